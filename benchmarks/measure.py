@@ -1,0 +1,93 @@
+"""Measure one library on one table, in a process of its own."""
+
+import contextlib
+import io
+import multiprocessing
+import os
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import tables
+from libraries import LIBRARIES, Parameters
+from sklearn.metrics import log_loss, root_mean_squared_error
+
+# Short calls are repeated until this much time has passed, and the quickest one counts.
+REPEAT_SECONDS = 0.5
+
+
+@dataclass
+class Job:
+    """Everything that decides a measurement."""
+
+    library: str
+    table: str
+    folder: str | None = None
+    parameters: Parameters = field(default_factory=dict)
+    threads: int = 2
+    weights: bool = False
+    eval_set: bool = False
+    inner_split: int | None = None
+    simd: str | None = None
+
+
+def measure(job: Job) -> dict[str, float]:
+    """Return the test loss, the fit and predict seconds, and the fit's peak memory in MB."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure_here, job).result()
+
+
+def _memory_mb(counter: str) -> float:
+    status = Path("/proc/self/status").read_text(encoding="ascii")
+    return int(re.findall(rf"{counter}:\s+(\d+)", status)[0]) / 1024
+
+
+def _seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def _quickest(call: Callable[[], object], first: float) -> float:
+    times = [first]
+    while sum(times) < REPEAT_SECONDS:
+        times.append(_seconds(call))
+    return min(times)
+
+
+def _measure_here(job: Job) -> dict[str, float]:
+    if job.simd:
+        os.environ["TABBYBOOST_SIMD"] = job.simd
+    table = tables.load(job.table, Path(job.folder) if job.folder else None, job.inner_split)
+    contender = LIBRARIES[job.library](table, job.parameters, job.threads)
+    table, estimator, arguments = contender.table, contender.estimator, contender.fit_arguments
+    if job.weights:
+        arguments["sample_weight"] = np.random.default_rng(0).uniform(0.5, 2, len(table.train))
+    if job.eval_set:
+        arguments["eval_set"] = [(table.test, table.test_target)]
+
+    def fit() -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            estimator.fit(table.train, table.train_target, **arguments)
+
+    def predict() -> np.ndarray:
+        method = estimator.predict if table.task == "regression" else estimator.predict_proba
+        return method(table.test, **contender.predict_arguments)
+
+    Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # Resets the peak.
+    memory_before = _memory_mb("VmRSS")
+    first_fit = _seconds(fit)
+    memory = _memory_mb("VmHWM") - memory_before
+    fit_seconds = _quickest(fit, first_fit)
+    predict_seconds = _quickest(predict, _seconds(predict))
+    if table.task == "regression":
+        loss = root_mean_squared_error(table.test_target, predict())
+    else:
+        probabilities = predict().astype(np.float64)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        loss = log_loss(table.test_target, probabilities, labels=np.unique(table.train_target))
+    return {"loss": float(loss), "fit": fit_seconds, "predict": predict_seconds, "memory": memory}

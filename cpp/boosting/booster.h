@@ -1,0 +1,53 @@
+// One run of boosting on a binned table, a tree at a time.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "boosting/ensemble.h"
+#include "boosting/folds.h"
+#include "boosting/options.h"
+#include "boosting/sampler.h"
+#include "boosting/tree_grower.h"
+
+namespace tabbyboost {
+
+class Booster {
+ public:
+  /// `labels` cover all the table's rows. The arguments must outlive the booster.
+  Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
+          const Options& options, const Plan& plan);
+
+  void add_tree();
+
+  /// Each row's leaf in the last tree, and the values that the model gives the leaves.
+  std::span<const LeafIndex> leaves() const { return folds_.leaves(); }
+  std::span<const double> leaf_values() const { return folds_.leaf_values(); }
+
+  /// The model of the first `trees` trees, without its features.
+  Model finish(std::size_t trees) &&;
+
+ private:
+  std::vector<std::size_t> draw_outputs(Random random) const;
+  double score_noise() const;
+  std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
+  std::vector<double> weigh_leaves(std::size_t leaf_count);
+
+  Team& team_;
+  const BinnedTable& table_;
+  Labels training_labels_;
+  const Objective& objective_;
+  const Options& options_;
+  Plan plan_;
+  std::vector<Permutation> permutations_;
+  Recipes recipes_;
+  StatisticStore store_;
+  Folds folds_;
+  Sampler sampler_;
+  TreeGrower grower_;
+  Ensemble ensemble_;
+  Buffer<double> chunk_weights_;
+};
+
+}  // namespace tabbyboost

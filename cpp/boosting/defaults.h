@@ -1,0 +1,17 @@
+// The rules for settings that are chosen from the size of the data. docs/algorithm.md gives reasons.
+#pragma once
+
+#include "boosting/options.h"
+#include "data/binned_table.h"
+#include "objective/objective.h"
+
+namespace tabbyboost {
+
+/// Whether any column gets target statistics.
+bool has_statistics(const BinnedTable& table);
+
+bool is_ordered(const Options& options, const BinnedTable& table, const Objective& objective);
+
+Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective);
+
+}  // namespace tabbyboost

@@ -1,0 +1,42 @@
+// The trees built so far, in terms of bins, and their conversion to a model of raw values.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "boosting/tree_grower.h"
+#include "categorical/final_tables.h"
+#include "model/model.h"
+
+namespace tabbyboost {
+
+class Ensemble {
+ public:
+  explicit Ensemble(const Objective& objective);
+
+  std::size_t size() const { return model_.depths.size(); }
+
+  void add_tree(std::span<const GrownSplit> splits, std::span<const double> leaf_values,
+                std::span<const double> leaf_weights);
+
+  /// The model of the first `trees` trees, without its features. `rows` lists the training rows.
+  Model finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+               const Recipes& recipes, std::span<const RowIndex> rows, std::size_t trees) &&;
+
+ private:
+  struct StoredSplit {
+    Condition condition;
+    const Projection* projection;  ///< Null for a split on one of the table's columns.
+    StatisticId statistic;
+  };
+
+  void truncate(std::size_t trees);
+
+  Model model_;
+  std::set<Projection> projections_;
+  std::vector<StoredSplit> splits_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,123 @@
+#include "boosting/folds.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/tune.h"
+
+namespace tabbyboost {
+
+std::vector<std::size_t> prefix_lengths(std::size_t rows) {
+  std::vector<std::size_t> lengths = {rows};
+  while (lengths.size() <= TUNE(SUPPORTS, 3) && lengths.back() > 1) lengths.push_back(std::max<std::size_t>(1, lengths.back() / TUNE(GROW, 2)));
+  std::ranges::reverse(lengths);
+  return lengths;
+}
+
+Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
+             std::span<const Permutation> permutations, const Plan& plan)
+    : team_(team), training_rows_(labels.size()), folds_(permutations.size()) {
+  const std::size_t max_leaves = std::size_t{1} << plan.depth;
+  std::vector<ScoreTrack> tracks;
+  for (std::size_t index = 0; index < folds_.size(); ++index) {
+    Fold& fold = folds_[index];
+    fold.order = &permutations[index];
+    fold.leaves.resize(index == 0 ? rows : training_rows_);
+    const bool searches = index > 0 || folds_.size() == 1 || TUNE(ALLSEARCH, 0);
+    if (plan.ordered && searches && training_rows_ > 1) {
+      add_supports(fold, objective, labels, max_leaves, tracks);
+    }
+    if (index == 0 || fold.supports.empty() || TUNE(ALLWHOLE, 0)) {
+      fold.whole = tracks.size();
+      tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
+    }
+  }
+  tracks_.emplace(team, std::move(tracks), LeafOptions{plan.l2_leaf_reg, plan.learning_rate, max_leaves});
+}
+
+void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,
+                         std::vector<ScoreTrack>& tracks) {
+  fold.ordered_leaves.resize(training_rows_);
+  fold.ordered_targets.reserve(training_rows_);
+  for (const RowIndex row : *fold.order) {
+    fold.ordered_targets.push_back(labels.targets[row]);
+    if (labels.weights != nullptr) fold.ordered_weights.push_back(labels.weights[row]);
+  }
+  const Labels ordered{fold.ordered_targets, labels.weights == nullptr ? nullptr : fold.ordered_weights.data()};
+  const std::vector<std::size_t> lengths = prefix_lengths(training_rows_);
+  fold.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
+  for (std::size_t index = 1; index < lengths.size(); ++index) {
+    tracks.emplace_back(objective, ordered.slice({0, lengths[index]}), lengths[index - 1],
+                        fold.ordered_leaves.data(), max_leaves);
+  }
+}
+
+std::size_t Folds::search_fold(std::size_t tree) const {
+  if (TUNE(ALLSEARCH, 0)) return tree % folds_.size();
+  return folds_.size() == 1 ? 0 : 1 + tree % (folds_.size() - 1);
+}
+
+SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outputs) const {
+  const Fold& fold = folds_[index];
+  SampleSource source;
+  source.has_tails = !fold.supports.empty();
+  if (source.has_tails) source.rows = fold.order->data();
+  for (const std::size_t output : outputs) {
+    if (!source.has_tails) {
+      source.series.push_back({(*tracks_)[*fold.whole].derivatives(output), {0, training_rows_}});
+    }
+    for (std::size_t number = 0; number < fold.supports.size(); ++number) {
+      const ScoreTrack& model = support(index, number);
+      source.series.push_back({model.derivatives(output), {0, model.fitted_rows()}, number == 0});
+      source.series.push_back({model.derivatives(output), {model.fitted_rows(), model.rows()}});
+    }
+  }
+  return source;
+}
+
+void Folds::find_leaves(std::span<const Level> levels) {
+  constexpr std::size_t kChunkRows = 8192;
+  const std::size_t depth = levels.size() / folds_.size();
+  const std::size_t chunks = ceil_div(folds_.front().leaves.size(), kChunkRows);
+  const auto for_each_chunk = [&](const auto& work) {
+    team_.for_each(folds_.size() * chunks, [&](std::size_t task, std::size_t) {
+      work(task / chunks, nth_block(task % chunks, kChunkRows, folds_.front().leaves.size()));
+    });
+  };
+  for_each_chunk([&](std::size_t fold, Range chunk) {
+    const Range rows = chunk.intersect({0, folds_[fold].leaves.size()});
+    if (rows.empty()) return;
+    LeafIndex* leaves = &folds_[fold].leaves[rows.begin];
+    std::fill_n(leaves, rows.size(), 0);
+    for (std::size_t bit = 0; bit < depth; ++bit) {
+      const Level& level = levels[fold * depth + bit];
+      kernels().mark_right(level.column, rows.begin, rows.size(), level.test,
+                           static_cast<LeafIndex>(1U << bit), leaves);
+    }
+  });
+  if (folds_.back().supports.empty()) return;
+  for_each_chunk([&](std::size_t index, Range chunk) {
+    Fold& fold = folds_[index];
+    const Range positions = chunk.intersect({0, fold.ordered_leaves.size()});
+    for (std::size_t position = positions.begin; position < positions.end; ++position) {
+      fold.ordered_leaves[position] = fold.leaves[(*fold.order)[position]];
+    }
+  });
+}
+
+void Folds::add_tree(std::span<const Level> levels) {
+  find_leaves(levels);
+  tracks_->add_tree(std::size_t{1} << (levels.size() / folds_.size()));
+  leaf_values_.assign((*tracks_)[0].leaf_values().size(), 0);
+  double count = 0;
+  for (const Fold& fold : folds_) {
+    if (!fold.whole) continue;
+    const std::span values = (*tracks_)[*fold.whole].leaf_values();
+    for (std::size_t i = 0; i < values.size(); ++i) leaf_values_[i] += values[i];
+    ++count;
+    if (!TUNE(AVERAGE, 0)) break;
+  }
+  for (double& value : leaf_values_) value /= count;
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,74 @@
+// The models that are boosted side by side, one set for each permutation.
+//
+// A plain fold has one track over all the training rows. An ordered fold (Prokhorenkova et al.,
+// 2018, section 4.2) has supporting models instead: each is fitted on a prefix of the permutation,
+// its body, and gives the gradients of the rows that come next, its tail.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "boosting/options.h"
+#include "boosting/sampler.h"
+#include "categorical/permutation.h"
+#include "tree/score_track.h"
+
+namespace tabbyboost {
+
+/// The ends of the supporting models' bodies, each about twice the one before, and then `rows`.
+std::vector<std::size_t> prefix_lengths(std::size_t rows);
+
+class Folds {
+ public:
+  /// One level of a tree, as one fold sees it.
+  struct Level {
+    BinView column;
+    BinTest test;
+  };
+
+  /// `labels` are the training rows'. Fold 0 also finds the leaves of the rest of the `rows`.
+  Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
+        std::span<const Permutation> permutations, const Plan& plan);
+
+  /// The fold whose gradients choose the splits of a tree.
+  std::size_t search_fold(std::size_t tree) const;
+  /// What the split search of a fold works on.
+  SampleSource source(std::size_t fold, std::span<const std::size_t> outputs) const;
+
+  /// Adds a tree to all tracks. `levels` holds all the levels of fold 0, then of fold 1, and so on.
+  void add_tree(std::span<const Level> levels);
+
+  /// The model's values for the last tree, by output and then leaf.
+  std::span<const double> leaf_values() const { return leaf_values_; }
+  std::span<const LeafIndex> leaves() const { return folds_.front().leaves; }
+  /// A fold's supporting model, whose rows are the positions of its permutation.
+  const ScoreTrack& support(std::size_t fold, std::size_t index) const {
+    return (*tracks_)[folds_[fold].supports.begin + index];
+  }
+
+ private:
+  struct Fold {
+    const Permutation* order = nullptr;
+    Buffer<LeafIndex> leaves;
+    std::optional<std::size_t> whole;  ///< The track over all training rows.
+    Range supports;
+    // In the order of the permutation, for the supporting models.
+    Buffer<LeafIndex> ordered_leaves;
+    Buffer<double> ordered_targets;
+    Buffer<float> ordered_weights;
+  };
+
+  void add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,
+                    std::vector<ScoreTrack>& tracks);
+  void find_leaves(std::span<const Level> levels);
+
+  Team& team_;
+  std::size_t training_rows_;
+  std::vector<Fold> folds_;
+  std::optional<TrackSet> tracks_;
+  std::vector<double> leaf_values_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,173 @@
+#include "boosting/sampler.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "support/tune.h"
+
+namespace tabbyboost {
+namespace {
+
+constexpr std::size_t kBlockRows = 2048;
+
+}  // namespace
+
+Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows)
+    : team_(team),
+      sampling_(plan.subsample < 1 ? options.row_sampling : RowSampling::kNone),
+      rate_(static_cast<float>(plan.subsample)),
+      temperature_(static_cast<float>(options.bagging_temperature)),
+      l2_(plan.l2_leaf_reg),
+      drawn_(rows),
+      weights_(rows) {}
+
+const Sample& Sampler::draw(const SampleSource& source, Random random) {
+  if (blocks_.empty()) cut_blocks(source);
+  team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
+    draw_block(source, blocks_[block], random.fork(2 * block));
+  });
+  cut_shards(source);
+  const Derivative scale = choose_scale();
+  team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
+    store_block(source, blocks_[block], scale, random.fork(2 * block + 1));
+  });
+  return sample_;
+}
+
+void Sampler::cut_blocks(const SampleSource& source) {
+  std::vector<std::size_t> cuts;
+  for (const DerivativeSeries& series : source.series) cuts.push_back(series.positions.end);
+  std::ranges::sort(cuts);
+  std::size_t first = 0;
+  for (const std::size_t cut : cuts) {
+    const std::size_t count = ceil_div(cut - first, kBlockRows);
+    for (std::size_t index = 0; index < count; ++index) {
+      const Range part = nth_part(index, count, cut - first);
+      blocks_.push_back({{first + part.begin, first + part.end}, index == 0});
+    }
+    first = cut;
+  }
+}
+
+void Sampler::draw_block(const SampleSource& source, Block& block, Random random) {
+  const std::size_t count = block.positions.size();
+  float* weights = &weights_[block.positions.begin];
+  std::uint16_t* drawn = &drawn_[block.positions.begin];
+  if (temperature_ > 0) {
+    kernels().draw_bayesian_weights(random.next(), count, temperature_, weights);
+  } else {
+    std::fill_n(weights, count, 1.0F);
+  }
+
+  std::array<float, kBlockRows> chances;
+  std::fill_n(chances.data(), count, sampling_ == RowSampling::kUniform ? rate_ : 0.0F);
+  block.whole = {};
+  for (const DerivativeSeries& series : source.series) {
+    if (!series.guides_sampling || !series.positions.contains(block.positions)) continue;
+    const Derivative* derivatives = series.derivatives + block.positions.begin;
+    const Magnitudes sums = kernels().sum_magnitudes(derivatives, count);
+    block.whole.squared += sums.squared;
+    block.whole.hessian += sums.hessian;
+    if (sampling_ == RowSampling::kMinimalVariance) {
+      // Hessians are estimated from the sample too, so rows that are fitted well keep some chance.
+      const float hessian_share = TUNE(HSHARE, 0.3) * sums.absolute / std::max(sums.hessian, 1e-20F);
+      kernels().add_importance(derivatives, count, hessian_share, chances.data());
+    }
+  }
+  if (sampling_ == RowSampling::kMinimalVariance) {
+    kernels().importance_to_chances(chances.data(), weights, count, rate_);
+  }
+  if (sampling_ == RowSampling::kNone) {
+    std::iota(drawn, drawn + count, std::uint16_t{0});
+    block.drawn = count;
+  } else {
+    block.drawn = kernels().draw_rows(random.next(), chances.data(), count, weights, drawn);
+  }
+
+  block.largest = {};
+  std::array<Derivative, kBlockRows> weighted;
+  for (const DerivativeSeries& series : source.series) {
+    if (!series.positions.contains(block.positions)) continue;
+    weigh(block, series, weighted.data());
+    const Magnitudes sums = kernels().sum_magnitudes(weighted.data(), block.drawn);
+    block.largest = {std::max(block.largest.gradient, sums.absolute),
+                     std::max(block.largest.hessian, sums.hessian)};
+  }
+}
+
+void Sampler::weigh(const Block& block, const DerivativeSeries& series, Derivative* weighted) const {
+  const Derivative* derivatives = series.derivatives + block.positions.begin;
+  const std::uint16_t* drawn = &drawn_[block.positions.begin];
+  const float* weights = &weights_[block.positions.begin];
+  for (std::size_t i = 0; i < block.drawn; ++i) {
+    const Derivative derivative = derivatives[drawn[i]];
+    weighted[i] = {derivative.gradient * weights[i], derivative.hessian * weights[i]};
+  }
+}
+
+void Sampler::cut_shards(const SampleSource& source) {
+  sample_.size = 0;
+  for (Block& block : blocks_) {
+    block.first_entry = sample_.size;
+    sample_.size += block.drawn;
+  }
+  const std::size_t shard_count =
+      team_.size() * ceil_div(sample_.size + 1, team_.size() * TUNE(SHARD, 16384));
+  const std::size_t shard_size = std::max<std::size_t>(sample_.size / shard_count, 1024);
+  static_assert(16384 + kBlockRows <= kMaxShardEntries);
+
+  sample_.has_tails = source.has_tails;
+  sample_.shards.clear();
+  sample_.channels.resize(source.series.size());
+  for (const Block& block : blocks_) {
+    if (block.starts_series || sample_.shards.back().size() + block.drawn / 2 > shard_size) {
+      sample_.shards.push_back({block.first_entry, block.first_entry});
+    }
+    sample_.shards.back().end += block.drawn;
+    for (std::size_t index = 0; index < source.series.size(); ++index) {
+      const Range positions = source.series[index].positions;
+      Sample::Channel& channel = sample_.channels[index];
+      if (positions.begin == block.positions.begin) channel.shards.begin = sample_.shards.size() - 1;
+      if (positions.end == block.positions.end) {
+        channel.shards.end = sample_.shards.size();
+        scratch(channel.derivatives, sample_.shards.back().end);
+      }
+    }
+  }
+  scratch(sample_.rows, sample_.size);
+}
+
+Derivative Sampler::choose_scale() {
+  constexpr double kTiny = 1e-25;
+  DerivativeSum largest = {kTiny, kTiny + l2_};
+  DerivativeSum whole = {0, kTiny};
+  for (const Block& block : blocks_) {
+    largest = {largest.gradient + block.largest.gradient, largest.hessian + block.largest.hessian};
+    whole = {whole.gradient + block.whole.squared, whole.hessian + block.whole.hessian};
+  }
+  const double gradient_scale = kFixedPointTotal / largest.gradient;
+  sample_.hessian_scale = kFixedPointTotal / largest.hessian;
+  sample_.chance_score = gradient_scale * std::sqrt(whole.gradient / whole.hessian / sample_.hessian_scale);
+  return {static_cast<float>(gradient_scale), static_cast<float>(sample_.hessian_scale)};
+}
+
+void Sampler::store_block(const SampleSource& source, const Block& block, Derivative scale, Random random) {
+  RowIndex* rows = sample_.rows.data() + block.first_entry;
+  const auto first = static_cast<RowIndex>(block.positions.begin);
+  std::transform(&drawn_[first], &drawn_[first] + block.drawn, rows,
+                 [first](RowIndex offset) { return first + offset; });
+  if (source.rows != nullptr) {
+    std::transform(rows, rows + block.drawn, rows, [&](RowIndex position) { return source.rows[position]; });
+  }
+  std::array<Derivative, kBlockRows> weighted;
+  for (std::size_t index = 0; index < source.series.size(); ++index) {
+    if (!source.series[index].positions.contains(block.positions)) continue;
+    weigh(block, source.series[index], weighted.data());
+    kernels().quantize(random.next(), weighted.data(), block.drawn, scale,
+                       sample_.channels[index].derivatives.data() + block.first_entry);
+  }
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,201 @@
+#include "boosting/tree_grower.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <tuple>
+
+#include "support/tune.h"
+
+namespace tabbyboost {
+namespace {
+
+SearchColumn search_column(const BinnedColumn& column) {
+  // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
+  return {.bins = column.view(),
+          .bin_count = column.bin_count,
+          .thresholds = {column.is_one_hot ? 0U : 1U, column.bin_count - 1},
+          .tries_missing = column.has_missing,
+          .is_one_hot = column.is_one_hot};
+}
+
+}  // namespace
+
+TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes,
+                       StatisticStore& store, const Options& options, const Plan& plan)
+    : table_(table),
+      recipes_(recipes),
+      store_(store),
+      options_(options),
+      depth_(plan.depth),
+      finder_(team, plan.l2_leaf_reg),
+      scout_(table) {
+  for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
+    const BinnedColumn& column = table.columns[feature];
+    if (column.seen_levels > 1 || !column.borders.empty() ||
+        (column.has_missing && !column.is_one_hot)) {
+      usable_.push_back(feature);
+    }
+  }
+  std::ranges::stable_sort(usable_, {}, [&](FeatureIndex feature) {
+    const BinnedColumn& column = table.columns[feature];
+    return std::tuple(column.is_wide(), !column.is_one_hot, column.bin_count);
+  });
+}
+
+void TreeGrower::draw_features(Random random) {
+  binned_features_.clear();
+  statistic_features_.clear();
+  auto wanted = static_cast<std::size_t>(std::ceil(options_.rsm * static_cast<double>(usable_.size())));
+  for (std::size_t index = 0; index < usable_.size(); ++index) {
+    if (random.below(usable_.size() - index) >= wanted) continue;
+    --wanted;
+    const bool is_binned = table_.columns[usable_[index]].bin_count > 0;
+    (is_binned ? binned_features_ : statistic_features_).push_back(usable_[index]);
+  }
+}
+
+void TreeGrower::add_table_columns() {
+  std::vector<SearchColumn> columns;
+  columns.reserve(binned_features_.size());
+  for (const FeatureIndex feature : binned_features_) {
+    columns.push_back(search_column(table_.columns[feature]));
+    sources_.push_back({feature, nullptr, {}});
+  }
+  penalties_.resize(sources_.size(), 1);
+  finder_.add_columns(columns);
+}
+
+/// Makes candidates of the statistics of `newest_`.
+void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets) {
+  std::vector<StatisticStore::Request> requests;
+  for (StatisticStore::Entry* entry : newest_) {
+    for (const std::size_t target : targets) requests.push_back({entry, target, setup.permutation});
+  }
+  store_.fill(requests);
+  for (const StatisticStore::Entry* entry : newest_) most_distinct_ = std::max(most_distinct_, entry->distinct);
+
+  std::vector<SearchColumn> columns;
+  for (StatisticStore::Entry* entry : newest_) {
+    const double entry_penalty = penalty({0, entry, {}});
+    const auto add = [&](StatisticId statistic) {
+      columns.push_back({.bins = store_.column(*entry, statistic, setup.permutation),
+                         .bin_count = recipes_.bin_count(),
+                         .thresholds = {0, recipes_.bin_count() - 1}});
+      sources_.push_back({0, entry, statistic});
+      penalties_.push_back(entry_penalty);
+    };
+    for (const std::size_t target : targets) {
+      for (std::uint32_t variant = 0; variant < recipes_.variant_count(); ++variant) {
+        add({false, static_cast<std::uint32_t>(target), variant});
+      }
+    }
+    if (TUNE(COUNTS, 1)) add({.is_count = true});
+  }
+  finder_.add_columns(columns);
+}
+
+void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
+  newest_.clear();
+  if (options_.max_ctr_complexity < 2 || statistic_features_.empty()) return;
+  // The bases are each projection that the tree has split on, and all of its other splits together.
+  std::vector<const Projection*> bases;
+  std::vector<StatisticStore::Entry*> entries;
+  for (const GrownSplit& split : splits_) {
+    StatisticStore::Entry* entry = split.source.entry;
+    if (entry != nullptr && entry->projection->complexity() < options_.max_ctr_complexity &&
+        std::ranges::find(entries, entry) == entries.end()) {
+      bases.push_back(entry->projection);
+      entries.push_back(entry);
+    }
+  }
+  if (!conditions_.conditions.empty() && TUNE(CONDS, 1)) bases.push_back(&conditions_);
+
+  const Random random = setup.random.fork(Purpose::kCombinations).fork(level);
+  for (const auto [base, feature] : scout_.propose(bases, statistic_features_, TUNE(COMBOS, 4), random)) {
+    if (base == entries.size()) entries.push_back(&store_.conditions_only(conditions_));
+    newest_.push_back(&store_.extension(*entries[base], feature));
+  }
+  add_statistics(setup, setup.targets.first(std::min<std::size_t>(setup.targets.size(), TUNE(CTARGETS, 3))));
+}
+
+/// Scales the score of a combination that would add a large new table to the model.
+double TreeGrower::penalty(const ColumnSource& source) const {
+  const Projection& projection = *source.entry->projection;
+  if ((projection.complexity() == 1 && !TUNE(PENSINGLE, 0)) || used_.contains(projection)) return 1;
+  const double size = static_cast<double>(source.entry->distinct) / static_cast<double>(TUNE(PENROWS, 0) ? table_.training_rows * TUNE(PENROWS, 0) : most_distinct_);
+  return std::pow(1 + size + TUNE(PENBASE, 0), -options_.model_size_reg);
+}
+
+/// Tells the scout how near the newest combinations came to the best gain.
+void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double best_gain) {
+  std::vector<double> shares(newest_.size());
+  for (std::size_t index = candidates.size(), entry = newest_.size(); entry > 0; --entry) {
+    for (; index > 0 && sources_[index - 1].entry == newest_[entry - 1]; --index) {
+      const double gain = candidates[index - 1].gain;
+      const double net = gain * penalties_[index - 1] - finder_.unsplit_score() * (1 - penalties_[index - 1]) * TUNE(PENWHOLE, 1) * TUNE(RATENET, 0);
+      const double share = best_gain > 0 ? std::clamp(net / best_gain, 0.0, 1.0) : 0;
+      shares[entry - 1] = std::max(shares[entry - 1], std::pow(share, TUNE(SHAREPOW, 2)));
+    }
+  }
+  scout_.learn(shares);
+}
+
+void TreeGrower::record(ColumnSource source, BinTest test) {
+  if (source.entry != nullptr) {
+    used_.insert(*source.entry->projection);
+    for (std::size_t index = 0; index < sources_.size(); ++index) {
+      if (sources_[index].entry == source.entry) penalties_[index] = 1;
+    }
+  } else {
+    // Where training has no missing value, one met later goes the way of the median.
+    const BinnedColumn& column = table_.columns[source.feature];
+    if (!column.is_one_hot && !column.has_missing && test.high < column.median_bin) test.low = 1;
+    conditions_ = conditions_.with(Condition{source.feature, test});
+  }
+  splits_.push_back({source, test});
+}
+
+std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
+  splits_.clear();
+  sources_.clear();
+  penalties_.clear();
+  newest_.clear();
+  conditions_ = {};
+  most_distinct_ = 1;
+  store_.start_tree();
+  scout_.start_tree();
+  finder_.start(*setup.sample);
+  draw_features(setup.random.fork(Purpose::kColumnSample));
+  add_table_columns();
+  for (const FeatureIndex feature : statistic_features_) newest_.push_back(&store_.single(feature));
+  add_statistics(setup, setup.targets);
+
+  for (std::size_t level = 0; level < depth_; ++level) {
+    if (level > 0) add_combinations(setup, level);
+    const bool is_last = level + 1 == depth_;
+    const std::span candidates =
+        finder_.score(setup.noise, setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
+    std::optional<std::size_t> best;
+    double best_score = -std::numeric_limits<double>::infinity();
+    double best_gain = 0;
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+      const Candidate& candidate = candidates[index];
+      if (!candidate.is_valid) continue;
+      const double gain = candidate.gain * penalties_[index] - finder_.unsplit_score() * (1 - penalties_[index]) * TUNE(PENWHOLE, 1);
+      best_gain = std::max(best_gain, gain);
+      if (gain + candidate.noise > best_score) {
+        best_score = gain + candidate.noise;
+        best = index;
+      }
+    }
+    if (!best) break;
+    if (level > 0) rate_combinations(candidates, best_gain);
+    if (!is_last) finder_.split(*best, candidates[*best].test);
+    record(sources_[*best], candidates[*best].test);
+  }
+  return splits_;
+}
+
+}  // namespace tabbyboost

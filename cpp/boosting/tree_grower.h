@@ -1,0 +1,75 @@
+// Chooses the splits of one tree, among the table's columns and the statistics of projections.
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "boosting/options.h"
+#include "categorical/combination_scout.h"
+#include "categorical/statistic_store.h"
+#include "tree/split_finder.h"
+
+namespace tabbyboost {
+
+/// A column that trees can split: one of the table's, or else a statistic of `entry`.
+struct ColumnSource {
+  FeatureIndex feature = 0;
+  StatisticStore::Entry* entry = nullptr;
+  StatisticId statistic;
+};
+
+struct GrownSplit {
+  ColumnSource source;
+  BinTest test = {};
+};
+
+/// What is drawn anew for each tree.
+struct TreeSetup {
+  const Sample* sample = nullptr;
+  std::size_t permutation = 0;
+  std::span<const std::size_t> targets;  ///< Those whose statistics are candidates.
+  double noise = 0;
+  Random random{0};
+};
+
+class TreeGrower {
+ public:
+  TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes, StatisticStore& store,
+             const Options& options, const Plan& plan);
+
+  /// The tree ends early if no split separates any rows. The result lasts until the next call.
+  std::span<const GrownSplit> grow(const TreeSetup& setup);
+
+ private:
+  void draw_features(Random random);
+  void add_table_columns();
+  void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
+  void add_combinations(const TreeSetup& setup, std::size_t level);
+  double penalty(const ColumnSource& source) const;
+  void rate_combinations(std::span<const Candidate> candidates, double best_gain);
+  void record(ColumnSource source, BinTest test);
+
+  const BinnedTable& table_;
+  const Recipes& recipes_;
+  StatisticStore& store_;
+  const Options& options_;
+  std::size_t depth_;
+  SplitFinder finder_;
+  CombinationScout scout_;
+  std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.
+  std::set<Projection> used_;         ///< By any tree so far.
+
+  // The current tree.
+  std::vector<FeatureIndex> binned_features_;
+  std::vector<FeatureIndex> statistic_features_;
+  std::vector<ColumnSource> sources_;
+  std::vector<double> penalties_;
+  std::vector<StatisticStore::Entry*> newest_;  ///< The projections that were added last.
+  std::size_t most_distinct_ = 1;
+  std::vector<GrownSplit> splits_;
+  Projection conditions_;
+};
+
+}  // namespace tabbyboost

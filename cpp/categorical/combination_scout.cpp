@@ -1,0 +1,74 @@
+#include "categorical/combination_scout.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/tune.h"
+
+namespace tabbyboost {
+namespace {
+
+std::uint64_t mark_of(FeatureIndex feature) { return mix_bits(feature + std::uint64_t{1}); }
+
+}  // namespace
+
+std::span<const CombinationScout::Proposal> CombinationScout::propose(
+    std::span<const Projection* const> bases, std::span<const FeatureIndex> features,
+    std::size_t count, Random random) {
+  options_.clear();
+  for (std::size_t index = 0; index < bases.size(); ++index) {
+    const Projection& base = *bases[index];
+    // The fingerprint ignores the borders of conditions, which seldom recur exactly.
+    std::uint64_t fingerprint = 0;
+    std::uint64_t borders = 0;
+    for (const FeatureIndex feature : base.features) fingerprint += mark_of(feature);
+    for (const Condition& condition : base.conditions) {
+      fingerprint += mark_of(condition.feature);
+      borders = mix_bits(borders + condition.test.high + 1);
+    }
+    const std::uint64_t space =
+        key_space(table_.features, base.features, base.conditions.size()).value_or(0);
+    for (const FeatureIndex feature : features) {
+      const std::uint64_t joined = fingerprint + mark_of(feature);
+      std::uint64_t keys = 0;
+      if (std::ranges::binary_search(base.features, feature) ||
+          __builtin_mul_overflow(space, table_.features[feature].levels.id_count(), &keys)) {
+        continue;
+      }
+      const std::uint32_t position = known_.find(joined);
+      const double promise = position == 0 ? partner_promise_[feature] : promise_[position - 1];
+      const double priority = (promise + TUNE(FLOOR, 0.05)) / std::pow(random.uniform(), TUNE(EXPLORE, 0.25));
+      options_.push_back({priority, {index, feature}, joined, joined + borders});
+    }
+  }
+
+  proposals_.clear();
+  auto next = options_.begin();
+  while (proposals_.size() < count && next != options_.end()) {
+    std::iter_swap(next, std::ranges::max_element(next, options_.end(), {}, &Option::priority));
+    if (std::ranges::find(proposed_, next->identity) != proposed_.end()) {
+      *next = options_.back();
+      options_.pop_back();
+      next = options_.begin() + std::ssize(proposals_);
+      continue;
+    }
+    proposed_.push_back(next->identity);
+    proposals_.push_back(next++->proposal);
+  }
+  return proposals_;
+}
+
+void CombinationScout::learn(std::span<const double> shares) {
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    const Option& option = options_[index];
+    double& partner = partner_promise_[option.proposal.feature];
+    const std::size_t position = known_.insert(option.fingerprint);
+    if (position > promise_.size()) {
+      promise_.push_back(partner);
+      partner += 0.2 * (shares[index] - partner);
+    }
+    promise_[position - 1] += TUNE(MEMORY, 0.4) * (shares[index] - promise_[position - 1]);
+  }
+}
+
+}  // namespace tabbyboost

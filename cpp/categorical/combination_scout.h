@@ -1,0 +1,56 @@
+// Screens combinations before the pass over the rows that each one costs.
+//
+// A tree's splits can be extended in dozens of ways, and almost none of them ever wins. The scout
+// remembers how near each combination, and each feature as a partner, has come to winning, and
+// draws a few at each level by that record. Any of them can be drawn, so none is shut out for good.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "categorical/projection.h"
+#include "support/key_index.h"
+#include "support/random.h"
+
+namespace tabbyboost {
+
+class CombinationScout {
+ public:
+  struct Proposal {
+    std::size_t base;  ///< Position among the bases.
+    FeatureIndex feature;
+  };
+
+  explicit CombinationScout(const BinnedTable& table)
+      : table_(table), partner_promise_(table.columns.size(), 1) {}
+
+  void start_tree() { proposed_.clear(); }
+
+  /// Up to `count` extensions of `bases` by `features` that this tree has not tried yet.
+  std::span<const Proposal> propose(std::span<const Projection* const> bases,
+                                    std::span<const FeatureIndex> features, std::size_t count,
+                                    Random random);
+
+  /// Reports on the last proposals: for each, its best gain as a share of the winner's.
+  void learn(std::span<const double> shares);
+
+ private:
+  struct Option {
+    double priority;
+    Proposal proposal;
+    std::uint64_t fingerprint;
+    std::uint64_t identity;
+  };
+
+  const BinnedTable& table_;
+  std::vector<double> partner_promise_;
+  KeyIndex known_;  ///< By fingerprint. A collision would only mislead a draw.
+  std::vector<double> promise_;
+  std::vector<std::uint64_t> proposed_;
+  std::vector<Option> options_;
+  std::vector<Proposal> proposals_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,37 @@
+// Ordered target statistics (Prokhorenkova et al., 2018, section 3.2): a row sees only the targets
+// of the rows of its category that come before it in a permutation.
+#pragma once
+
+#include <span>
+
+#include "data/dictionary.h"
+#include "objective/objective.h"
+#include "support/range.h"
+
+namespace tabbyboost {
+
+/// Σ weight·target and Σ weight, as a vector so that one instruction adds both.
+using CategoryTotal = double __attribute__((vector_size(16)));
+
+/// Adds the rows to the `totals` of their categories, in order. Before a row is added,
+/// `visit(row, total)` sees its category's total. `transform` maps a target to what is summed.
+template <class Transform, class Visit>
+void sum_in_order(std::span<const RowIndex> order, const CategoryId* ids, Labels labels,
+                  Transform transform, CategoryTotal* totals, Visit visit) {
+  const auto walk = [=](const auto& weigh) {
+    for (const std::size_t row : order) {
+      const CategoryTotal own = weigh(CategoryTotal{transform(labels.targets[row]), 1}, row);
+      CategoryTotal* total = totals + ids[row];
+      const CategoryTotal earlier = *total;
+      *total = earlier + own;
+      visit(row, earlier);
+    }
+  };
+  if (labels.weights == nullptr) {
+    walk([](CategoryTotal own, std::size_t) { return own; });
+  } else {
+    walk([=](CategoryTotal own, std::size_t row) { return own * double{labels.weights[row]}; });
+  }
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,96 @@
+#include "categorical/projection.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+
+#include "support/tune.h"
+
+namespace tabbyboost {
+
+Split Condition::to_split(const BinnedTable& table) const {
+  const BinnedColumn& column = table.columns[feature];
+  if (column.is_one_hot) return {.kind = SplitKind::kOneHot, .source = feature, .value = test.low};
+  // The bins [0 or 1, high] go left. With all present values there, the border is above them all.
+  const std::size_t border = test.high - 1U;
+  return {.kind = SplitKind::kNumeric,
+          .missing_goes_right = test.low == 1,
+          .source = feature,
+          .border = border < column.borders.size() ? column.borders[border]
+                                                   : std::numeric_limits<double>::infinity()};
+}
+
+Projection Projection::with(FeatureIndex feature) const {
+  Projection longer = *this;
+  longer.features.insert(std::ranges::upper_bound(longer.features, feature), feature);
+  return longer;
+}
+
+Projection Projection::with(Condition condition) const {
+  Projection longer = *this;
+  longer.conditions.insert(std::ranges::upper_bound(longer.conditions, condition), condition);
+  return longer;
+}
+
+RowIds IdCombiner::of_feature(FeatureIndex feature) const {
+  return {table_.columns[feature].ids.data(), table_.features[feature].levels.id_count()};
+}
+
+RowIds IdCombiner::of_conditions(std::span<const Condition> conditions, CategoryId* ids) const {
+  std::array<LeafIndex, 4096> outcomes;
+  for (std::size_t block = 0; block < ceil_div(table_.rows, outcomes.size()); ++block) {
+    const Range rows = nth_block(block, outcomes.size(), table_.rows);
+    outcomes.fill(0);
+    for (std::size_t bit = 0; bit < conditions.size(); ++bit) {
+      kernels().mark_right(table_.columns[conditions[bit].feature].view(), rows.begin, rows.size(),
+                           conditions[bit].test, static_cast<LeafIndex>(1U << bit), outcomes.data());
+    }
+    std::copy_n(outcomes.data(), rows.size(), ids + rows.begin);
+  }
+  return {ids, std::size_t{1} << conditions.size()};
+}
+
+const IdCombiner::RowsByLevel& IdCombiner::rows_by_level(FeatureIndex feature) const {
+  RowsByLevel& sorted = by_level_[feature];
+  std::call_once(sorted.made, [&] {
+    const RowIds levels = of_feature(feature);
+    sorted.ends.assign(levels.count, 0);
+    for (std::size_t row = 0; row < table_.rows; ++row) ++sorted.ends[levels.ids[row]];
+    std::exclusive_scan(sorted.ends.begin(), sorted.ends.end(), sorted.ends.begin(), RowIndex{0});
+    sorted.rows.resize(table_.rows);
+    for (RowIndex row = 0; row < table_.rows; ++row) sorted.rows[sorted.ends[levels.ids[row]]++] = row;
+  });
+  return sorted;
+}
+
+RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space,
+                          CategoryId* ids) const {
+  const RowIds levels = of_feature(feature);
+  const std::size_t rows = table_.rows;
+  if (base.count * levels.count <= std::max<std::size_t>(rows * TUNE(DIRECT, 0.5), 256)) {
+    const auto radix = static_cast<CategoryId>(levels.count);
+    for (std::size_t row = 0; row < rows; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
+    return {ids, base.count * levels.count};
+  }
+  // One level at a time, each base id gets a new id when first met. Ids only grow, so one that is
+  // below the level's first is left from an earlier level, and the array needs no clearing.
+  CategoryId* latest = scratch(space, base.count);
+  std::fill_n(latest, base.count, 0);
+  const RowsByLevel& sorted = rows_by_level(feature);
+  const RowIndex* sorted_rows = sorted.rows.data();
+  CategoryId next = 1;
+  std::size_t place = 0;
+  for (const std::size_t end : sorted.ends) {
+    for (const CategoryId first = next; place < end; ++place) {
+      const RowIndex row = sorted_rows[place];
+      CategoryId& id = latest[base.ids[row]];
+      const CategoryId is_new = id < first ? 1 : 0;
+      ids[row] = id = std::max(id, next & (0 - is_new));
+      next += is_new;
+    }
+  }
+  return {ids, next};
+}
+
+}  // namespace tabbyboost

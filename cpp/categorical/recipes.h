@@ -1,0 +1,64 @@
+// Which statistics a projection gets, and how they are binned.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "categorical/ordered_sums.h"
+#include "categorical/projection.h"
+#include "model/model.h"
+#include "objective/objective.h"
+
+namespace tabbyboost {
+
+/// Names one of a projection's columns.
+struct StatisticId {
+  bool is_count = false;
+  std::uint32_t target = 0;   ///< The class, in a multiclass task.
+  std::uint32_t variant = 0;  ///< Which of the priors.
+
+  auto operator<=>(const StatisticId&) const = default;
+};
+
+/// The whole-table constants of the statistics: priors and bins.
+class Recipes {
+ public:
+  Recipes(Labels labels, const Objective& objective);
+
+  std::size_t target_count() const { return targets_.size(); }
+  std::size_t variant_count() const { return targets_.front().grids.size(); }
+  std::size_t bin_count() const { return bin_count_; }
+
+  /// Sets the totals of a target, centred on its prior and scaled to variance 1. If `earlier` is
+  /// given, it gets each row's total from before that row in `order`.
+  void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
+                  CategoryTotal* totals, CategorySum* earlier) const;
+
+  void bin(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
+
+  /// The recipe for the model. Border i of it lies above bin `cuts[i]`.
+  Statistic describe(StatisticId statistic, std::span<const std::uint16_t> cuts) const;
+
+ private:
+  struct Target {
+    Moments moments;
+    std::vector<StatisticGrid> grids;
+  };
+  void add_target(Moments moments);
+
+  Labels labels_;
+  bool by_class_;
+  std::size_t bin_count_;
+  std::vector<Target> targets_;
+  float count_scale_;
+};
+
+inline CategorySum to_sum(CategoryTotal total) {
+  using Pair = float __attribute__((vector_size(sizeof(CategorySum))));
+  return __builtin_bit_cast(CategorySum, __builtin_convertvector(total, Pair));
+}
+
+}  // namespace tabbyboost

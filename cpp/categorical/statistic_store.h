@@ -1,0 +1,108 @@
+// The binned statistics of projections, computed on demand and kept by recency within a budget.
+// A column is the same whenever it is computed, so the budget changes only the time taken.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "categorical/permutation.h"
+#include "categorical/projection.h"
+#include "categorical/recipes.h"
+#include "support/team.h"
+
+namespace tabbyboost {
+
+class StatisticStore {
+ public:
+  struct Entry {
+    const Projection* projection = nullptr;
+    std::size_t distinct = 0;  ///< Values among the training rows; known once it has been filled.
+
+   private:
+    friend class StatisticStore;
+    const Entry* base = nullptr;  ///< With `added`, how to form the ids if they are not there yet.
+    FeatureIndex added = 0;
+    RowIds ids;
+    Buffer<CategoryId> own_ids;
+    Buffer<std::uint8_t> count_bins;
+    std::map<std::size_t, Buffer<std::uint8_t>> target_bins;  ///< By target and permutation.
+    std::size_t last_used = 0;
+  };
+
+  /// The statistics of one target of an entry, under one permutation.
+  struct Request {
+    Entry* entry;
+    std::size_t target;
+    std::size_t permutation;
+  };
+
+  StatisticStore(Team& team, const BinnedTable& table, const Recipes& recipes,
+                 std::span<const Permutation> permutations, std::size_t budget_bytes);
+
+  /// Drops the least recent entries that exceed the budget. Until the next call, all stay valid.
+  void start_tree();
+
+  Entry& single(FeatureIndex feature);
+  /// The entry of a projection with conditions alone, which serves only as a base.
+  Entry& conditions_only(const Projection& projection);
+  /// `base` must be from `conditions_only`, or have been filled.
+  Entry& extension(const Entry& base, FeatureIndex feature);
+
+  /// Computes whatever is missing, counts included.
+  void fill(std::span<const Request> requests);
+
+  /// Training rows have their ordered statistics, and later rows those of all the training rows.
+  BinView column(const Entry& entry, StatisticId statistic, std::size_t permutation) const;
+
+  const IdCombiner& combiner() const { return combiner_; }
+
+ private:
+  struct Job {
+    Request request;
+    std::uint8_t* bins;
+    bool with_count;
+  };
+  struct Workspace {
+    Buffer<CategoryId> ids;
+    Buffer<CategoryTotal> totals;
+    Buffer<CategorySum> sums;
+    Buffer<std::uint8_t> bins;
+  };
+  /// Buffers of one size that evicted entries left behind, which spare the system's page faults.
+  template <class T>
+  struct Spares {
+    std::size_t size;
+    std::vector<Buffer<T>> buffers = {};
+  };
+
+  Entry& touch(const Projection& projection);
+  void evict(Entry& entry);
+  template <class T>
+  T* take(Spares<T>& spares, Buffer<T>& buffer);
+  template <class T>
+  void give_back(Spares<T>& spares, Buffer<T>& buffer);
+  void form_ids(Entry& entry, Workspace& space) const;
+  void compute(const Job& job, Workspace& space) const;
+  void compute_counts(Entry& entry, Workspace& space) const;
+
+  Team& team_;
+  const BinnedTable& table_;
+  const Recipes& recipes_;
+  std::span<const Permutation> permutations_;
+  IdCombiner combiner_;
+  std::size_t budget_bytes_;
+  std::size_t held_bytes_ = 0;
+  std::size_t tree_ = 0;
+  std::map<Projection, Entry> entries_;
+  Spares<CategoryId> spare_ids_;
+  Spares<std::uint8_t> spare_counts_;
+  Spares<std::uint8_t> spare_targets_;
+  std::vector<Workspace> workspaces_;
+  std::vector<Entry*> unformed_;
+  std::vector<Job> jobs_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,42 @@
+// Category identity: from a column of any type to the ids of a feature's dictionary.
+//
+// A level is its text. A number's text is its shortest exact spelling, with no fraction if it is
+// whole, so 4, 4.0 and "4" are one level.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/column.h"
+#include "data/feature.h"
+#include "support/key_index.h"
+
+namespace tabbyboost {
+
+std::string level_text(double number);
+
+/// Writes the ids of `rows`, adding new levels to the feature in order of first appearance. That
+/// order does not depend on how the caller's container happens to number them.
+void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids);
+
+/// Reads a column as the ids of a finished dictionary. One thread uses one reader.
+class CategoryReader {
+ public:
+  CategoryReader(const Column& column, const Feature& feature)
+      : column_(&column), feature_(&feature) {}
+
+  void read(RowSelection rows, CategoryId* ids);
+
+  /// The ids of the values met so far, so that each one's text is looked up once.
+  struct Memo {
+    KeyIndex numbers;
+    std::vector<CategoryId> ids;
+  };
+
+ private:
+  const Column* column_;
+  const Feature* feature_;
+  Memo memo_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,38 @@
+// The levels of a categorical column, identified by their text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tabbyboost {
+
+/// 0 is the missing value, 1 to `size()` are the dictionary's levels, and the next is any other.
+using CategoryId = std::uint32_t;
+inline constexpr CategoryId kMissingCategory = 0;
+
+class Dictionary {
+ public:
+  /// The level's id, which is `size()` if it is new.
+  CategoryId insert(std::string_view level);
+  /// The level's id, or `unseen()`.
+  CategoryId find(std::string_view level) const;
+
+  std::string_view level(CategoryId id) const {
+    return std::string_view(text_).substr(ends_[id - 1], ends_[id] - ends_[id - 1]);
+  }
+  CategoryId size() const { return static_cast<CategoryId>(ends_.size() - 1); }
+  CategoryId unseen() const { return size() + 1; }
+  std::size_t id_count() const { return std::size_t{size()} + 2; }
+
+ private:
+  std::size_t locate(std::string_view level) const;
+
+  std::string text_;
+  std::vector<std::size_t> ends_ = {0};
+  std::vector<CategoryId> slots_ = std::vector<CategoryId>(8);
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,29 @@
+#include "model/link.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace tabbyboost {
+
+std::size_t prediction_width(Link link, std::size_t outputs) {
+  return link == Link::kSigmoid ? 2 : outputs;
+}
+
+void apply_link(Link link, std::size_t outputs, double* row) {
+  if (link == Link::kSigmoid) {
+    // Neither probability is one less the other, which would lose the small one's digits.
+    const double odds = std::exp(-std::abs(row[0]));
+    const std::size_t likelier = row[0] > 0 ? 1 : 0;
+    row[likelier] = 1 / (1 + odds);
+    row[1 - likelier] = odds * row[likelier];
+  } else if (link == Link::kSoftmax) {
+    const std::span scores(row, outputs);
+    const double largest = std::ranges::max(scores);
+    double total = 0;
+    for (double& score : scores) total += score = std::exp(score - largest);
+    for (double& score : scores) score /= total;
+  }
+}
+
+}  // namespace tabbyboost

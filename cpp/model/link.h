@@ -1,0 +1,20 @@
+// From raw scores to predictions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tabbyboost {
+
+enum class Link : std::uint8_t {
+  kIdentity,
+  kSigmoid,  ///< One score gives the probabilities of two classes.
+  kSoftmax,
+};
+
+std::size_t prediction_width(Link link, std::size_t outputs);
+
+/// Replaces a row's `outputs` raw scores by its `prediction_width` predictions.
+void apply_link(Link link, std::size_t outputs, double* row);
+
+}  // namespace tabbyboost

@@ -1,0 +1,97 @@
+#include "model/model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <stdexcept>
+
+namespace tabbyboost {
+namespace {
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::invalid_argument(std::string("the model is damaged: ") + what);
+}
+
+template <class Number>
+bool all_finite(const std::vector<Number>& numbers) {
+  return std::ranges::all_of(numbers, [](Number number) { return std::isfinite(number); });
+}
+
+void validate_split(const Model& model, const Split& split) {
+  if (split.kind == SplitKind::kStatistic) {
+    require(split.source < model.tables.size(), "a split names no table");
+    const std::vector<Statistic>& statistics = model.tables[split.source].statistics;
+    require(split.statistic < statistics.size(), "a split names no statistic");
+    require(split.value < statistics[split.statistic].borders.size(), "a split names no border");
+    return;
+  }
+  require(split.kind == SplitKind::kNumeric || split.kind == SplitKind::kOneHot,
+          "a split is of no known kind");
+  require(split.source < model.features.size(), "a split names no feature");
+  const Feature& feature = model.features[split.source];
+  require(feature.is_categorical == (split.kind == SplitKind::kOneHot),
+          "a split does not suit its feature");
+  require(!std::isnan(split.border), "a border is not a number");
+  require(split.value <= feature.levels.size(), "a split names no category");
+}
+
+void validate_table(const Model& model, const CategoryTable& table) {
+  require(table.conditions.size() <= kMaxDepth, "a table has too many conditions");
+  for (const Split& condition : table.conditions) {
+    require(condition.kind != SplitKind::kStatistic, "a table depends on another");
+    validate_split(model, condition);
+  }
+  for (const FeatureIndex feature : table.features) {
+    require(feature < model.features.size() && model.features[feature].is_categorical,
+            "a table names no categorical feature");
+  }
+  const auto space = key_space(model.features, table.features, table.conditions.size());
+  require(space && (table.keys.empty() || table.keys.back() < *space), "a key is out of range");
+  require(std::ranges::adjacent_find(table.keys, std::greater_equal{}) == table.keys.end(),
+          "keys are out of order");
+  require(!table.statistics.empty(), "a table has no statistic");
+  require(table.bins.size() == table.keys.size() * table.statistics.size(), "bins do not fit keys");
+  for (const Statistic& statistic : table.statistics) {
+    require(statistic.kind <= StatisticKind::kCount, "a statistic is of no known kind");
+    require(statistic.borders.size() <= kMaxStatisticBorders, "a statistic has too many borders");
+  }
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> key_space(std::span<const Feature> features,
+                                       std::span<const FeatureIndex> members,
+                                       std::size_t conditions) {
+  std::uint64_t space = std::uint64_t{1} << conditions;
+  for (const FeatureIndex member : members) {
+    if (__builtin_mul_overflow(space, features[member].levels.id_count(), &space)) return {};
+  }
+  return space;
+}
+
+void validate(const Model& model) {
+  require(model.outputs() >= 1 && model.outputs() <= kMaxOutputs, "the outputs are out of range");
+  require(model.link <= Link::kSoftmax, "the link is of no known kind");
+  require(model.link != Link::kSigmoid || model.outputs() == 1, "the link does not fit the outputs");
+  require(all_finite(model.bias) && std::isfinite(model.scale) && all_finite(model.leaf_values),
+          "a value is not finite");
+  for (const Feature& feature : model.features) {
+    require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
+            "an origin is out of range");
+  }
+  for (const CategoryTable& table : model.tables) validate_table(model, table);
+  for (const Split& split : model.splits) validate_split(model, split);
+
+  std::size_t splits = 0;
+  std::size_t leaves = 0;
+  for (const std::size_t depth : model.depths) {
+    require(depth <= kMaxDepth, "a tree is too deep");
+    splits += depth;
+    leaves += std::size_t{1} << depth;
+  }
+  require(splits == model.splits.size(), "splits do not fit the trees");
+  require(leaves == model.leaf_weights.size() && leaves * model.outputs() == model.leaf_values.size(),
+          "leaves do not fit the trees");
+}
+
+}  // namespace tabbyboost

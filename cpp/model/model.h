@@ -1,0 +1,89 @@
+// A trained ensemble of oblivious trees, as plain data. docs/model-format.md specifies each field.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/feature.h"
+#include "model/link.h"
+
+namespace tabbyboost {
+
+inline constexpr std::size_t kMaxDepth = 16;
+inline constexpr std::size_t kMaxOutputs = 10000;
+inline constexpr std::size_t kMaxStatisticBorders = 255;
+
+enum class SplitKind : std::uint8_t {
+  kNumeric,    ///< Right if the value of feature `source`, less its origin, is above `border`.
+  kOneHot,     ///< Right if feature `source` has the category `value`.
+  kStatistic,  ///< Right if `statistic` of table `source` is in a bin above `value`.
+};
+
+struct Split {
+  SplitKind kind = SplitKind::kNumeric;
+  bool missing_goes_right = false;
+  std::uint32_t source = 0;
+  std::uint32_t statistic = 0;
+  std::uint32_t value = 0;
+  double border = 0;
+};
+
+enum class StatisticKind : std::uint8_t {
+  kTargetMean,      ///< (Σ weight·target + prior_weight·prior) / (Σ weight + prior_weight)
+  kClassFrequency,  ///< The same, where the target is whether a row is of class `target_class`.
+  kCount,           ///< Σ weight
+};
+
+/// How one column of a category table was computed. Prediction needs only `unseen_bin`.
+struct Statistic {
+  StatisticKind kind = StatisticKind::kTargetMean;
+  std::uint32_t target_class = 0;
+  double prior = 0;
+  double prior_weight = 0;
+  std::vector<double> borders;
+  std::uint8_t unseen_bin = 0;
+};
+
+/// The binned statistics of a categorical feature or of a combination.
+///
+/// A row's key starts with bit i set if `conditions[i]` sends it right. Each feature in turn then
+/// multiplies the key by its `id_count()` and adds the row's category id.
+struct CategoryTable {
+  std::vector<Split> conditions;
+  std::vector<FeatureIndex> features;
+  std::vector<Statistic> statistics;
+  std::vector<std::uint64_t> keys;  ///< Ascending. Keys with the unseen bins are left out.
+  std::vector<std::uint8_t> bins;   ///< By key, then statistic.
+};
+
+/// The raw score of output k is `bias[k] + scale * (the sum of the trees' leaves for k)`.
+struct Model {
+  std::vector<Feature> features;
+  std::vector<CategoryTable> tables;
+
+  std::vector<std::uint8_t> depths;
+  std::vector<Split> splits;        ///< By tree. Split d of a tree sets bit d of the leaf index.
+  std::vector<float> leaf_values;   ///< By tree, then output, then leaf.
+  std::vector<float> leaf_weights;  ///< By tree, then leaf.
+  std::vector<double> bias;
+  double scale = 1;
+  Link link = Link::kIdentity;
+
+  std::string metadata;  ///< The caller's own text, such as labels and parameters.
+
+  std::size_t outputs() const { return bias.size(); }
+};
+
+/// The number of possible keys of a table, or nothing if they do not fit in 64 bits.
+std::optional<std::uint64_t> key_space(std::span<const Feature> features,
+                                       std::span<const FeatureIndex> members,
+                                       std::size_t conditions);
+
+/// Throws std::invalid_argument unless every index and size in the model is consistent.
+void validate(const Model& model);
+
+}  // namespace tabbyboost

@@ -1,0 +1,19 @@
+// The model file, as specified in docs/model-format.md.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/model.h"
+
+namespace tabbyboost {
+
+inline constexpr std::uint32_t kFormatVersion = 1;
+
+std::string serialize(const Model& model);
+
+/// Throws std::invalid_argument if the bytes are not a whole, valid model of a known version.
+Model deserialize(std::string_view file);
+
+}  // namespace tabbyboost

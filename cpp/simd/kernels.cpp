@@ -1,0 +1,39 @@
+// Compiled once for each instruction set, with TABBYBOOST_ISA naming its namespace.
+#include "simd/kernels.h"
+
+#include "simd/binning_kernels.h"
+#include "simd/forest_kernels.h"
+#include "simd/histogram_kernels.h"
+#include "simd/leaf_kernels.h"
+#include "simd/math_kernels.h"
+#include "simd/sampling_kernels.h"
+#include "simd/score_kernels.h"
+
+namespace tabbyboost::TABBYBOOST_ISA {
+
+extern const Kernels kKernels = {
+    .instruction_set = TABBYBOOST_ISA_NAME,
+    .exponentiate = exponentiate,
+    .take_logarithms = take_logarithms,
+    .find_bins = find_bins,
+    .bin_statistics = bin_statistics,
+    .sum_magnitudes = sum_magnitudes,
+    .add_importance = add_importance,
+    .draw_bayesian_weights = draw_bayesian_weights,
+    .importance_to_chances = importance_to_chances,
+    .draw_rows = draw_rows,
+    .quantize = quantize,
+    .pack_group = pack_group,
+    .add_to_histogram = add_to_histogram,
+    .move_histogram = move_histogram,
+    .cumulate = cumulate,
+    .scan_leaf = scan_leaf,
+    .pick_borders = pick_borders,
+    .mark_right = mark_right,
+    .sum_by_leaf = sum_by_leaf,
+    .weigh_leaves = weigh_leaves,
+    .add_leaf_values = add_leaf_values,
+    .apply_forest = apply_forest,
+};
+
+}  // namespace tabbyboost::TABBYBOOST_ISA

@@ -1,0 +1,195 @@
+// The hot loops. kernels.cpp is compiled once for each instruction set, and `kernels()` picks one
+// of the copies at run time. All copies give the same bits: they do the same operations in the same
+// order, and floating-point sums always run over the same number of lanes.
+//
+// Only plain data belongs in this header. An inline function here would be compiled with AVX too,
+// and the linker could put that copy on the baseline path.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tabbyboost {
+
+/// Histograms are built for this many columns at once, and scanned with one column in each lane.
+inline constexpr std::size_t kGroupWidth = 8;
+/// Rows that the evaluator takes through all the trees at once.
+inline constexpr std::size_t kPredictBlock = 256;
+
+using LeafIndex = std::uint16_t;
+
+/// The loss's negative gradient and its hessian at one row, times the row's weight.
+struct Derivative {
+  float gradient;
+  float hessian;
+};
+
+struct DerivativeSum {
+  double gradient;
+  double hessian;
+};
+
+/// Sums of |gradient|, gradient² and hessian.
+struct Magnitudes {
+  float absolute;
+  float squared;
+  float hessian;
+};
+
+/// A fixed-point derivative, or a sum of them: the gradient above bit 32, the hessian below.
+using PackedSum = std::uint64_t;
+
+/// Sums over one bin and all bins below it, for each column of a group.
+struct alignas(64) CumulativeBin {
+  std::int32_t gradient[kGroupWidth];
+  std::int32_t hessian[kGroupWidth];
+};
+
+/// A column of bins, of one byte each or, if `wide`, of two.
+struct BinView {
+  const void* data;
+  bool wide;
+};
+
+/// A split: rows whose bin is in [low, high] go to one side, and the rest to the other.
+struct BinTest {
+  std::uint16_t low;
+  std::uint16_t high;
+  bool inside_goes_right;
+};
+
+/// The bins that candidate split b sets apart from the others.
+enum class ScanMode : std::uint8_t {
+  kUpTo,         ///< 0 to b; missing values, in bin 0, go with the small ones.
+  kPresentUpTo,  ///< 1 to b; missing values go with the large ones.
+  kOnly,         ///< b alone.
+};
+
+/// A tree's score is `fit / sqrt(norm)`. For each candidate split, this holds what it adds to both.
+struct alignas(64) ScoreTerms {
+  float fit[kGroupWidth];
+  float norm[kGroupWidth];
+};
+
+struct Scan {
+  const CumulativeBin* body;  ///< The rows that decide the leaf values.
+  const CumulativeBin* tail;  ///< The rows that judge them; null if the body does.
+  std::size_t bins;
+  ScanMode mode;
+  float l2;
+  ScoreTerms* terms;  ///< One for each bin, then one for the tree with no further split.
+};
+
+struct BorderContest {
+  const ScoreTerms* terms;
+  std::size_t bins;
+  bool has_norm;  ///< Otherwise the norm equals the fit.
+  float noise;
+  std::uint64_t seed;
+  std::int32_t first[kGroupWidth];  ///< The candidates of each column are the bins [first, end).
+  std::int32_t end[kGroupWidth];
+};
+
+struct BorderWinners {
+  std::int32_t bin[kGroupWidth];  ///< Negative if no candidate changes the tree.
+  float gain[kGroupWidth];        ///< The rise of the score, without noise.
+  float unsplit_score;
+};
+
+/// Weighted sums of a category's targets, centred and scaled, and of its weights.
+struct CategorySum {
+  float target;
+  float weight;
+};
+
+/// Bins z = (target + shift) / (weight + prior_weight) evenly in z / (|z| + softness).
+struct StatisticGrid {
+  float shift;
+  float prior_weight;
+  float softness;
+  float scale;
+  float offset;
+  float last_bin;
+};
+
+/// A split of the evaluator: the signed byte at `offset` of the block is above `threshold`.
+struct SlotTest {
+  std::uint32_t offset;
+  std::int8_t threshold;
+};
+
+struct Forest {
+  std::size_t trees;
+  std::size_t outputs;
+  const std::uint8_t* depths;
+  const SlotTest* tests;
+  const float* leaves;         ///< By tree, then output, then leaf.
+  const std::uint8_t* planes;  ///< The shallow trees' leaves again; see forest_kernels.h.
+};
+
+/// Trees up to this depth have their leaves looked up by byte shuffles.
+inline constexpr std::size_t kMaxShuffleDepth = 7;
+/// Leaves that one shuffle can reach.
+inline constexpr std::size_t kShuffleLeaves = 16;
+/// Leaves are added in float32 over runs of this many trees, and the runs in float64.
+inline constexpr std::size_t kTreesPerRun = 32;
+
+/// Each kernel is described where it is defined, in the header named above it.
+struct Kernels {
+  const char* instruction_set;
+
+  // math_kernels.h
+  void (*exponentiate)(float* values, std::size_t count);
+  void (*take_logarithms)(float* values, std::size_t count);
+
+  // binning_kernels.h
+  void (*find_bins)(const double* values, std::size_t count, const double* borders,
+                    std::size_t border_count, std::uint16_t missing_bin, std::uint16_t* bins);
+  void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,
+                         std::uint8_t* bins);
+
+  // sampling_kernels.h
+  Magnitudes (*sum_magnitudes)(const Derivative* derivatives, std::size_t count);
+  void (*add_importance)(const Derivative* derivatives, std::size_t count, float hessian_share,
+                         float* importance);
+  void (*draw_bayesian_weights)(std::uint64_t seed, std::size_t count, float temperature,
+                                float* weights);
+  void (*importance_to_chances)(float* importance, const float* weights, std::size_t count,
+                                float rate);
+  std::size_t (*draw_rows)(std::uint64_t seed, const float* chances, std::size_t count,
+                           float* weights, std::uint16_t* drawn);
+  void (*quantize)(std::uint64_t seed, const Derivative* derivatives, std::size_t count,
+                   Derivative scale, PackedSum* packed);
+
+  // histogram_kernels.h
+  void (*pack_group)(const BinView* columns, std::size_t width, const std::uint32_t* rows,
+                     std::size_t count, void* packed);
+  void (*add_to_histogram)(BinView packed, std::size_t width, const PackedSum* derivatives,
+                           const std::uint16_t* entries, std::size_t count, PackedSum* histogram);
+  void (*move_histogram)(PackedSum* source, std::size_t cells, PackedSum* target);
+  void (*cumulate)(PackedSum* histogram, std::size_t bins, CumulativeBin* cumulative,
+                   CumulativeBin* parent);
+
+  // score_kernels.h
+  void (*scan_leaf)(const Scan& scan);
+  BorderWinners (*pick_borders)(const BorderContest& contest);
+
+  // leaf_kernels.h
+  void (*mark_right)(BinView column, std::size_t first, std::size_t count, BinTest test,
+                     LeafIndex bit, LeafIndex* leaves);
+  void (*sum_by_leaf)(const Derivative* derivatives, const LeafIndex* leaves, std::size_t count,
+                      std::size_t leaf_count, DerivativeSum* sums);
+  void (*weigh_leaves)(const float* weights, const LeafIndex* leaves, std::size_t count,
+                       std::size_t leaf_count, double* sums);
+  void (*add_leaf_values)(const double* values, const LeafIndex* leaves, std::size_t count,
+                          double* scores);
+
+  // forest_kernels.h
+  void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
+                       float* run_sums, double* sums);
+};
+
+/// The best kernels that this processor and TABBYBOOST_SIMD allow.
+const Kernels& kernels();
+
+}  // namespace tabbyboost

@@ -1,0 +1,137 @@
+// Vector types and the few operations that differ between instruction sets.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+namespace tabbyboost::TABBYBOOST_ISA {
+
+#if defined(__AVX512BW__)
+inline constexpr std::size_t kVectorBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr std::size_t kVectorBytes = 32;
+#else
+inline constexpr std::size_t kVectorBytes = 16;
+#endif
+
+template <class Element, std::size_t Bytes>
+struct VectorOf {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias.
+  typedef Element Type __attribute__((vector_size(Bytes)));
+};
+template <class Element, std::size_t Bytes = kVectorBytes>
+using Vector = typename VectorOf<Element, Bytes>::Type;
+
+using Bytes = Vector<std::int8_t>;
+using Floats = Vector<float>;
+
+/// Vectors across the columns of a group, which has too few to fill an AVX-512 register.
+inline constexpr std::size_t kColumnLanes = kVectorBytes == 16 ? 4 : 8;
+using ColumnInts = Vector<std::int32_t, 4 * kColumnLanes>;
+using ColumnFloats = Vector<float, 4 * kColumnLanes>;
+
+template <class Value>
+inline Value load(const void* source) {
+  Value value;
+  __builtin_memcpy(&value, source, sizeof value);
+  return value;
+}
+
+template <class Value>
+inline void store(void* target, Value value) {
+  __builtin_memcpy(target, &value, sizeof value);
+}
+
+template <class To, class From>
+inline To bits_as(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+template <class Value>
+inline Value least(Value a, Value b) {
+  return a < b ? a : b;
+}
+
+template <class Value>
+inline Value greatest(Value a, Value b) {
+  return a > b ? a : b;
+}
+
+template <std::size_t... Indices>
+struct Lanes {};
+template <std::size_t Count, std::size_t... Indices>
+inline auto count_lanes() {
+  if constexpr (Count == 0) {
+    return Lanes<Indices...>{};
+  } else {
+    return count_lanes<Count - 1, Count - 1, Indices...>();
+  }
+}
+
+template <auto Source, class V, std::size_t... Lane>
+inline V shuffle_lanes(V a, V b, Lanes<Lane...> /*lanes*/) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Source(Lane)...);
+#else
+  return __builtin_shuffle(a, b, V{Source(Lane)...});
+#endif
+}
+
+/// Lane i of the result is lane `Source(i)` of the integer vectors `a` and `b` laid end to end.
+template <auto Source, class V>
+inline V shuffle(V a, V b) {
+  return shuffle_lanes<Source>(a, b, count_lanes<sizeof(V) / sizeof(a[0])>());
+}
+
+template <std::size_t Parity>
+constexpr std::size_t alternate_lane(std::size_t lane) {
+  return 2 * lane + Parity;
+}
+
+template <std::size_t ElementBytes, std::size_t Half>
+constexpr std::size_t zipped_lane(std::size_t lane) {
+  constexpr std::size_t kPerSection = 16 / ElementBytes;
+  const std::size_t within = lane % kPerSection;
+  return lane - within + Half * kPerSection / 2 + within / 2 +
+         (within % 2) * (kVectorBytes / ElementBytes);
+}
+
+/// Interleaves the low or high halves of each 16-byte section of `a` and `b`.
+template <class Element, std::size_t Half>
+inline Bytes zip(Bytes a, Bytes b) {
+  using V = Vector<Element>;
+  return bits_as<Bytes>(shuffle<zipped_lane<sizeof(Element), Half>>(bits_as<V>(a), bits_as<V>(b)));
+}
+
+/// Two adjacent floats, as doubles.
+inline Vector<double, 16> widen_pair(const void* pair) {
+#ifdef __AVX2__
+  return _mm_cvtps_pd(_mm_castpd_ps(_mm_set_sd(load<double>(pair))));  // GCC would convert singly.
+#else
+  return __builtin_convertvector(load<Vector<float, 8>>(pair), Vector<double, 16>);
+#endif
+}
+
+#if defined(__AVX2__) || defined(__aarch64__)
+#define TABBYBOOST_HAS_BYTE_LOOKUP
+/// `table[index % 16]` in each lane, or 0 where the index is negative.
+inline Bytes look_up_16(const std::uint8_t* table, Bytes index) {
+#if defined(__AVX512BW__)
+  const __m512i tables = _mm512_maskz_broadcast_i32x4(0xffff, load<__m128i>(table));
+  return bits_as<Bytes>(_mm512_shuffle_epi8(tables, bits_as<__m512i>(index)));
+#elif defined(__AVX2__)
+  const __m256i tables = _mm256_broadcastsi128_si256(load<__m128i>(table));
+  return bits_as<Bytes>(_mm256_shuffle_epi8(tables, bits_as<__m256i>(index)));
+#else
+  return bits_as<Bytes>(vqtbl1q_u8(vld1q_u8(table), bits_as<uint8x16_t>(index) & 0x8f));
+#endif
+}
+#endif
+
+}  // namespace tabbyboost::TABBYBOOST_ISA

@@ -1,0 +1,179 @@
+#include "support/team.h"
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <thread>
+#include <utility>
+
+#include "support/range.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+#ifdef __linux__
+#include <sched.h>
+#endif
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+namespace tabbyboost {
+namespace {
+
+// libgomp hangs in a child that was forked after it started threads, so children use plain threads.
+bool is_forked_child = false;
+#ifndef _WIN32
+[[maybe_unused]] const int fork_watch =
+    pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+#endif
+
+void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
+#ifdef _OPENMP
+  if (!is_forked_child) {
+#pragma omp parallel num_threads(static_cast<int>(threads))
+    work(static_cast<std::size_t>(omp_get_thread_num()));
+    return;
+  }
+#endif
+  std::vector<std::thread> helpers;
+  helpers.reserve(threads);
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back(work, helpers.size() + 1);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
+  }
+  work(0);
+  for (std::thread& helper : helpers) helper.join();
+}
+
+/// Waits for `ready`, giving the core away once a short spin has failed. False after `patience`.
+template <class Condition>
+bool wait_for(const Condition& ready, std::chrono::microseconds patience) {
+  constexpr int kSpins = 100;
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (ready()) return true;
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+  }
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!ready()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
+#ifdef __linux__
+/// The container's CPU quota in cores, or 0 where there is none.
+std::size_t cgroup_quota() {
+  long long quota = 0;
+  long long period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? static_cast<std::size_t>((quota + period - 1) / period) : 0;
+}
+#endif
+
+}  // namespace
+
+std::size_t default_thread_count() {
+#ifdef _OPENMP
+  auto count = static_cast<std::size_t>(omp_get_max_threads());
+#else
+  std::size_t count = std::thread::hardware_concurrency();
+#endif
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    count = std::min(count, static_cast<std::size_t>(CPU_COUNT(&allowed)));
+  }
+  if (const std::size_t quota = cgroup_quota(); quota > 0) count = std::min(count, quota);
+#endif
+  return std::max<std::size_t>(count, 1);
+}
+
+void Team::run(std::size_t threads, const std::function<void(Team&)>& lead) {
+  Team team(std::max<std::size_t>(threads, 1));
+  if (team.size() == 1) {
+    lead(team);
+    return;
+  }
+  std::exception_ptr failure;
+  launch(threads, [&](std::size_t member) {
+    if (member != 0) {
+      team.help(member);
+      return;
+    }
+    try {
+      lead(team);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    team.dismissed_ = true;
+    team.wake_helpers();
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Team::wake_helpers() {
+  ++postings_;
+  postings_.notify_all();
+}
+
+void Team::post(std::size_t count, const void* task, Invoker invoke) {
+  task_ = task;
+  invoke_ = invoke;
+  unfinished_.store(count, std::memory_order_relaxed);
+  for (std::size_t member = 0; member < size(); ++member) {
+    const Range share = nth_part(member, size(), count);
+    shares_[member].end = share.end;
+    shares_[member].unclaimed.store(share.size(), std::memory_order_release);
+  }
+  wake_helpers();
+  take_tasks(0);
+  const auto finished = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
+  while (!wait_for(finished, std::chrono::seconds(1))) {
+  }
+  if (failed_) {
+    failed_ = false;
+    std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+}
+
+void Team::take_tasks(std::size_t member) {
+  std::size_t done = 0;
+  for (std::size_t offset = 0; offset < size(); ++offset) {
+    Share& share = shares_[(member + offset) % size()];
+    std::size_t unclaimed = share.unclaimed.load(std::memory_order_relaxed);
+    while (unclaimed > 0) {
+      // The loop is read only after a claim, and the leader posts no other until all are done.
+      if (!share.unclaimed.compare_exchange_weak(unclaimed, unclaimed - 1,
+                                                 std::memory_order_acquire)) {
+        continue;
+      }
+      try {
+        if (!failed_.load(std::memory_order_relaxed)) invoke_(task_, share.end - unclaimed, member);
+      } catch (...) {
+        if (!failed_.exchange(true)) failure_ = std::current_exception();
+      }
+      ++done;
+      unclaimed = share.unclaimed.load(std::memory_order_relaxed);
+    }
+  }
+  if (done > 0) unfinished_.fetch_sub(done, std::memory_order_release);
+}
+
+void Team::help(std::size_t member) {
+  constexpr std::chrono::microseconds kAwake(500);
+  for (std::uint32_t seen = postings_; !dismissed_; seen = postings_) {
+    take_tasks(member);
+    if (!wait_for([&] { return postings_.load() != seen; }, kAwake)) postings_.wait(seen);
+  }
+}
+
+}  // namespace tabbyboost

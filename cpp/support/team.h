@@ -1,0 +1,66 @@
+// The one parallel loop.
+//
+// A team is a single OpenMP region that lasts for a whole fit or prediction. Its leader runs the
+// algorithm and posts loops; every member takes tasks from its own share first, which keeps data in
+// one core's cache from loop to loop, and then from the others'. The leader waits for tasks, never
+// for threads, so a member that the system has descheduled holds nobody up.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <vector>
+
+#include "support/buffer.h"
+
+namespace tabbyboost {
+
+/// The least of the CPU affinity, the cgroup quota and OpenMP's own limit, read at each call.
+std::size_t default_thread_count();
+
+class Team {
+ public:
+  /// Runs `lead` on the calling thread, with `threads - 1` helpers for its loops.
+  static void run(std::size_t threads, const std::function<void(Team&)>& lead);
+
+  std::size_t size() const { return shares_.size(); }
+
+  /// Calls `task(index, member)` for each index below `count`, and rethrows a task's exception.
+  /// No two tasks with the same `member` run at once, so it may index scratch space.
+  template <class Task>
+  void for_each(std::size_t count, const Task& task) {
+    if (count <= 1 || size() == 1) {
+      for (std::size_t index = 0; index < count; ++index) task(index, std::size_t{0});
+      return;
+    }
+    post(count, &task, [](const void* erased, std::size_t index, std::size_t member) {
+      (*static_cast<const Task*>(erased))(index, member);
+    });
+  }
+
+ private:
+  using Invoker = void (*)(const void*, std::size_t, std::size_t);
+  struct alignas(kCacheLine) Share {
+    std::atomic<std::size_t> unclaimed = 0;
+    std::size_t end = 0;
+  };
+
+  explicit Team(std::size_t threads) : shares_(threads) {}
+  void post(std::size_t count, const void* task, Invoker invoke);
+  void take_tasks(std::size_t member);
+  void help(std::size_t member);
+  void wake_helpers();
+
+  std::vector<Share> shares_;
+  const void* task_ = nullptr;
+  Invoker invoke_ = nullptr;
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;
+  std::atomic<bool> dismissed_ = false;
+  alignas(kCacheLine) std::atomic<std::uint32_t> postings_ = 0;
+  alignas(kCacheLine) std::atomic<std::size_t> unfinished_ = 0;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,73 @@
+// The running scores of one model that is boosted along with the others on the same splits.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "objective/objective.h"
+#include "support/buffer.h"
+#include "support/team.h"
+
+namespace tabbyboost {
+
+struct LeafOptions {
+  double l2 = 0;
+  double learning_rate = 0;
+  std::size_t max_leaves = 0;
+};
+
+/// Its leaf values come from its first `fitted_rows` rows alone, and it scores all of its rows.
+class ScoreTrack {
+ public:
+  /// `leaves` is where the caller puts each row's leaf in the current tree.
+  ScoreTrack(const Objective& objective, Labels labels, std::size_t fitted_rows,
+             const LeafIndex* leaves, std::size_t max_leaves);
+
+  std::size_t rows() const { return labels_.size(); }
+  std::size_t fitted_rows() const { return fitted_rows_; }
+  Planes<const double> scores() const { return {scores_.data(), rows()}; }
+  const Derivative* derivatives(std::size_t output) const { return &derivatives_[output * rows()]; }
+  /// What the last tree added to the scores, by output and then leaf.
+  std::span<const double> leaf_values() const { return values_; }
+
+ private:
+  friend class TrackSet;
+  void sum_chunk(std::size_t chunk, std::size_t leaf_count);
+  void solve(std::size_t output, std::size_t leaf_count, const LeafOptions& options);
+  void advance_chunk(std::size_t chunk, std::size_t leaf_count);
+
+  const Objective* objective_;
+  Labels labels_;
+  std::size_t fitted_rows_;
+  const LeafIndex* leaves_;
+  std::size_t chunk_rows_;  ///< Sums run over fixed chunks, so threads do not change them.
+  Buffer<double> scores_;
+  Buffer<Derivative> derivatives_;
+  Buffer<DerivativeSum> chunk_sums_;
+  std::vector<double> values_;
+};
+
+/// Advances several tracks together, so that small ones share a parallel loop.
+class TrackSet {
+ public:
+  TrackSet(Team& team, std::vector<ScoreTrack> tracks, LeafOptions options);
+
+  const ScoreTrack& operator[](std::size_t index) const { return tracks_[index]; }
+
+  /// Gives each track its own Newton leaf values for the current leaves, and adds them.
+  void add_tree(std::size_t leaf_count);
+
+ private:
+  struct Chunk {
+    std::size_t track;
+    std::size_t index;
+  };
+
+  Team& team_;
+  std::vector<ScoreTrack> tracks_;
+  LeafOptions options_;
+  std::vector<Chunk> chunks_;
+};
+
+}  // namespace tabbyboost

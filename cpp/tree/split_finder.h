@@ -1,0 +1,82 @@
+// Scores the candidate splits of an oblivious tree, level by level.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "support/random.h"
+#include "support/team.h"
+#include "tree/group_histograms.h"
+#include "tree/partition.h"
+#include "tree/sample.h"
+
+namespace tabbyboost {
+
+struct SearchColumn {
+  BinView bins = {};
+  std::size_t bin_count = 0;
+  Range thresholds;            ///< The bins b for which "up to b" is a candidate.
+  bool tries_missing = false;  ///< Whether bin 0 may also go with the large values.
+  bool is_one_hot = false;     ///< Then the candidates are "b alone".
+};
+
+/// A column's best split.
+struct Candidate {
+  bool is_valid = false;
+  BinTest test = {};
+  double gain = 0;   ///< How much it raises the tree's score.
+  double noise = 0;  ///< A fresh draw for the contest between columns.
+};
+
+class SplitFinder {
+ public:
+  SplitFinder(Team& team, double l2) : team_(team), l2_(l2), partition_(team), spaces_(team.size()) {}
+
+  void start(const Sample& sample);
+  /// Adds candidates for this level and all later ones. Columns are numbered as they are added,
+  /// and neighbours are grouped, so those with similar numbers of bins should be together.
+  void add_columns(std::span<const SearchColumn> columns);
+
+  /// Scores all columns. `noise` is the deviation of the noise on scores, in `chance_score`s.
+  std::span<const Candidate> score(double noise, Random random, bool is_last_level);
+  /// The tree's score with no further split, as of the last `score`.
+  double unsplit_score() const { return unsplit_score_; }
+
+  void split(std::size_t column, BinTest test);
+
+ private:
+  struct Group {
+    Range columns;
+    std::size_t bins = 0;
+    GroupHistograms histograms;
+  };
+  struct Workspace {
+    GroupHistograms::Workspace histograms;
+    Buffer<ScoreTerms> terms;
+  };
+  struct PartTask {
+    std::size_t group;
+    std::size_t part;
+  };
+
+  void plan_level(bool is_last_level);
+  void score_group(std::size_t index, double noise, Random random, Workspace& space);
+  void scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space);
+  void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise, Random& random);
+
+  Team& team_;
+  double l2_;
+  const Sample* sample_ = nullptr;
+  Partition partition_;
+  std::vector<SearchColumn> columns_;
+  std::vector<Candidate> candidates_;
+  std::vector<Group> groups_;  ///< Kept from tree to tree for their buffers.
+  std::size_t group_count_ = 0;
+  std::vector<PartTask> part_tasks_;
+  std::vector<std::size_t> group_order_;
+  std::vector<Workspace> spaces_;
+  double unsplit_score_ = 0;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,41 @@
+"""Gradient boosting with ordered target statistics, ordered boosting and oblivious trees."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from tabbyboost._errors import CatBoostError
+from tabbyboost._model import Model
+
+if TYPE_CHECKING:
+    from tabbyboost._classifier import CatBoostClassifier
+    from tabbyboost._encoder import OrderedTargetEncoder
+    from tabbyboost._loading import load_model
+    from tabbyboost._regressor import CatBoostRegressor
+
+__version__ = "0.1.0"
+__all__ = [
+    "CatBoostClassifier",
+    "CatBoostError",
+    "CatBoostRegressor",
+    "Model",
+    "OrderedTargetEncoder",
+    "load_model",
+]
+
+# These import scikit-learn, which a service that only needs `Model` should not wait for.
+_LAZY_MODULES = {
+    "CatBoostClassifier": "_classifier",
+    "CatBoostRegressor": "_regressor",
+    "OrderedTargetEncoder": "_encoder",
+    "load_model": "_loading",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

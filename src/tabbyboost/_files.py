@@ -1,0 +1,26 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import contextlib
+import os
+import stat
+
+FilePath = str | os.PathLike[str]
+
+
+def write_atomically(path: FilePath, content: bytes) -> None:
+    """Write beside `path`, flush to the disk, and rename. A link or a file's mode is kept."""
+    target = os.path.realpath(path)
+    temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            with contextlib.suppress(FileNotFoundError):
+                os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)

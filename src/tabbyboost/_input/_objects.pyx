@@ -1,0 +1,111 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+"""Read columns of Python objects into typed buffers."""
+
+import numbers
+from decimal import Decimal
+
+import numpy as np
+
+cimport cython
+from cpython.ref cimport PyObject
+from libc.math cimport NAN, fabs, isnan
+from libc.stdint cimport int32_t
+
+cdef object NUMBERS = (numbers.Real, Decimal, np.bool_)
+cdef object TIMES = (np.datetime64, np.timedelta64)
+cdef double EXACT_LIMIT = 2.0**53
+
+
+@cython.final
+cdef class Objects:
+    """A strided view. A memory view would refuse the read-only arrays that pandas gives out."""
+
+    cdef object owner
+    cdef char *first
+    cdef Py_ssize_t stride
+
+    def __cinit__(self, values):
+        if values.dtype != object or values.ndim != 1:
+            raise TypeError("expected a one-dimensional array of objects")
+        self.owner = values
+        self.first = <char *><size_t>values.__array_interface__["data"][0]
+        self.stride = values.strides[0]
+
+    cdef inline object at(self, Py_ssize_t row):
+        return <object>(<PyObject **>(self.first + row * self.stride))[0]
+
+
+cdef bint is_missing(value) except -1:
+    if value is None:
+        return True
+    if isinstance(value, (float, np.floating)):
+        return isnan(value)
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    if isinstance(value, TIMES):
+        return np.isnat(value)
+    return type(value).__name__ in ("NAType", "NaTType")
+
+
+def read_numbers(values):
+    """Return ``(numbers, missing)``, or the row of the first value that is no number.
+
+    The numbers are float64 with NaN for gaps and ``missing`` None, unless they are integers too
+    large for that. Those come as 64-bit integers, with the gaps marked in ``missing``.
+    """
+    cdef Objects objects = Objects(values)
+    cdef Py_ssize_t row, count = len(values)
+    result = np.empty(count, np.float64)
+    cdef double[::1] out = result
+    cdef bint has_large_integer = False
+    for row in range(count):
+        value = objects.at(row)
+        if type(value) is float:
+            out[row] = value
+        elif type(value) is not int and is_missing(value):
+            out[row] = NAN
+        elif type(value) is int or (isinstance(value, NUMBERS) and not isinstance(value, TIMES)):
+            try:
+                out[row] = value
+            except OverflowError:
+                return row
+            has_large_integer |= fabs(out[row]) >= EXACT_LIMIT and not isinstance(value, float)
+        else:
+            return row
+    if has_large_integer:
+        missing = np.isnan(result)
+        present = result[~missing]
+        if (present == np.floor(present)).all():
+            for kind in (np.int64, np.uint64):
+                try:
+                    return np.where(missing, 0, values).astype(kind), missing
+                except OverflowError:
+                    continue
+    return result, None
+
+
+def read_levels(values):
+    """Return ``(codes, levels)``. A gap has the code -1, and each level is as first met."""
+    cdef Objects objects = Objects(values)
+    cdef Py_ssize_t row, count = len(values)
+    result = np.empty(count, np.int32)
+    cdef int32_t[::1] codes = result
+    cdef dict known = {}
+    cdef list levels = []
+    for row in range(count):
+        key = value = objects.at(row)
+        if type(value) is not str:
+            if type(value) is not int and is_missing(value):
+                codes[row] = -1
+                continue
+            # Python holds True equal to 1, and np.float32(0.5) to 0.5, but spells them apart.
+            key = (type(value), value)
+        try:
+            code = known.get(key)
+        except TypeError:
+            raise TypeError(f"row {row} holds a {type(value).__name__}, not one value") from None
+        if code is None:
+            code = known[key] = len(levels)
+            levels.append(value)
+        codes[row] = code
+    return result, levels

@@ -1,0 +1,158 @@
+"""One column: finding its kind, and converting it to the kind that a model expects."""
+
+import datetime
+import math
+import numbers
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input import _objects
+
+Array = NDArray[Any]
+
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+
+
+class Numbers(NamedTuple):
+    """A numeric column. Gaps are NaN, or marked in `missing`."""
+
+    values: Array
+    missing: NDArray[np.bool_] | None = None
+
+
+class Codes(NamedTuple):
+    """A categorical column: positions in `levels`, negative for a gap."""
+
+    codes: Array
+    levels: list[Any]
+
+
+Column = Array | Numbers | Codes
+
+
+def in_core_dtype(values: Array) -> Array:
+    """Return real numbers in a dtype that the core reads, which seldom needs a copy."""
+    if values.dtype.kind == "f" and values.itemsize not in (4, 8):
+        return values.astype(np.float32 if values.itemsize < 4 else np.float64)
+    return values.astype(values.dtype.newbyteorder("="), copy=False)
+
+
+def infer(column: Column) -> Numbers | Codes:
+    """Read a column as numbers, unless it holds text or has a category dtype."""
+    if not isinstance(column, np.ndarray):
+        return column
+    kind = column.dtype.kind
+    if kind in "biufmM":
+        return Numbers(in_core_dtype(column))
+    if kind not in "OSUT":
+        name = "Complex data" if kind == "c" else f"The dtype {column.dtype} is"
+        raise CatBoostError(f"{name} not supported")
+    objects = column.astype(object, copy=False)
+    read = _objects.read_numbers(objects)
+    if not isinstance(read, int):
+        return Numbers(*read)
+    codes, levels = _objects.read_levels(objects)
+    if all(isinstance(level, _TIMES) for level in levels):
+        return Numbers(np.array([*map(_to_numpy_time, levels), "NaT"], _time_dtype(levels))[codes])
+    return Codes(codes, levels)
+
+
+def as_numeric(column: Column) -> Numbers:
+    """Read a column as numbers, parsing any text."""
+    typed = infer(column)
+    if isinstance(typed, Numbers):
+        return typed
+    codes, levels = without_unused_levels(typed)
+    parsed = np.full(len(levels) + 1, None)
+    for code, level in enumerate(levels):
+        try:
+            parsed[code] = _parse_number(level) if isinstance(level, str | bytes) else level
+            if not isinstance(parsed[code], _TIMES):
+                float(parsed[code])
+        except (ValueError, TypeError, OverflowError):
+            row = np.argmax(codes == code)
+            raise CatBoostError(f"row {row} holds {level!r}, which is not a number") from None
+    result = infer(parsed)
+    if isinstance(result, Codes):
+        raise CatBoostError("it mixes numbers with dates or times")
+    return Numbers(result.values[codes], None if result.missing is None else result.missing[codes])
+
+
+def as_categorical(column: Column) -> Numbers | Codes:
+    """Read a column as categories: numbers, or codes whose levels are str, int or float."""
+    if isinstance(column, np.ndarray) and column.dtype == object:
+        column = Codes(*_objects.read_levels(column))
+    typed = infer(column)
+    if isinstance(typed, Numbers):
+        values, missing = typed
+        if values.dtype.kind not in "bmM":
+            return typed
+        distinct, codes = np.unique(values, return_inverse=True)
+        gaps = np.isnat(values) if values.dtype.kind in "mM" else missing
+        typed = Codes(codes if gaps is None else np.where(gaps, -1, codes), list(distinct))
+    elif len(typed.levels) > len(typed.codes):
+        typed = without_unused_levels(typed)
+    levels = [level if type(level) is str else _plain_level(level) for level in typed.levels]
+    return Codes(typed.codes, levels)
+
+
+def as_integer_times(values: Array) -> tuple[Array, NDArray[np.bool_], int]:
+    """Return datetimes or durations as integers, with their gaps and the nanoseconds in a unit."""
+    unit, multiple = np.datetime_data(values.dtype)
+    if unit not in _NANOSECONDS or multiple != 1:
+        unit = unit if unit in _NANOSECONDS else "ns" if unit in ("ps", "fs", "as") else "s"
+        values = values.astype(f"{values.dtype.kind}8[{unit}]")
+    return values.view(np.int64), np.isnat(values), _NANOSECONDS[unit]
+
+
+def without_unused_levels(column: Codes) -> Codes:
+    """Drop the levels that no row has."""
+    used = np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
+    new_codes = np.full(len(column.levels) + 1, -1, np.int32)
+    new_codes[used] = np.arange(len(used))
+    return Codes(new_codes[column.codes], [column.levels[code] for code in used])
+
+
+def _parse_number(text: str | bytes) -> float:
+    if not text.strip():
+        return math.nan
+    try:
+        return int(text)
+    except ValueError:
+        return float(text)
+
+
+def _time_dtype(times: list[Any]) -> np.dtype[Any]:
+    try:
+        return np.result_type(*{_to_numpy_time(time).dtype for time in times})
+    except TypeError:
+        raise CatBoostError("it mixes dates with durations") from None
+
+
+def _to_numpy_time(time: Any) -> Any:
+    if hasattr(time, "to_numpy"):  # pandas keeps nanoseconds, which NumPy would drop.
+        return time.to_numpy()
+    if getattr(time, "tzinfo", None) is not None:
+        time = time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
+    is_duration = isinstance(time, datetime.timedelta | np.timedelta64)
+    return np.timedelta64(time) if is_duration else np.datetime64(time)
+
+
+def _plain_level(level: Any) -> str | float:
+    """Spell a level so that equal values are one level, whatever their type."""
+    if isinstance(level, bool | np.bool_):
+        return str(bool(level))
+    if isinstance(level, _TIMES):
+        values, _, unit = as_integer_times(np.array([_to_numpy_time(level)]))
+        return int(values[0]) * unit
+    if isinstance(level, numbers.Real | Decimal):
+        if math.isfinite(level) and level == math.floor(level):
+            return math.floor(level)
+        # A float32 is the decimal that it prints as, as it is in the core.
+        return float(str(level) if isinstance(level, np.floating) else level)
+    return level.decode() if isinstance(level, bytes) else str(level)

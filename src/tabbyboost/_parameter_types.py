@@ -1,0 +1,162 @@
+"""The kinds of value that a parameter takes. Each checks a value and states itself as JSON Schema."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Kind(Protocol):
+    """A set of values."""
+
+    def convert(self, value: Any) -> Any:
+        """Return the value as plain Python, or raise TypeError or ValueError."""
+
+    def schema(self) -> dict[str, Any]:
+        """Return the JSON Schema of the set."""
+
+    def __str__(self) -> str: ...
+
+
+def _require(holds: object, error: type[Exception] = ValueError) -> None:
+    if not holds:
+        raise error
+
+
+class Integer:
+    """Whole numbers in a closed range, and perhaps one more."""
+
+    def __init__(self, low: int, high: int, also: int | None = None) -> None:
+        self.low, self.high, self.also = low, high, also
+
+    def convert(self, value: Any) -> int:
+        _require(isinstance(value, numbers.Real) and not isinstance(value, bool), TypeError)
+        _require(self.low <= value <= self.high or value == self.also)
+        _require(value == int(value))
+        return int(value)
+
+    def schema(self) -> dict[str, Any]:
+        main = {"type": "integer", "minimum": self.low, "maximum": self.high}
+        return main if self.also is None else {"anyOf": [main, {"const": self.also}]}
+
+    def __str__(self) -> str:
+        main = f"an integer from {self.low:,} to {self.high:,}"
+        return main if self.also is None else f"{main}, or {self.also}"
+
+
+class Real:
+    """Finite numbers in a range."""
+
+    def __init__(self, low: float, high: float, *, above: bool = False) -> None:
+        self.low, self.high, self.above = low, high, above
+
+    def convert(self, value: Any) -> float:
+        _require(isinstance(value, numbers.Real) and not isinstance(value, bool), TypeError)
+        _require(self.low <= value <= self.high and not (self.above and value == self.low))
+        return float(value)
+
+    def schema(self) -> dict[str, Any]:
+        lower = "exclusiveMinimum" if self.above else "minimum"
+        return {"type": "number", lower: self.low, "maximum": self.high}
+
+    def __str__(self) -> str:
+        lower = f"above {self.low:g} and up" if self.above else f"from {self.low:g}"
+        return f"a number {lower} to {self.high:g}"
+
+
+class Flag:
+    """True or False."""
+
+    def convert(self, value: Any) -> bool:
+        _require(isinstance(value, bool | np.bool_), TypeError)
+        return bool(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "boolean"}
+
+    def __str__(self) -> str:
+        return "True or False"
+
+
+class Choice:
+    """One of a few names."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+    def convert(self, value: Any) -> str:
+        _require(isinstance(value, str), TypeError)
+        _require(value in self.names)
+        return str(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"enum": list(self.names)}
+
+    def __str__(self) -> str:
+        return "one of " + ", ".join(map(repr, self.names))
+
+
+class Verbosity:
+    """A flag, or a period."""
+
+    def convert(self, value: Any) -> bool | int:
+        is_flag = isinstance(value, bool | np.bool_)
+        return bool(value) if is_flag else Integer(0, 2**62).convert(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["boolean", "integer"], "minimum": 0}
+
+    def __str__(self) -> str:
+        return "True, False or a number of trees"
+
+
+class Seed(Integer):
+    """A seed, or a NumPy generator to draw one from."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 2**64 - 1)
+
+    def convert(self, value: Any) -> int:
+        if hasattr(value, "bytes") and isinstance(value, np.random.RandomState | np.random.Generator):
+            return int.from_bytes(value.bytes(4), "little")
+        return super().convert(value)
+
+    def __str__(self) -> str:
+        return "an integer from 0, or a NumPy generator"
+
+
+class Features:
+    """Columns, by index or name."""
+
+    def convert(self, value: Any) -> list[int | str]:
+        _require(isinstance(value, Iterable) and not isinstance(value, str | bytes), TypeError)
+        return [str(x) if isinstance(x, str) else Integer(0, 2**31).convert(x) for x in value]
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": {"type": ["integer", "string"], "minimum": 0}}
+
+    def __str__(self) -> str:
+        return "a list of column indices or names"
+
+
+class ByteSize:
+    """Bytes, or text such as "512mb"."""
+
+    _PATTERN = r"^\s*(\d+(?:\.\d*)?)\s*([kKmMgGtT]?)[bB]?\s*$"
+
+    def convert(self, value: Any) -> int:
+        if isinstance(value, str):
+            match = re.match(self._PATTERN, value)
+            if match is None:
+                raise ValueError
+            value = math.ceil(float(match[1]) * 1024 ** " kmgt".index(match[2].lower() or " "))
+        return Integer(0, 2**62).convert(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["integer", "string"], "minimum": 0, "pattern": self._PATTERN}
+
+    def __str__(self) -> str:
+        return "a number of bytes, or a size such as '512mb'"
