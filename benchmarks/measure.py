@@ -19,6 +19,8 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 # Short calls are repeated until this much time has passed, and the quickest one counts.
 REPEAT_SECONDS = 0.5
 
+Result = dict[str, float]
+
 
 @dataclass
 class Job:
@@ -35,7 +37,7 @@ class Job:
     simd: str | None = None
 
 
-def measure(job: Job) -> dict[str, float]:
+def measure(job: Job) -> Result:
     """Return the test loss, the fit and predict seconds, and the fit's peak memory in MB."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measure_here, job).result()
@@ -59,7 +61,7 @@ def _quickest(call: Callable[[], object], first: float) -> float:
     return min(times)
 
 
-def _measure_here(job: Job) -> dict[str, float]:
+def _measure_here(job: Job) -> Result:
     if job.simd:
         os.environ["TABBYBOOST_SIMD"] = job.simd
     table = tables.load(job.table, Path(job.folder) if job.folder else None, job.inner_split)

@@ -83,6 +83,7 @@ void bind_options(py::module_& module) {
       .def_readonly("l2_leaf_reg", &Plan::l2_leaf_reg)
       .def_readonly("ordered", &Plan::ordered)
       .def_readonly("permutation_count", &Plan::permutation_count)
+      .def_readonly("bagging_temperature", &Plan::bagging_temperature)
       .def_readonly("subsample", &Plan::subsample)
       .def_readonly("used_ram_limit", &Plan::used_ram_limit);
 }

@@ -33,7 +33,7 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       training_labels_(labels.slice({0, table.training_rows})),
       objective_(objective),
       options_(options),
-      plan_(plan),
+      l2_(plan.l2_leaf_reg),
       permutations_(make_permutations(table, options, plan)),
       recipes_(training_labels_, objective),
       store_(team, table, recipes_, permutations_, plan.used_ram_limit),
@@ -53,9 +53,8 @@ std::vector<std::size_t> Booster::draw_outputs(Random random) const {
 
 /// The noise on split scores fades once the sum of the learning rates passes ln(rows).
 double Booster::score_noise() const {
-  const double progress = static_cast<double>(ensemble_.size()) * plan_.learning_rate;
   const auto rows = static_cast<double>(table_.training_rows);
-  return options_.random_strength * std::max(TUNE(NOISEFLOOR, 0), rows / (rows + std::exp(std::min(progress, 100.0))));
+  return options_.random_strength * rows / (rows + std::exp(std::min(length_ * TUNE(FADE, 1), 100.0)));
 }
 
 std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSplit> splits) {
@@ -95,14 +94,15 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
   return weights;
 }
 
-void Booster::add_tree() {
+void Booster::add_tree(double learning_rate) {
   const Random random = Random(options_.seed).fork(Purpose::kTree).fork(ensemble_.size());
   const std::size_t fold = folds_.search_fold(ensemble_.size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
   const Sample& sample = sampler_.draw(folds_.source(fold, outputs), random.fork(Purpose::kRowSample));
   const std::span targets = std::span(outputs).first(std::min<std::size_t>(outputs.size(), TUNE(STARGETS, 4)));
   const std::span splits = grower_.grow({&sample, fold, targets, score_noise(), random});
-  folds_.add_tree(levels_in_all_folds(splits));
+  folds_.add_tree(levels_in_all_folds(splits), {l2_, learning_rate});
+  length_ += learning_rate;
   ensemble_.add_tree(splits, leaf_values(), weigh_leaves(std::size_t{1} << splits.size()));
 }
 

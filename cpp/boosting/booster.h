@@ -19,7 +19,7 @@ class Booster {
   Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
           const Options& options, const Plan& plan);
 
-  void add_tree();
+  void add_tree(double learning_rate);
 
   /// Each row's leaf in the last tree, and the values that the model gives the leaves.
   std::span<const LeafIndex> leaves() const { return folds_.leaves(); }
@@ -39,7 +39,8 @@ class Booster {
   Labels training_labels_;
   const Objective& objective_;
   const Options& options_;
-  Plan plan_;
+  double l2_;
+  double length_ = 0;  ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;
   Recipes recipes_;
   StatisticStore store_;

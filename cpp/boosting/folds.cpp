@@ -27,12 +27,12 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
     if (plan.ordered && searches && training_rows_ > 1) {
       add_supports(fold, objective, labels, max_leaves, tracks);
     }
-    if (index == 0 || fold.supports.empty() || TUNE(ALLWHOLE, 0)) {
+    if (index == 0 || fold.supports.empty() || TUNE(ALLWHOLE, 1)) {
       fold.whole = tracks.size();
       tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
     }
   }
-  tracks_.emplace(team, std::move(tracks), LeafOptions{plan.l2_leaf_reg, plan.learning_rate, max_leaves});
+  tracks_.emplace(team, std::move(tracks));
 }
 
 void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,
@@ -105,9 +105,9 @@ void Folds::find_leaves(std::span<const Level> levels) {
   });
 }
 
-void Folds::add_tree(std::span<const Level> levels) {
+void Folds::add_tree(std::span<const Level> levels, LeafOptions options) {
   find_leaves(levels);
-  tracks_->add_tree(std::size_t{1} << (levels.size() / folds_.size()));
+  tracks_->add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
   leaf_values_.assign((*tracks_)[0].leaf_values().size(), 0);
   double count = 0;
   for (const Fold& fold : folds_) {
@@ -115,7 +115,7 @@ void Folds::add_tree(std::span<const Level> levels) {
     const std::span values = (*tracks_)[*fold.whole].leaf_values();
     for (std::size_t i = 0; i < values.size(); ++i) leaf_values_[i] += values[i];
     ++count;
-    if (!TUNE(AVERAGE, 0)) break;
+    if (!TUNE(AVERAGE, 1)) break;
   }
   for (double& value : leaf_values_) value /= count;
 }

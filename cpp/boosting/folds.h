@@ -38,7 +38,7 @@ class Folds {
   SampleSource source(std::size_t fold, std::span<const std::size_t> outputs) const;
 
   /// Adds a tree to all tracks. `levels` holds all the levels of fold 0, then of fold 1, and so on.
-  void add_tree(std::span<const Level> levels);
+  void add_tree(std::span<const Level> levels, LeafOptions options);
 
   /// The model's values for the last tree, by output and then leaf.
   std::span<const double> leaf_values() const { return leaf_values_; }

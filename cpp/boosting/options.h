@@ -24,7 +24,7 @@ struct Options {
   bool has_time = false;
   std::optional<std::size_t> permutation_count;
 
-  double bagging_temperature = 0;
+  std::optional<double> bagging_temperature;
   RowSampling row_sampling = RowSampling::kNone;
   std::optional<double> subsample;
   double rsm = 1;
@@ -47,6 +47,7 @@ struct Plan {
   double l2_leaf_reg = 0;
   bool ordered = false;
   std::size_t permutation_count = 0;
+  double bagging_temperature = 0;
   double subsample = 1;
   std::size_t used_ram_limit = 0;
 };

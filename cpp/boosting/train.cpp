@@ -5,6 +5,8 @@
 #include "boosting/booster.h"
 #include "boosting/defaults.h"
 #include "boosting/loss_watch.h"
+#include "boosting/pilot.h"
+#include "boosting/repeated_rows.h"
 
 namespace tabbyboost {
 namespace {
@@ -20,7 +22,7 @@ TrainResult boost(Team& team, const TrainingSet& data, const Objective& objectiv
   Progress progress;
   progress.planned_trees = plan.iterations;
   while (!progress.is_last) {
-    booster.add_tree();
+    booster.add_tree(plan.learning_rate);
     progress.is_last = ++progress.trees >= plan.iterations;
     if (training_watch) {
       training_watch->add_tree(team, booster.leaves(), booster.leaf_values());
@@ -58,10 +60,18 @@ TrainResult train(const LabelledTable& training, std::span<const LabelledTable> 
   TrainResult result;
   Team::run(threads, [&](Team& team) {
     TrainingSet data(team, training, evaluation, features, options);
+    if (!options.iterations) {
+      if (auto merged = merge_copies(team, data)) data = std::move(*merged);
+    }
     const auto objective = make_objective(options.loss_function, classes, data.training_labels());
-    const Plan plan = make_plan(options, data.table, *objective);
+    Plan plan = make_plan(options, data.table, *objective);
     if ((plan.ordered || has_statistics(data.table)) && !options.has_time) {
-      data.reorder(team, random_permutation(data.table.training_rows, Random(options.seed).fork(Purpose::kShuffle)));
+      data.shuffle_training_rows(team, Random(options.seed).fork(Purpose::kShuffle));
+    }
+    if (!options.iterations && data.table.training_rows >= kLeastPilotRows) {
+      choose_length(team, data, *objective, options, plan, [&](std::size_t trees, double loss) {
+        if (observer.after_tree) observer.after_tree({.trees = trees, .evaluation_losses = {loss}});
+      });
     }
     result = boost(team, data, *objective, options, plan, observer);
   });

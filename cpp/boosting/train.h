@@ -15,10 +15,10 @@ namespace tabbyboost {
 
 struct Progress {
   std::size_t trees = 0;
-  std::size_t planned_trees = 0;
+  std::size_t planned_trees = 0;  ///< 0 during the pilot, whose held-out loss is the only one.
   bool is_last = false;
-  std::optional<double> training_loss;
-  std::vector<double> evaluation_losses;
+  std::optional<double> training_loss = {};
+  std::vector<double> evaluation_losses = {};
 };
 
 struct Observer {

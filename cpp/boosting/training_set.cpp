@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "categorical/permutation.h"
 #include "predict/evaluator.h"
 #include "tree/sample.h"
 
@@ -24,13 +25,11 @@ TrainingSet::TrainingSet(Team& team, const LabelledTable& training, std::span<co
                          std::span<Feature> features, const Options& options) {
   check(training, features);
   std::size_t all_rows = training.table->rows;
-  bool with_weights = !training.weights.empty();
   std::vector<const Table*> evaluation_tables;
   for (const LabelledTable& extra : evaluation) {
     check(extra, features);
     evaluation_tables.push_back(extra.table);
     all_rows += extra.table->rows;
-    with_weights |= !extra.weights.empty();
   }
   if (all_rows > kMaxRows) {
     throw std::invalid_argument("a fit takes at most " + std::to_string(kMaxRows) + " rows, not " +
@@ -49,32 +48,54 @@ TrainingSet::TrainingSet(Team& team, const LabelledTable& training, std::span<co
                      {options.border_count, options.one_hot_max_size, options.seed});
 
   targets_.reserve(table.rows);
-  append_labels(training, rows, with_weights);
+  append_labels(training, rows);
   for (const LabelledTable& extra : evaluation) {
     evaluation_rows.push_back({targets_.size(), targets_.size() + extra.table->rows});
-    append_labels(extra, {{0, extra.table->rows}}, with_weights);
+    append_labels(extra, {{0, extra.table->rows}});
   }
 }
 
-void TrainingSet::append_labels(const LabelledTable& source, RowSelection rows, bool with_weights) {
+void TrainingSet::append_labels(const LabelledTable& source, RowSelection rows) {
+  const std::size_t first = targets_.size();
   for (std::size_t i = 0; i < rows.size(); ++i) targets_.push_back(source.targets[rows[i]]);
-  if (!with_weights) return;
-  weights_.resize(targets_.size(), 1);
   if (source.weights.empty()) return;
-  const double largest = std::ranges::max(source.weights);
-  double total = 0;
-  for (const double weight : source.weights) total += weight / largest;
-  const double scale = static_cast<double>(rows.size()) / total;
-  const std::span added = std::span(weights_).last(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    added[i] = static_cast<float>(source.weights[rows[i]] / largest * scale);
-  }
+  const Range added{first, targets_.size()};
+  if (rows.list == nullptr) return set_weights(added, source.weights);
+  std::vector<double> listed(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) listed[i] = source.weights[rows[i]];
+  set_weights(added, listed);
 }
 
-void TrainingSet::reorder(Team& team, std::span<const RowIndex> order) {
-  reorder_rows(team, table, order);
-  reorder_buffer<double>(targets_, order);
-  reorder_buffer<float>(weights_, order);
+void TrainingSet::set_weights(Range rows, std::span<const double> weights) {
+  weights_.resize(table.rows, 1);
+  const double largest = std::ranges::max(weights);
+  double total = 0;
+  for (const double weight : weights) total += weight / largest;
+  const double scale = static_cast<double>(rows.size()) / total;
+  std::ranges::transform(weights, &weights_[rows.begin],
+                         [&](double weight) { return static_cast<float>(weight / largest * scale); });
+}
+
+TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows, std::size_t training_rows) const {
+  TrainingSet copy;
+  copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows, rows.size()};
+  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+    copy.table.columns[index] = select_rows(table.columns[index], rows);
+  });
+  copy.targets_ = gather<double>(targets_, rows);
+  copy.weights_ = gather<float>(weights_, rows);
+  return copy;
+}
+
+void TrainingSet::shuffle_training_rows(Team& team, Random random) {
+  Permutation rows = identity_permutation(table.rows);
+  random.shuffle(std::span(rows).first(table.training_rows));
+  // Column by column, so that the table is never held twice.
+  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+    table.columns[index] = select_rows(table.columns[index], rows);
+  });
+  targets_ = gather<double>(targets_, rows);
+  weights_ = gather<float>(weights_, rows);
 }
 
 }  // namespace tabbyboost

@@ -8,6 +8,7 @@
 #include "boosting/options.h"
 #include "data/binned_table.h"
 #include "objective/objective.h"
+#include "support/random.h"
 
 namespace tabbyboost {
 
@@ -32,11 +33,15 @@ class TrainingSet {
   Labels labels() const { return {targets_, weights_.empty() ? nullptr : weights_.data()}; }
   Labels training_labels() const { return labels().slice({0, table.training_rows}); }
 
-  /// Row i becomes the old row `order[i]`.
-  void reorder(Team& team, std::span<const RowIndex> order);
+  /// A copy of the listed rows, of which the first `training_rows` are for training.
+  TrainingSet select(Team& team, std::span<const RowIndex> rows, std::size_t training_rows) const;
+  void shuffle_training_rows(Team& team, Random random);
+  /// Gives `rows` these weights, scaled to mean 1.
+  void set_weights(Range rows, std::span<const double> weights);
 
  private:
-  void append_labels(const LabelledTable& source, RowSelection rows, bool with_weights);
+  TrainingSet() = default;
+  void append_labels(const LabelledTable& source, RowSelection rows);
 
   Buffer<double> targets_;
   Buffer<float> weights_;

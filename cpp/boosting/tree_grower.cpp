@@ -134,7 +134,7 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
   for (std::size_t index = candidates.size(), entry = newest_.size(); entry > 0; --entry) {
     for (; index > 0 && sources_[index - 1].entry == newest_[entry - 1]; --index) {
       const double gain = candidates[index - 1].gain;
-      const double net = gain * penalties_[index - 1] - finder_.unsplit_score() * (1 - penalties_[index - 1]) * TUNE(PENWHOLE, 1) * TUNE(RATENET, 0);
+      const double net = gain * penalties_[index - 1] - finder_.unsplit_score() * (1 - penalties_[index - 1]) * TUNE(PENWHOLE, 0.2) * TUNE(RATENET, 0);
       const double share = best_gain > 0 ? std::clamp(net / best_gain, 0.0, 1.0) : 0;
       shares[entry - 1] = std::max(shares[entry - 1], std::pow(share, TUNE(SHAREPOW, 2)));
     }
@@ -183,7 +183,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
     for (std::size_t index = 0; index < candidates.size(); ++index) {
       const Candidate& candidate = candidates[index];
       if (!candidate.is_valid) continue;
-      const double gain = candidate.gain * penalties_[index] - finder_.unsplit_score() * (1 - penalties_[index]) * TUNE(PENWHOLE, 1);
+      const double gain = candidate.gain * penalties_[index] - finder_.unsplit_score() * (1 - penalties_[index]) * TUNE(PENWHOLE, 0.2);
       best_gain = std::max(best_gain, gain);
       if (gain + candidate.noise > best_score) {
         best_score = gain + candidate.noise;

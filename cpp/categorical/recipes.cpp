@@ -42,7 +42,7 @@ void Recipes::add_target(Moments moments) {
   const double lowest = squash(moments.lowest);
   const double scale = static_cast<double>(bin_count_) / std::max(squash(moments.highest) - lowest, 1e-3);
   Target& target = targets_.emplace_back(Target{moments, {}});
-  const double weights[] = {TUNE(A0, 1), TUNE(A1, 10), TUNE(A2, 0)};
+  const double weights[] = {TUNE(A0, 0.3), TUNE(A1, 0), TUNE(A2, 0)};
   const double shifts[] = {TUNE(S0, 0), TUNE(S1, 0), TUNE(S2, 0)};
   for (int i = 0; i < 3; ++i) {
     if (weights[i] <= 0) continue;

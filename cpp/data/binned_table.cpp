@@ -110,6 +110,7 @@ void choose_one_hot(const Feature& feature, std::size_t training_rows, std::size
   if (!column.is_one_hot) return;
   column.bin_count = feature.levels.id_count();
   column.bins.assign(column.ids.begin(), column.ids.end());
+  column.ids = Buffer<CategoryId>();
 }
 
 }  // namespace
@@ -153,16 +154,10 @@ BinnedTable bin_tables(Team& team, const Table& training, RowSelection rows,
   return table;
 }
 
-void reorder_rows(Team& team, BinnedTable& table, std::span<const RowIndex> order) {
-  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
-    BinnedColumn& column = table.columns[index];
-    reorder_buffer<CategoryId>(column.ids, order);
-    if (column.is_wide()) {
-      reorder_buffer<std::uint16_t>(column.bins, order);
-    } else {
-      reorder_buffer<std::uint8_t>(column.bins, order);
-    }
-  });
+BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows) {
+  return {column,
+          column.is_wide() ? gather<std::uint16_t>(column.bins, rows) : gather<std::uint8_t>(column.bins, rows),
+          gather<CategoryId>(column.ids, rows)};
 }
 
 }  // namespace tabbyboost

@@ -1,6 +1,7 @@
 // The form in which training sees a table: bins for numeric columns, dense ids for categorical ones.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,19 +18,23 @@ namespace tabbyboost {
 /// Bin 0 is for missing values, so 65,536 bins leave room for this many borders.
 inline constexpr std::size_t kMaxBorders = 65534;
 
-struct BinnedColumn {
+/// What the training rows decide about a column.
+struct ColumnLayout {
   // Numeric: bin 0 is missing, and bin b holds the values above borders[b - 2] up to borders[b - 1].
   std::vector<double> borders;
-  bool has_missing = false;    ///< Among the training rows.
+  bool has_missing = false;
   std::size_t median_bin = 1;  ///< Where a missing value goes if training met none.
 
   // Categorical. A one-hot column's ids are its bins.
   bool is_one_hot = false;
-  std::size_t seen_levels = 0;  ///< Among the training rows, the missing value included.
-  Buffer<CategoryId> ids;
+  std::size_t seen_levels = 0;  ///< The missing value included.
 
   std::size_t bin_count = 0;  ///< 0 if the column has ids instead of bins.
+};
+
+struct BinnedColumn : ColumnLayout {
   Buffer<std::uint8_t> bins;
+  Buffer<CategoryId> ids;
 
   bool is_wide() const { return bin_count > 256; }
   BinView view() const { return {bins.data(), is_wide()}; }
@@ -55,16 +60,17 @@ BinnedTable bin_tables(Team& team, const Table& training, RowSelection rows,
                        std::span<const Table* const> evaluation, std::span<Feature> features,
                        const BinningOptions& options);
 
-/// Element i of a buffer of `Value`s becomes the old element `order[i]`. An empty one stays so.
+/// The `Value`s of the listed rows. An empty buffer gives an empty one.
 template <class Value, class Stored>
-void reorder_buffer(Buffer<Stored>& buffer, std::span<const RowIndex> order) {
-  if (buffer.empty()) return;
-  auto* values = reinterpret_cast<Value*>(buffer.data());
-  const Buffer<Value> old(values, values + order.size());
-  for (std::size_t row = 0; row < order.size(); ++row) values[row] = old[order[row]];
+Buffer<Stored> gather(const Buffer<Stored>& buffer, std::span<const RowIndex> rows) {
+  Buffer<Stored> result(buffer.empty() ? 0 : rows.size() * (sizeof(Value) / sizeof(Stored)));
+  if (result.empty()) return result;
+  const auto* values = reinterpret_cast<const Value*>(buffer.data());
+  std::ranges::transform(rows, reinterpret_cast<Value*>(result.data()),
+                         [values](RowIndex row) { return values[row]; });
+  return result;
 }
 
-/// Reorders the first rows of a table: row i becomes the old row `order[i]`.
-void reorder_rows(Team& team, BinnedTable& table, std::span<const RowIndex> order);
+BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows);
 
 }  // namespace tabbyboost

@@ -25,6 +25,9 @@ class Team {
   /// Runs `lead` on the calling thread, with `threads - 1` helpers for its loops.
   static void run(std::size_t threads, const std::function<void(Team&)>& lead);
 
+  /// A team of the calling thread alone.
+  Team() : Team(1) {}
+
   std::size_t size() const { return shares_.size(); }
 
   /// Calls `task(index, member)` for each index below `count`, and rethrows a task's exception.

@@ -72,8 +72,8 @@ void ScoreTrack::advance_chunk(std::size_t chunk, std::size_t leaf_count) {
   }
 }
 
-TrackSet::TrackSet(Team& team, std::vector<ScoreTrack> tracks, LeafOptions options)
-    : team_(team), tracks_(std::move(tracks)), options_(options) {
+TrackSet::TrackSet(Team& team, std::vector<ScoreTrack> tracks)
+    : team_(team), tracks_(std::move(tracks)) {
   for (std::size_t track = 0; track < tracks_.size(); ++track) {
     const std::size_t count = ceil_div(tracks_[track].rows(), tracks_[track].chunk_rows_);
     for (std::size_t index = 0; index < count; ++index) chunks_.push_back({track, index});
@@ -83,7 +83,7 @@ TrackSet::TrackSet(Team& team, std::vector<ScoreTrack> tracks, LeafOptions optio
   });
 }
 
-void TrackSet::add_tree(std::size_t leaf_count) {
+void TrackSet::add_tree(std::size_t leaf_count, LeafOptions options) {
   const std::size_t outputs = tracks_.front().objective_->outputs();
   for (ScoreTrack& track : tracks_) {
     scratch(track.chunk_sums_, ceil_div(track.fitted_rows_, track.chunk_rows_) * outputs * leaf_count);
@@ -93,7 +93,7 @@ void TrackSet::add_tree(std::size_t leaf_count) {
     tracks_[chunks_[task].track].sum_chunk(chunks_[task].index, leaf_count);
   });
   team_.for_each(tracks_.size() * outputs, [&](std::size_t task, std::size_t) {
-    tracks_[task / outputs].solve(task % outputs, leaf_count, options_);
+    tracks_[task / outputs].solve(task % outputs, leaf_count, options);
   });
   team_.for_each(chunks_.size(), [&](std::size_t task, std::size_t) {
     tracks_[chunks_[task].track].advance_chunk(chunks_[task].index, leaf_count);

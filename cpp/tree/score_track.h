@@ -14,7 +14,6 @@ namespace tabbyboost {
 struct LeafOptions {
   double l2 = 0;
   double learning_rate = 0;
-  std::size_t max_leaves = 0;
 };
 
 /// Its leaf values come from its first `fitted_rows` rows alone, and it scores all of its rows.
@@ -51,12 +50,12 @@ class ScoreTrack {
 /// Advances several tracks together, so that small ones share a parallel loop.
 class TrackSet {
  public:
-  TrackSet(Team& team, std::vector<ScoreTrack> tracks, LeafOptions options);
+  TrackSet(Team& team, std::vector<ScoreTrack> tracks);
 
   const ScoreTrack& operator[](std::size_t index) const { return tracks_[index]; }
 
   /// Gives each track its own Newton leaf values for the current leaves, and adds them.
-  void add_tree(std::size_t leaf_count);
+  void add_tree(std::size_t leaf_count, LeafOptions options);
 
  private:
   struct Chunk {
@@ -66,7 +65,6 @@ class TrackSet {
 
   Team& team_;
   std::vector<ScoreTrack> tracks_;
-  LeafOptions options_;
   std::vector<Chunk> chunks_;
 };
 

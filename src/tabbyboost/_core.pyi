@@ -47,7 +47,7 @@ class Options:
     ordered: bool | None
     has_time: bool
     permutation_count: int | None
-    bagging_temperature: float
+    bagging_temperature: float | None
     row_sampling: RowSampling
     subsample: float | None
     rsm: float
@@ -66,6 +66,7 @@ class Plan:
     l2_leaf_reg: float
     ordered: bool
     permutation_count: int
+    bagging_temperature: float
     subsample: float
     used_ram_limit: int
 

@@ -27,6 +27,7 @@ _CHOSEN_BY_CORE = (
     "learning_rate",
     "depth",
     "l2_leaf_reg",
+    "bagging_temperature",
     "permutation_count",
     "subsample",
     "used_ram_limit",
@@ -66,9 +67,13 @@ def chosen_parameters(options: _core.Options, plan: _core.Plan) -> dict[str, Any
 
 def _set_bootstrap(options: _core.Options, parameters: dict[str, Any]) -> None:
     scheme, temperature = parameters["bootstrap_type"], parameters["bagging_temperature"]
-    if scheme in (None, "Bayesian"):
+    if scheme is None:
         options.bagging_temperature = temperature
-    elif temperature != 1:
+    elif scheme == "Bayesian":
+        options.bagging_temperature = 1 if temperature is None else temperature
+    elif temperature in (None, 1):
+        options.bagging_temperature = 0
+    else:
         raise CatBoostError(
             f"bagging_temperature={temperature} has no effect with bootstrap_type={scheme!r}; "
             "leave one of them out"

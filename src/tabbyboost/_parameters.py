@@ -93,7 +93,7 @@ _DEFINITIONS = (
     Parameter(
         "bagging_temperature",
         Real(0, 100),
-        1.0,
+        None,
         "Splits are chosen with a random weight (-ln u)^temperature on each row. 0 turns that off.",
     ),
     Parameter(
@@ -168,7 +168,7 @@ _DEFINITIONS = (
     Parameter(
         "one_hot_max_size",
         Integer(0, 254),
-        2,
+        10,
         "Categorical columns with at most this many levels get equality splits, not statistics.",
     ),
     Parameter(

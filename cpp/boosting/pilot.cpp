@@ -1,0 +1,160 @@
+#include "boosting/pilot.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "boosting/booster.h"
+#include "boosting/loss_watch.h"
+#include "support/tune.h"
+
+namespace tabbyboost {
+namespace {
+
+constexpr std::size_t kParts = 5;  ///< Each fit holds out one part of the rows.
+constexpr double kMaxTrees = 4000;
+constexpr double kMaxTreesAtGivenRate = 20000;
+
+/// The trees that the final fit spends on a length: more for a longer one, and in longer steps.
+double trees_for(double length) { return TUNE(TREES, 200) * std::sqrt(length); }
+
+double pilot_rate(double length) { return std::clamp(length / trees_for(length) * TUNE(PILOT, 4), 0.06, 0.5); }
+
+/// Small tables repeat the fit with other parts held out, since one part alone is too noisy.
+std::size_t count_fits(std::size_t rows, bool has_time) {
+  return has_time || rows > 50000 ? 1 : rows > 15000 ? 2 : 4;
+}
+
+/// The part of each row. Dealing them out in order of target gives all parts the same mix.
+std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
+  const std::size_t rows = labels.size();
+  std::vector<std::uint8_t> parts(rows);
+  if (options.has_time) {
+    std::fill_n(parts.begin(), rows - rows / kParts, 1);  // Part 0 is the latest rows.
+    return parts;
+  }
+  Random random = Random(options.seed).fork(Purpose::kHoldout);
+  Permutation order = random_permutation(rows, random);
+  std::ranges::stable_sort(order, {}, [&](RowIndex row) { return labels.targets[row]; });
+  const std::size_t first = random.below(kParts);
+  for (std::size_t rank = 0; rank < rows; ++rank) {
+    parts[order[rank]] = static_cast<std::uint8_t>((first + rank) % kParts);
+  }
+  return parts;
+}
+
+TrainingSet hold_out(Team& team, const TrainingSet& data, std::span<const std::uint8_t> parts, std::size_t part) {
+  Permutation rows = identity_permutation(parts.size());
+  const auto held_out = std::ranges::stable_partition(rows, [&](RowIndex row) { return parts[row] != part; });
+  return data.select(team, rows, rows.size() - held_out.size());
+}
+
+/// One quick fit. Where there are enough of them to keep all threads busy, each runs on one.
+struct Trial {
+  Trial(Team& shared_team, bool runs_alone, TrainingSet rows, const Objective& objective,
+        const Options& options, const Plan& plan)
+      : team(runs_alone ? own_team : shared_team),
+        data(std::move(rows)),
+        booster(team, data.table, data.labels(), objective, options, plan),
+        watch(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
+
+  void step(double rate) {
+    booster.add_tree(rate);
+    watch.add_tree(team, booster.leaves(), booster.leaf_values());
+  }
+
+  Team own_team;
+  Team& team;
+  TrainingSet data;
+  Booster booster;
+  LossWatch watch;
+};
+
+/// The held-out loss by length.
+class Curve {
+ public:
+  void add(double rate, double loss) {
+    lengths_.push_back(length() + rate);
+    losses_.push_back(loss);
+    // A gain counts if it is neither lost in the present loss nor trifling beside the first.
+    if (loss < last_gain_loss_ - std::max(5e-4 * loss, 1e-4 * losses_.front())) {
+      last_gain_loss_ = loss;
+      last_gain_step_ = losses_.size();
+    }
+  }
+
+  std::size_t steps() const { return losses_.size(); }
+  double length() const { return lengths_.empty() ? 0 : lengths_.back(); }
+  bool has_stalled() const { return steps() >= last_gain_step_ + last_gain_step_ / 5 + 40; }
+  double remaining_share() const { return std::ranges::min(losses_) / (losses_.front() + 1e-300); }
+
+  /// Where the loss, averaged over neighbouring steps, is lowest.
+  double best_length() const {
+    std::size_t best = 0;
+    double lowest = losses_.front();
+    for (std::size_t step = 1; step < steps(); ++step) {
+      const std::size_t reach = std::min(step / 8, steps() - 1 - step);
+      double sum = 0;
+      for (std::size_t near = step - reach; near <= step + reach; ++near) sum += losses_[near];
+      if (const double mean = sum / static_cast<double>(2 * reach + 1); mean < lowest) {
+        lowest = mean;
+        best = step;
+      }
+    }
+    return lengths_[best];
+  }
+
+ private:
+  std::vector<double> lengths_;
+  std::vector<double> losses_;
+  double last_gain_loss_ = HUGE_VAL;
+  std::size_t last_gain_step_ = 0;
+};
+
+}  // namespace
+
+void choose_length(Team& team, const TrainingSet& data, const Objective& objective, const Options& options,
+                   Plan& plan, const std::function<void(std::size_t, double)>& after_step) {
+  const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
+  const std::size_t fits = count_fits(parts.size(), options.has_time);
+  const bool run_alone = fits >= team.size();
+  Plan trial_plan = plan;
+  trial_plan.used_ram_limit /= fits;
+  std::vector<std::unique_ptr<Trial>> trials;
+  trials.reserve(fits);
+  for (std::size_t part = 0; part < fits; ++part) {
+    trials.push_back(std::make_unique<Trial>(team, run_alone, hold_out(team, data, parts, part), objective,
+                                             options, trial_plan));
+  }
+
+  // All the rows, in short steps, support a longer fit than the pilot's.
+  const double kStretch = TUNE(STRETCH, 1.25);
+  const auto is_at_limit = [&](double length) {
+    return options.learning_rate ? length / *options.learning_rate >= kMaxTreesAtGivenRate
+                                 : trees_for(length) >= kMaxTrees;
+  };
+  Curve curve;
+  while (!curve.has_stalled() && (curve.steps() == 0 || !is_at_limit(curve.length() * kStretch))) {
+    const double rate = std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
+    if (run_alone) {
+      team.for_each(fits, [&](std::size_t fit, std::size_t) { trials[fit]->step(rate); });
+    } else {
+      for (const auto& trial : trials) trial->step(rate);
+    }
+    double loss = 0;
+    for (const auto& trial : trials) loss += trial->watch.history().back() / static_cast<double>(fits);
+    curve.add(rate, loss);
+    after_step(curve.steps(), loss);
+  }
+
+  const double length = curve.best_length() * kStretch;
+  // Short steps average out noise. A table with next to none can do with the pilot's long ones.
+  const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
+  const double trees = options.learning_rate ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
+                                             : std::min(trees_for(length), kMaxTrees) * noise;
+  plan.iterations = static_cast<std::size_t>(std::ceil(trees));
+  plan.learning_rate = options.learning_rate.value_or(length / static_cast<double>(plan.iterations));
+}
+
+}  // namespace tabbyboost

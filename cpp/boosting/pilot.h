@@ -1,0 +1,24 @@
+// Finds how many trees a table needs, with quick fits that are judged on held-out training rows.
+//
+// How far boosting has gone is measured by its length, the sum of its learning rates. The best
+// length depends little on the size of the steps, so the pilot takes long ones, and the final fit
+// covers the same length in short ones, on all the rows.
+#pragma once
+
+#include <functional>
+
+#include "boosting/options.h"
+#include "boosting/training_set.h"
+
+namespace tabbyboost {
+
+/// Fewer rows than this leave too few to judge by.
+inline constexpr std::size_t kLeastPilotRows = 30;
+
+/// Sets the plan's tree count, and its learning rate unless the options give one.
+/// `after_step(trees, held_out_loss)` is called on this thread, and may throw.
+void choose_length(Team& team, const TrainingSet& data, const Objective& objective,
+                   const Options& options, Plan& plan,
+                   const std::function<void(std::size_t, double)>& after_step);
+
+}  // namespace tabbyboost

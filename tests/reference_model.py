@@ -1,0 +1,148 @@
+"""A reader and evaluator of model files that follows docs/model-format.md, sharing no code."""
+
+import io
+import itertools
+import json
+import struct
+import zlib
+from types import SimpleNamespace as Record
+
+import numpy as np
+import pandas as pd
+
+NUMERIC, ONE_HOT, STATISTIC = range(3)
+TARGET_MEAN, CLASS_FREQUENCY, COUNT = range(3)
+
+
+class Reader(io.BytesIO):
+    def number(self, code):
+        return struct.unpack(f"<{code}", self.read(struct.calcsize(f"<{code}")))[0]
+
+    def varint(self):
+        value = 0
+        for shift in itertools.count(0, 7):
+            byte = self.number("B")
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                break
+        return value
+
+    def text(self):
+        return self.read(self.varint()).decode()
+
+    def array(self, dtype):
+        return np.frombuffer(self.read(self.varint() * np.dtype(dtype).itemsize), dtype)
+
+    def many(self, read_one):
+        return [read_one() for _ in range(self.varint())]
+
+    def feature(self):
+        return Record(
+            name=self.text(),
+            is_categorical=self.number("?"),
+            origin=self.number("d"),
+            levels_are_numbers=self.number("?"),
+            levels=self.many(self.text),
+        )
+
+    def split(self):
+        split = Record(kind=self.number("B"), source=self.number("I"))
+        if split.kind == NUMERIC:
+            split.border, split.missing_goes_right = self.number("d"), self.number("?")
+        else:
+            split.statistic = self.number("I") if split.kind == STATISTIC else None
+            split.value = self.number("I")
+        return split
+
+    def statistic(self):
+        return Record(
+            kind=self.number("B"),
+            target_class=self.number("I"),
+            prior=self.number("d"),
+            prior_weight=self.number("d"),
+            borders=self.array("<f8"),
+            unseen_bin=self.number("B"),
+        )
+
+    def table(self):
+        return Record(
+            conditions=self.many(self.split),
+            features=self.array("<u4"),
+            statistics=self.many(self.statistic),
+            keys=list(itertools.accumulate(self.many(self.varint))),
+            bins=self.array("u1"),
+        )
+
+
+def parse(estimator):
+    content = estimator.model_.to_bytes()
+    file = Reader(content)
+    assert file.read(8) == b"\x89TBM\r\n\x1a\n"
+    assert (file.number("I"), file.number("Q")) == (1, len(content))
+    model = Record(features=file.many(file.feature), tables=file.many(file.table))
+    depths, splits = file.array("u1").tolist(), iter(file.many(file.split))
+    values, weights = iter(file.array("<f4")), iter(file.array("<f4"))
+    model.bias, model.scale, model.link = file.array("<f8"), file.number("d"), file.number("B")
+    model.metadata = json.loads(file.text())
+    assert file.number("I") == zlib.crc32(content[:-4])
+    assert not file.read()
+    outputs = len(model.bias)
+    model.trees = [
+        Record(
+            splits=list(itertools.islice(splits, depth)),
+            values=np.fromiter(values, float, outputs << depth).reshape(outputs, -1) * model.scale,
+            weights=np.fromiter(weights, float, 1 << depth),
+        )
+        for depth in depths
+    ]
+    return model
+
+
+def with_checksum(content):
+    """Repair the checksum of edited content."""
+    return bytes(content[:-4]) + struct.pack("<I", zlib.crc32(content[:-4]))
+
+
+def category_ids(model, frame, feature):
+    levels = model.features[feature].levels
+    id_of = {level: index + 1 for index, level in enumerate(levels)}
+    values = frame.iloc[:, feature].astype(object)
+    return np.array([0 if pd.isna(x) else id_of.get(str(x), len(levels) + 1) for x in values])
+
+
+def table_keys(model, frame, table):
+    keys = leaf_indices(model, frame, table.conditions).astype(np.uint64)
+    for feature in table.features:
+        radix = np.uint64(len(model.features[feature].levels) + 2)
+        keys = keys * radix + category_ids(model, frame, feature).astype(np.uint64)
+    return keys
+
+
+def statistic_bins(model, frame, table, statistic):
+    bins = table.bins.reshape(-1, len(table.statistics))[:, statistic]
+    bin_of = dict(zip(table.keys, bins, strict=True))
+    unseen = table.statistics[statistic].unseen_bin
+    return np.array([bin_of.get(key, unseen) for key in table_keys(model, frame, table).tolist()])
+
+
+def goes_right(model, frame, split):
+    if split.kind == STATISTIC:
+        table = model.tables[split.source]
+        return statistic_bins(model, frame, table, split.statistic) > split.value
+    if split.kind == ONE_HOT:
+        return category_ids(model, frame, split.source) == split.value
+    values = frame.iloc[:, split.source].to_numpy(float) - model.features[split.source].origin
+    return np.where(np.isnan(values), split.missing_goes_right, values > split.border)
+
+
+def leaf_indices(model, frame, splits):
+    indices = np.zeros(len(frame), int)
+    for bit, split in enumerate(splits):
+        indices |= goes_right(model, frame, split).astype(int) << bit
+    return indices
+
+
+def predict_raw(model, frame):
+    leaves = (tree.values[:, leaf_indices(model, frame, tree.splits)] for tree in model.trees)
+    scores = model.bias + sum(leaves).T
+    return scores[:, 0] if len(model.bias) == 1 else scores

@@ -1,0 +1,212 @@
+import datetime
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from tables import mixed_table, raw
+
+from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor
+
+
+def fit(X, y, **parameters):
+    return CatBoostRegressor(**{"iterations": 25, **parameters}).fit(X, y)
+
+
+def memorise(X, y, **parameters):
+    return fit(X, y, iterations=200, learning_rate=0.5, **parameters)
+
+
+def reversed_categories(frame):
+    def convert(name):
+        levels = ["unused", *sorted(frame[name].dropna().unique(), reverse=True)]
+        return pd.Categorical(frame[name], levels)
+
+    return frame.assign(city=convert("city"), shop=convert("shop"))
+
+
+CONTAINERS = {
+    "objects": lambda frame: frame.astype(object),
+    "object array": lambda frame: frame.to_numpy(object),
+    "categories": reversed_categories,
+    "nullable": lambda frame: frame.convert_dtypes(),
+    "arrow-backed": lambda frame: frame.convert_dtypes(dtype_backend="pyarrow"),
+    "rows": lambda frame: frame.to_numpy(object).tolist(),
+    "dicts": lambda frame: frame.to_dict("records"),
+    "columns": lambda frame: frame.to_dict("list"),
+    "records": lambda frame: frame.to_records(index=False),
+    "polars": pl.from_pandas,
+    "polars categories": lambda frame: pl.from_pandas(reversed_categories(frame)),
+    "arrow": pa.Table.from_pandas,
+    "arrow categories": lambda frame: pa.Table.from_pandas(reversed_categories(frame)),
+}
+
+
+@pytest.mark.parametrize("convert", CONTAINERS.values(), ids=CONTAINERS)
+def test_the_container_does_not_matter(convert):
+    X, y = mixed_table(500, "regression")
+    X = X.astype({"colour": int})
+    expected = fit(X, y, cat_features=[4])
+    model = fit(convert(X), y, cat_features=[4])
+    assert model.model_.cat_features == (2, 3, 4, 5)
+    assert np.array_equal(raw(model, X), raw(expected, X))
+    assert np.array_equal(raw(expected, convert(X)), raw(expected, X))
+
+
+@pytest.mark.parametrize(
+    "dtype", ["f2", "f4", ">f8", "g", "i1", "i2", ">i4", "i8", "u1", "u2", "u4", "u8", object]
+)
+def test_dtype_order_and_stride_do_not_matter(dtype):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(100, size=(300, 4)), rng.normal(size=300)
+    expected = raw(fit(X.astype(float), y, cat_features=[1]), X)
+    typed = X.astype(dtype)
+    for layout in (typed, np.asfortranarray(typed), np.repeat(typed[::-1], 2, axis=1)[::-1, ::2]):
+        layout.flags.writeable = False
+        assert np.array_equal(raw(fit(layout, y, cat_features=[1]), layout), expected)
+
+
+def test_an_object_column_takes_its_kind_from_its_values():
+    X = pd.DataFrame({"n": [1, 2.5, None, Decimal(3)], "t": ["a", 1, None, 2]}, dtype=object)
+    assert fit(X, [1, 2, 3, 4]).model_.cat_features == (1,)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        1 + np.arange(8) * 2.0**-52,
+        2**62 + np.arange(8),
+        np.uint64(2**64 - 9) + np.arange(8, dtype=np.uint64),
+        pd.array([2**62 + step for step in range(7)] + [None], "Int64"),
+        np.array([2**62 + step for step in range(7)] + [None]),
+        np.datetime64("2024-01-01", "ns") + np.arange(8).astype("m8[ns]"),
+        [-np.inf, -1e308, -5e-324, 0, 5e-324, 1e308, np.inf, np.nan],
+    ],
+)
+@pytest.mark.parametrize("cat_features", [None, [0]])
+def test_neighbouring_values_stay_apart(values, cat_features):
+    X, y = pd.DataFrame({"x": values}), np.arange(8) ** 2 % 11
+    model = memorise(X, y, cat_features=cat_features, one_hot_max_size=8)
+    np.testing.assert_allclose(model.predict(X), y, atol=0.05)
+
+
+@pytest.mark.parametrize("cat_features", [None, [0]])
+def test_times_of_any_unit_zone_or_type_agree(cat_features):
+    days = pd.Series(pd.date_range("2020-01-01", periods=30).insert(0, pd.NaT))
+    X, y = days.to_frame("t"), np.arange(31) % 5
+    model = memorise(X, y, cat_features=cat_features, one_hot_max_size=40)
+    np.testing.assert_allclose(model.predict(X), y, atol=0.1)
+    zoned = days.dt.tz_localize("UTC").dt.tz_convert(datetime.timezone(datetime.timedelta(hours=9)))
+    forms = [days.dt.as_unit("s"), days.dt.as_unit("ns"), zoned, zoned.astype(object), days.dt.date]
+    for form in [*forms, days.astype("category"), days.astype("timestamp[ms][pyarrow]")]:
+        assert np.array_equal(model.predict(form.to_frame("t")), model.predict(X))
+    assert np.array_equal(model.predict(pl.from_pandas(X).cast(pl.Date)), model.predict(X))
+
+
+def test_a_number_is_one_level_however_it_is_written():
+    y = [10, 20, 30] * 10
+    from_numbers = memorise([[4], [0.1], [7]] * 10, y, cat_features=[0])
+    for four in (4, 4.0, np.int8(4), Decimal("4.00"), "4", "4.0", b"4"):
+        assert from_numbers.predict([[four]]) == pytest.approx(10, abs=1)
+    assert from_numbers.predict(np.float32([[0.1], [4]])) == pytest.approx([20, 10], abs=1)
+    from_text = memorise([["4"], ["04"], ["True"]] * 10, y)
+    assert from_text.predict([[4.0], ["04"], [True]]) == pytest.approx([10, 20, 30], abs=1)
+
+
+def test_a_missing_category_is_a_level_of_its_own():
+    X = [["nan"], [None], [""], ["None"]] * 20
+    model = memorise(X, [0, 10, 20, 30] * 20)
+    assert model.predict(X[:4]) == pytest.approx([0, 10, 20, 30], abs=1)
+    for gap in (np.nan, pd.NA, pd.NaT, np.float32("nan")):
+        assert model.predict([[gap]]) == model.predict([[None]])
+
+
+def test_numbers_that_arrive_as_text():
+    model = fit(pd.DataFrame({"x": [1.5, 2, np.nan, 4]}), [1, 2, 3, 4])
+    parsed = model.predict({"x": ["1.5", " 2 ", "", None]})
+    assert np.array_equal(parsed, model.predict({"x": [1.5, 2, None, None]}))
+    with pytest.raises(CatBoostError, match="column 'x' of X: row 1 holds 'two'"):
+        model.predict({"x": ["1", "two"]})
+
+
+def test_columns_are_matched_by_name():
+    X, y = mixed_table(200, "regression")
+    model = fit(X, y)
+    assert model.feature_names_in_.tolist() == list(X.columns)
+    shuffled = X[X.columns[::-1]].assign(extra=[[1]] * 200)
+    assert np.array_equal(model.predict(shuffled), model.predict(X))
+    with pytest.raises(CatBoostError, match=r"lacks the columns \['age', 'shop'\]"):
+        model.predict(X.drop(columns=["shop", "age"]))
+    with pytest.raises(CatBoostError, match=r"more than one column.*'age'"):
+        model.predict(pd.concat([X, X[["age"]]], axis=1))
+    with pytest.raises(CatBoostError, match=r"7 features.*expecting 6"):
+        model.predict(np.zeros((1, 7)))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        np.array([2**62 + 1, 2**62 + 2, -5]),
+        np.array([2**64 - 1, 1], np.uint64),
+        np.array([True, False]),
+        np.array([0.5, 1.5], np.float32),
+        np.array(["é", "b", "<a>"]),
+        np.array([b"x", b"\xff"]),
+        np.array([1, "1", "b"], object),
+        np.array(["2020-01-01", "2021-01-01"], "M8[D]"),
+    ],
+    ids=lambda labels: str(labels.dtype),
+)
+def test_labels_come_back_exactly(labels):
+    X = np.tile(np.arange(len(labels)), 10)[:, None]
+    predicted = CatBoostClassifier(50).fit(X, np.tile(labels, 10)).predict(X[: len(labels)])
+    assert predicted.dtype == labels.dtype
+    assert predicted.tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize("convert", [list, pd.Series, pd.Categorical, pl.Series, pa.array])
+@pytest.mark.parametrize("labels", [["b", "a"], [7, 3], [True, False]])
+def test_label_containers(convert, labels):
+    model = CatBoostClassifier(50).fit([[0], [1]] * 10, convert(labels * 10))
+    assert repr(model.predict([[0], [1]]).tolist()) == repr(labels)
+    assert model.classes_.tolist() == sorted(labels)
+
+
+X4 = [[1], [2], [3], [4]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"y": ["a", None, "b", "a"]}, "y is missing .* row 1"),
+        ({"y": [0, 1, np.nan, 1]}, "y is missing .* row 2"),
+        ({"y": [0, 1, 1, np.inf]}, "y is infinite in row 3"),
+        ({"y": [0.1, 0.2, 0.3, 0.4]}, "use CatBoostRegressor"),
+        ({"y": [1, 1, 1, 1]}, "one class"),
+        ({"y": [0, 1]}, r"y has the shape \(2,\)"),
+        ({"sample_weight": [1, -1, 1, 1]}, "sample_weight is negative in row 1"),
+        ({"sample_weight": [1, 1, np.nan, 1]}, "sample_weight is missing .* row 2"),
+        ({"sample_weight": [np.inf, 1, 1, 1]}, "sample_weight is infinite .* row 0"),
+        ({"sample_weight": [0, 0, 0, 0]}, "sample_weight is zero"),
+        ({"X": [1, 2, 3, 4]}, "Reshape"),
+        ({"X": [[1], [2, 3], [3], [4]]}, "row 1 does not have 1 values"),
+        ({"X": np.empty((0, 2))}, "0 sample"),
+        ({"X": np.ones((4, 1), complex)}, "Complex"),
+        ({"X": [[1], [{}], [3], [4]]}, "column '0' of X: row 1 holds a dict"),
+        ({"X": [["a"], ["\ud800"], ["b"], ["c"]]}, "column '0' of X"),
+        ({"X": "data.csv"}, "not str"),
+        ({"cat_features": [1]}, "index 1"),
+        ({"cat_features": ["a"]}, "column names"),
+        ({"eval_set": (X4, [0, 1, 2, 1])}, "eval_set's y has a label in row 2"),
+        ({"eval_set": ([[1, 2]], [0])}, "eval_set's X has 2 features"),
+        ({"eval_set": np.ones((4, 1))}, "eval_set must be a tuple"),
+    ],
+)
+def test_bad_input_is_named_and_the_earlier_fit_stays(arguments, message):
+    model = CatBoostClassifier(5).fit(X4, ["p", "q", "p", "q"])
+    before = model.model_
+    with pytest.raises((ValueError, TypeError), match=message):
+        model.fit(**{"X": X4, "y": [0, 1, 0, 1], **arguments})
+    assert model.model_ is before

@@ -1,0 +1,170 @@
+"""What the method must be able to learn, and what it must not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import reference_model
+from hypothesis import given
+from hypothesis import strategies as st
+from tables import TASKS, estimator, loss, mixed_table, raw
+
+from tabbyboost import CatBoostClassifier, CatBoostRegressor
+
+both_modes = pytest.mark.parametrize("mode", ["Plain", "Ordered"])
+
+
+@both_modes
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_ids_with_random_labels_give_chance_level_loss(mode, repeats):
+    rng = np.random.default_rng(0)
+    ids = np.repeat(np.arange(4000 // repeats), repeats)[:, None]
+    model = CatBoostClassifier(200, learning_rate=0.05, cat_features=[0], boosting_type=mode)
+    model.fit(ids, rng.integers(2, size=4000))
+    for new_rows in (ids, ids + 4000):
+        assert loss(model, new_rows, rng.integers(2, size=4000)) < np.log(2) + 0.01
+
+
+@both_modes
+def test_a_constant_category_does_not_leak(mode):
+    # Leave-one-out statistics would give each row's label away here (the paper's section 3.2).
+    rng = np.random.default_rng(0)
+    X, y = np.zeros((3000, 1)), rng.integers(2, size=3000)
+    X[:30] = np.arange(30)[:, None]
+    model = CatBoostClassifier(200, learning_rate=0.05, cat_features=[0], boosting_type=mode)
+    assert model.fit(X, y).predict_proba([[0]])[0, 1] == pytest.approx(0.5, abs=0.1)
+
+
+@both_modes
+def test_combinations_learn_what_no_single_column_shows(mode):
+    rng = np.random.default_rng(0)
+    X = rng.integers(30, size=(12_000, 8))
+    y = (X[:, 2] + X[:, 5]) % 2
+    losses = []
+    for complexity in (1, 2):
+        model = CatBoostClassifier(150, cat_features=range(8), boosting_type=mode)
+        model.set_params(max_ctr_complexity=complexity, learning_rate=0.1)
+        losses.append(loss(model.fit(X[:10_000], y[:10_000]), X[10_000:], y[10_000:]))
+        tables = reference_model.parse(model).tables
+        assert max(len(t.features) + bool(t.conditions) for t in tables) == complexity
+    assert losses[0] > 0.6
+    assert losses[1] < 0.1
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_final_statistics_follow_their_recipes(task):
+    X, y = mixed_table(2000, task)
+    weights = np.random.default_rng(0).uniform(0.2, 3, 2000)
+    model = reference_model.parse(estimator(task, iterations=60).fit(X, y, weights))
+    weights /= weights.mean()
+    assert len(model.tables) > 3
+    for table in model.tables:
+        groups = np.unique(reference_model.table_keys(model, X, table), return_inverse=True)[1]
+        for index, recipe in enumerate(table.statistics):
+            value = np.bincount(groups, weights)
+            if recipe.kind != reference_model.COUNT:
+                is_mean = recipe.kind == reference_model.TARGET_MEAN
+                total = np.bincount(groups, weights * (y if is_mean else y == recipe.target_class))
+                value = (total + recipe.prior_weight * recipe.prior) / (value + recipe.prior_weight)
+                assert abs(recipe.unseen_bin - np.searchsorted(recipe.borders, recipe.prior)) == 0
+            bins = reference_model.statistic_bins(model, X, table, index)
+            assert (np.searchsorted(recipe.borders, value[groups] - 1e-4) <= bins).all()
+            assert (bins <= np.searchsorted(recipe.borders, value[groups] + 1e-4)).all()
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_missing_values_learn_their_side(side):
+    x = np.concatenate([np.linspace(-1, 1, 100), np.full(50, np.nan)])[:, None]
+    y = np.where(np.isnan(x), side, np.sign(x))[:, 0]
+    model = CatBoostRegressor(1, 1, 1, 0, bootstrap_type="No", random_strength=0).fit(x, y)
+    np.testing.assert_allclose(model.predict(x), y, atol=1e-6)
+
+
+def test_a_rare_value_in_a_large_table_gets_a_border():
+    X, y = np.zeros((400_000, 3), np.float32), np.zeros(400_000)
+    for column in range(3):
+        X[1000 * column + 7, column], y[1000 * column + 7] = 1, 1
+    model = CatBoostRegressor(5, 3, 1, 0, random_strength=0).fit(X, y)
+    assert model.predict(np.eye(3)) == pytest.approx([1, 1, 1], abs=0.01)
+
+
+@both_modes
+@pytest.mark.parametrize("task", TASKS)
+def test_a_row_of_weight_zero_is_absent(task, mode):
+    X, y = mixed_table(900, task)
+    weights = np.random.default_rng(0).choice([0, 1, 2.5], 900)
+    absent = weights == 0
+    X.loc[absent, "shop"], X.loc[absent, "age"], y[absent] = "only here", 1e6, 99
+    model = estimator(task, iterations=30, boosting_type=mode)
+    expected = raw(model.fit(X[~absent], y[~absent], weights[~absent]), X)
+    np.testing.assert_allclose(raw(model.fit(X, y, weights), X), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("factor", [2.0**-100, 2.0**100])
+def test_the_scale_of_weights_and_targets_does_not_matter(factor):
+    X, y = mixed_table(500, "regression")
+    weights = np.random.default_rng(0).random(500)
+    expected = CatBoostRegressor(30).fit(X, y, weights).predict(X)
+    assert np.array_equal(CatBoostRegressor(30).fit(X, y, weights * factor).predict(X), expected)
+    assert np.array_equal(CatBoostRegressor(30).fit(X, y * factor, weights).predict(X) / factor, expected)
+
+
+def test_a_large_offset_costs_the_target_no_precision():
+    X, y = mixed_table(1000, "regression")
+    model = CatBoostRegressor(100)
+    assert loss(model.fit(X, y + 1e12), X, y + 1e12) < 1.1 * loss(model.fit(X, y), X, y)
+
+
+def test_a_huge_outlier_does_not_hide_the_rest():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=5000), np.arange(5000) == 0])
+    y = np.sign(X[:, 0]) + 1e9 * X[:, 1]
+    model = CatBoostRegressor(60, learning_rate=0.5, l2_leaf_reg=0).fit(X, y)
+    assert np.mean(np.abs(model.predict(X[1:]) - y[1:])) < 0.05
+
+
+def test_constant_data_gives_a_constant_model():
+    assert CatBoostRegressor(5).fit([[1, "a"]], [3.25]).predict([[9, "b"]]) == 3.25
+    assert CatBoostRegressor(5).fit([[1], [2]], [0.1, 0.1]).predict([[2]]) == 0.1
+    model = CatBoostClassifier(5).fit([[None, "a"]] * 4, [0, 1, 1, 1])
+    assert model.predict_proba([[1, "a"]])[0] == pytest.approx([0.25, 0.75])
+
+
+CELLS = st.sampled_from(
+    [st.floats() | st.none(), st.integers(-3, 3), st.sampled_from(["a", "b", "c", "d", None])]
+)
+PARAMETERS = st.fixed_dictionaries(
+    {"iterations": st.integers(1, 12)},
+    optional={
+        "depth": st.integers(1, 9),
+        "learning_rate": st.floats(1e-6, 2),
+        "l2_leaf_reg": st.sampled_from([0, 1e-30, 1e30]),
+        "border_count": st.sampled_from([1, 3, 300]),
+        "bagging_temperature": st.sampled_from([0, 0.5, 100]),
+        "random_strength": st.sampled_from([0, 1e6]),
+        "boosting_type": st.sampled_from(["Plain", "Ordered"]),
+        "subsample": st.sampled_from([1e-9, 0.5, 1]),
+        "rsm": st.sampled_from([1e-9, 0.5]),
+        "one_hot_max_size": st.sampled_from([0, 2, 254]),
+        "has_time": st.booleans(),
+    },
+)
+
+
+@given(st.data(), st.sampled_from(TASKS), st.integers(3, 40), PARAMETERS)
+def test_any_small_table_trains_to_finite_scores(data, task, rows, parameters):
+    def column(values):
+        return data.draw(st.lists(values, min_size=rows, max_size=rows))
+
+    kinds = data.draw(st.lists(CELLS, min_size=1, max_size=4))
+    X = pd.DataFrame({f"x{i}": pd.Series(column(kind), dtype=object) for i, kind in enumerate(kinds)})
+    y = column(st.floats(-1e30, 1e30)) if task == "regression" else np.arange(rows) % 3
+    y = np.minimum(y, 1) if task == "binary" else np.array(y)
+    weights = column(st.sampled_from([1e-30, 1, 7, 1e30]))
+    model = estimator(task, **parameters).fit(X, y, weights)
+    assert model.tree_count_ == parameters["iterations"]
+    parsed = reference_model.parse(model)
+    assert all(tree.weights.sum() == pytest.approx(rows, rel=1e-4) for tree in parsed.trees)
+    size = np.abs(parsed.bias).max() + sum(np.abs(tree.values).max() for tree in parsed.trees)
+    assert np.isfinite(size)
+    expected = reference_model.predict_raw(parsed, X)
+    np.testing.assert_allclose(raw(model, X), expected, atol=1e-5 * size, equal_nan=False)
