@@ -81,8 +81,8 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
     const double entry_penalty = penalty({0, entry, {}});
     const auto add = [&](StatisticId statistic) {
       columns.push_back({.bins = store_.column(*entry, statistic, setup.permutation),
-                         .bin_count = recipes_.bin_count(),
-                         .thresholds = {0, recipes_.bin_count() - 1}});
+                         .bin_count = kStatisticBins,
+                         .thresholds = {0, kStatisticBins - 1}});
       sources_.push_back({0, entry, statistic});
       penalties_.push_back(entry_penalty);
     };

@@ -24,7 +24,7 @@ Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex
       std::ranges::transform(totals, sums.begin(), to_sum);
       summed = statistic.target;
     }
-    recipes.bin(statistic, sums.data(), count, bins);
+    recipes.bin_for_new_rows(statistic, sums.data(), count, bins);
     std::array<std::uint8_t, 256> cuts_below;
     for (std::size_t bin = 0; bin < cuts_below.size(); ++bin) {
       cuts_below[bin] = static_cast<std::uint8_t>(std::ranges::lower_bound(cuts, bin) - cuts.begin());

@@ -4,8 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 namespace {
 
@@ -19,8 +17,7 @@ float rough_log(float weight) {
 Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
       by_class_(objective.link == Link::kSoftmax),
-      bin_count_(TUNE(SBINS, 32)),
-      count_scale_(static_cast<float>(bin_count_) / rough_log(static_cast<float>(labels.size() + 1))) {
+      count_scale_(static_cast<float>(kStatisticBins) / rough_log(static_cast<float>(labels.size() + 1))) {
   if (!by_class_) {
     add_target(target_moments(labels));
     return;
@@ -32,7 +29,7 @@ Recipes::Recipes(Labels labels, const Objective& objective)
 
 void Recipes::add_target(Moments moments) {
   // Bins are finest near the prior, where most categories lie, and still reach both extremes.
-  const double kSoftness = TUNE(SOFT, 0.7);
+  constexpr double kSoftness = 0.7;
   moments.deviation = std::max(moments.deviation, (moments.highest - moments.lowest) * 1e-12);
   if (moments.deviation < 1e-300) moments.deviation = 1;
   const auto squash = [&](double target) {
@@ -40,18 +37,18 @@ void Recipes::add_target(Moments moments) {
     return z / (std::abs(z) + kSoftness);
   };
   const double lowest = squash(moments.lowest);
-  const double scale = static_cast<double>(bin_count_) / std::max(squash(moments.highest) - lowest, 1e-3);
+  const double scale = static_cast<double>(kStatisticBins) / std::max(squash(moments.highest) - lowest, 1e-3);
   Target& target = targets_.emplace_back(Target{moments, {}});
-  const double weights[] = {TUNE(A0, 0.3), TUNE(A1, 0), TUNE(A2, 0)};
-  const double shifts[] = {TUNE(S0, 0), TUNE(S1, 0), TUNE(S2, 0)};
-  for (int i = 0; i < 3; ++i) {
-    if (weights[i] <= 0) continue;
-    target.grids.push_back({.shift = static_cast<float>(shifts[i] * weights[i]),
-                            .prior_weight = static_cast<float>(weights[i]),
+  // Priors on both sides of the mean, the farther towards the rare side, let a split tell a
+  // category's size as well as its mean.
+  const float rare_side = moments.highest - moments.mean >= moments.mean - moments.lowest ? 1 : -1;
+  for (const float shift : {-0.5F * rare_side, rare_side}) {
+    target.grids.push_back({.shift = shift,
+                            .prior_weight = 1,
                             .softness = static_cast<float>(kSoftness),
                             .scale = static_cast<float>(scale),
                             .offset = static_cast<float>(-lowest * scale),
-                            .last_bin = static_cast<float>(bin_count_ - 1)});
+                            .last_bin = static_cast<float>(kStatisticBins - 1)});
   }
 }
 
@@ -77,15 +74,23 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   }
 }
 
-void Recipes::bin(StatisticId statistic, const CategorySum* sums, std::size_t count,
-                  std::uint8_t* bins) const {
-  if (!statistic.is_count) {
-    kernels().bin_statistics(sums, count, targets_[statistic.target].grids[statistic.variant], bins);
-    return;
-  }
+void Recipes::bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const {
+  kernels().bin_statistics(sums, count, targets_[statistic.target].grids[statistic.variant], bins);
+}
+
+void Recipes::bin_counts(const CategorySum* sums, std::size_t count, float added, std::uint8_t* bins) const {
   const float scale = count_scale_;
   for (std::size_t i = 0; i < count; ++i) {
-    bins[i] = static_cast<std::uint8_t>(static_cast<std::int32_t>(rough_log(sums[i].weight) * scale));
+    const auto bin = static_cast<std::int32_t>(rough_log(sums[i].weight + added) * scale);
+    bins[i] = static_cast<std::uint8_t>(std::min(bin, std::int32_t{kStatisticBins - 1}));
+  }
+}
+
+void Recipes::bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const {
+  if (statistic.is_count) {
+    bin_counts(sums, count, 1, bins);
+  } else {
+    bin_target(statistic, sums, count, bins);
   }
 }
 
@@ -93,6 +98,7 @@ Statistic Recipes::describe(StatisticId statistic, std::span<const std::uint16_t
   Statistic recipe;
   if (statistic.is_count) {
     recipe.kind = StatisticKind::kCount;
+    recipe.prior_weight = 1;
     for (const std::uint16_t cut : cuts) {
       const auto bits = static_cast<std::int32_t>(static_cast<float>(cut + 1) / count_scale_);
       recipe.borders.push_back(std::bit_cast<float>(bits + std::bit_cast<std::int32_t>(1.0F)) - 1);

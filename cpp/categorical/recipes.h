@@ -14,6 +14,8 @@
 
 namespace tabbyboost {
 
+inline constexpr std::size_t kStatisticBins = 32;
+
 /// Names one of a projection's columns.
 struct StatisticId {
   bool is_count = false;
@@ -30,14 +32,18 @@ class Recipes {
 
   std::size_t target_count() const { return targets_.size(); }
   std::size_t variant_count() const { return targets_.front().grids.size(); }
-  std::size_t bin_count() const { return bin_count_; }
 
   /// Sets the totals of a target, centred on its prior and scaled to variance 1. If `earlier` is
   /// given, it gets each row's total from before that row in `order`.
   void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                   CategoryTotal* totals, CategorySum* earlier) const;
 
-  void bin(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
+  void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
+  /// Bins weights, after adding `added` to each.
+  void bin_counts(const CategorySum* sums, std::size_t count, float added, std::uint8_t* bins) const;
+  /// Bins a statistic for rows that are not among the training rows. Such a row adds itself to the
+  /// count, as each training row does.
+  void bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
 
   /// The recipe for the model. Border i of it lies above bin `cuts[i]`.
   Statistic describe(StatisticId statistic, std::span<const std::uint16_t> cuts) const;
@@ -51,7 +57,6 @@ class Recipes {
 
   Labels labels_;
   bool by_class_;
-  std::size_t bin_count_;
   std::vector<Target> targets_;
   float count_scale_;
 };

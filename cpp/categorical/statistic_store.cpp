@@ -124,7 +124,7 @@ void StatisticStore::compute(const Job& job, Workspace& space) const {
     sums[row] = to_sum(totals[entry.ids.ids[row]]);
   }
   for (std::uint32_t variant = 0; variant < recipes_.variant_count(); ++variant) {
-    recipes_.bin({false, static_cast<std::uint32_t>(job.request.target), variant}, sums, table_.rows,
+    recipes_.bin_target({false, static_cast<std::uint32_t>(job.request.target), variant}, sums, table_.rows,
                  job.bins + variant * table_.rows);
   }
   if (job.with_count) compute_counts(entry, space);
@@ -141,9 +141,15 @@ void StatisticStore::compute_counts(Entry& entry, Workspace& space) const {
   }
   entry.distinct = distinct;
   std::uint8_t* by_id = scratch(space.bins, ids.count);
-  recipes_.bin({.is_count = true}, sums, ids.count, by_id);
-  std::transform(ids.ids, ids.ids + table_.rows, entry.count_bins.data(),
-                 [by_id](CategoryId id) { return by_id[id]; });
+  const auto spread = [&](Range rows) {
+    std::transform(ids.ids + rows.begin, ids.ids + rows.end, entry.count_bins.data() + rows.begin,
+                   [by_id](CategoryId id) { return by_id[id]; });
+  };
+  recipes_.bin_counts(sums, ids.count, 0, by_id);
+  spread({0, table_.training_rows});
+  if (table_.rows == table_.training_rows) return;
+  recipes_.bin_for_new_rows({.is_count = true}, sums, ids.count, by_id);
+  spread({table_.training_rows, table_.rows});
 }
 
 BinView StatisticStore::column(const Entry& entry, StatisticId statistic,

@@ -35,7 +35,7 @@ struct Split {
 enum class StatisticKind : std::uint8_t {
   kTargetMean,      ///< (Σ weight·target + prior_weight·prior) / (Σ weight + prior_weight)
   kClassFrequency,  ///< The same, where the target is whether a row is of class `target_class`.
-  kCount,           ///< Σ weight
+  kCount,           ///< Σ weight + prior_weight
 };
 
 /// How one column of a category table was computed. Prediction needs only `unseen_bin`.
