@@ -17,7 +17,8 @@ from libraries import LIBRARIES, Parameters
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 # Short calls are repeated until this much time has passed, and the quickest one counts.
-REPEAT_SECONDS = 0.5
+FIT_SECONDS = 1.0
+PREDICT_SECONDS = 0.1
 
 Result = dict[str, float]
 
@@ -39,8 +40,15 @@ class Job:
 
 def measure(job: Job) -> Result:
     """Return the test loss, the fit and predict seconds, and the fit's peak memory in MB."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure_here, job).result()
+    return measure_together([job])[0]
+
+
+def measure_together(jobs: list[Job]) -> list[Result]:
+    """Measure jobs that all run at once."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["pandas", "pyarrow.parquet", "sklearn.metrics"])
+    with ProcessPoolExecutor(len(jobs), context) as pool:
+        return list(pool.map(_measure_here, jobs))
 
 
 def _memory_mb(counter: str) -> float:
@@ -54,9 +62,9 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _quickest(call: Callable[[], object], first: float) -> float:
+def _quickest(call: Callable[[], object], first: float, seconds: float) -> float:
     times = [first]
-    while sum(times) < REPEAT_SECONDS:
+    while sum(times) < seconds:
         times.append(_seconds(call))
     return min(times)
 
@@ -84,8 +92,8 @@ def _measure_here(job: Job) -> Result:
     memory_before = _memory_mb("VmRSS")
     first_fit = _seconds(fit)
     memory = _memory_mb("VmHWM") - memory_before
-    fit_seconds = _quickest(fit, first_fit)
-    predict_seconds = _quickest(predict, _seconds(predict))
+    fit_seconds = _quickest(fit, first_fit, FIT_SECONDS)
+    predict_seconds = _quickest(predict, _seconds(predict), PREDICT_SECONDS)
     if table.task == "regression":
         loss = root_mean_squared_error(table.test_target, predict())
     else:

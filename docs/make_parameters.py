@@ -24,7 +24,9 @@ def render() -> str:
     for parameter in PARAMETERS.values():
         aliases = ", ".join(f"`{alias}`" for alias in parameter.aliases)
         name = f"`{parameter.name}` ({aliases})" if aliases else f"`{parameter.name}`"
-        rows.append(f"| {name} | `{parameter.default}` | {parameter.kind} | {parameter.description} |\n")
+        rows.append(
+            f"| {name} | `{parameter.default}` | {parameter.kind} | {parameter.description} |\n"
+        )
     return INTRODUCTION + "".join(rows)
 
 

@@ -23,13 +23,15 @@ def test_quickstart(capsys):
     assert float(re.search(r"accuracy.*: (\S+)", capsys.readouterr().out)[1]) > 0.95
 
 
-@pytest.mark.parametrize("page", filter(python_blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=lambda page: page.name)
 def test_code_blocks(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(python_blocks(page)), {})
 
 
-@pytest.mark.parametrize("name", ["CatBoostClassifier", "CatBoostRegressor", "OrderedTargetEncoder"])
+@pytest.mark.parametrize(
+    "name", ["CatBoostClassifier", "CatBoostRegressor", "OrderedTargetEncoder"]
+)
 def test_docstring_examples(name):
     kind = getattr(tabbyboost, name)
     example = doctest.DocTestParser().get_doctest(kind.__doc__, {name: kind}, name, None, 0)

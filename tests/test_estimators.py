@@ -29,7 +29,7 @@ def test_four_rows(mode):
 def test_ten_parameters_by_position(kind):
     model = kind(100, 6, 0.03, 3.0, 128, 1.0, 1.0, None, False, None).fit(FOUR_ROWS, [0, 1, 0, 1])
     assert model.tree_count_ == len(reference_model.parse(model).trees) == 100
-    assert repr(model) == f"{kind.__name__}(iterations=100, learning_rate=0.03)"
+    assert repr(kind(100, rsm=0.5)) == f"{kind.__name__}(iterations=100, rsm=0.5)"
 
 
 @pytest.mark.parametrize("kind", [CatBoostClassifier, CatBoostRegressor])

@@ -61,11 +61,13 @@ def test_final_statistics_follow_their_recipes(task):
         groups = np.unique(reference_model.table_keys(model, X, table), return_inverse=True)[1]
         for index, recipe in enumerate(table.statistics):
             value = np.bincount(groups, weights)
-            if recipe.kind != reference_model.COUNT:
+            if recipe.kind == reference_model.COUNT:
+                value += recipe.prior_weight
+            else:
                 is_mean = recipe.kind == reference_model.TARGET_MEAN
                 total = np.bincount(groups, weights * (y if is_mean else y == recipe.target_class))
                 value = (total + recipe.prior_weight * recipe.prior) / (value + recipe.prior_weight)
-                assert abs(recipe.unseen_bin - np.searchsorted(recipe.borders, recipe.prior)) == 0
+                assert recipe.unseen_bin == np.searchsorted(recipe.borders, recipe.prior)
             bins = reference_model.statistic_bins(model, X, table, index)
             assert (np.searchsorted(recipe.borders, value[groups] - 1e-4) <= bins).all()
             assert (bins <= np.searchsorted(recipe.borders, value[groups] + 1e-4)).all()
@@ -105,7 +107,9 @@ def test_the_scale_of_weights_and_targets_does_not_matter(factor):
     weights = np.random.default_rng(0).random(500)
     expected = CatBoostRegressor(30).fit(X, y, weights).predict(X)
     assert np.array_equal(CatBoostRegressor(30).fit(X, y, weights * factor).predict(X), expected)
-    assert np.array_equal(CatBoostRegressor(30).fit(X, y * factor, weights).predict(X) / factor, expected)
+    assert np.array_equal(
+        CatBoostRegressor(30).fit(X, y * factor, weights).predict(X) / factor, expected
+    )
 
 
 def test_a_large_offset_costs_the_target_no_precision():
@@ -156,7 +160,9 @@ def test_any_small_table_trains_to_finite_scores(data, task, rows, parameters):
         return data.draw(st.lists(values, min_size=rows, max_size=rows))
 
     kinds = data.draw(st.lists(CELLS, min_size=1, max_size=4))
-    X = pd.DataFrame({f"x{i}": pd.Series(column(kind), dtype=object) for i, kind in enumerate(kinds)})
+    X = pd.DataFrame(
+        {f"x{i}": pd.Series(column(kind), dtype=object) for i, kind in enumerate(kinds)}
+    )
     y = column(st.floats(-1e30, 1e30)) if task == "regression" else np.arange(rows) % 3
     y = np.minimum(y, 1) if task == "binary" else np.array(y)
     weights = column(st.sampled_from([1e-30, 1, 7, 1e30]))

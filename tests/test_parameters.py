@@ -93,7 +93,9 @@ def test_temperature_has_its_effect_beside_subsample():
 def test_aliases():
     X, y = mixed_table(300)
     model = CatBoostClassifier(n_estimators=7, max_depth=2, eta=0.3, random_seed=4).fit(X, y)
-    assert np.array_equal(raw(model, X), raw(CatBoostClassifier(7, 2, 0.3, random_state=4).fit(X, y), X))
+    assert np.array_equal(
+        raw(model, X), raw(CatBoostClassifier(7, 2, 0.3, random_state=4).fit(X, y), X)
+    )
 
 
 @pytest.mark.parametrize(

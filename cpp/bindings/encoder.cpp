@@ -14,17 +14,19 @@ using Encoded = py::array_t<double, py::array::f_style>;
 using ColumnState = std::tuple<std::vector<std::string>, bool, std::vector<double>>;
 using State = std::pair<double, std::vector<ColumnState>>;
 
-std::pair<TargetEncoder, Encoded> fit(const PythonTable& input, const ContiguousArray<double>& targets,
+std::pair<TargetEncoder, Encoded> fit(const PythonTable& input,
+                                      const ContiguousArray<double>& targets,
                                       const std::optional<ContiguousArray<float>>& weights,
-                                      std::optional<double> prior, double prior_weight, bool has_time,
-                                      std::uint64_t seed) {
+                                      std::optional<double> prior, double prior_weight,
+                                      bool has_time, std::uint64_t seed) {
   Encoded encoded({input.table.rows, input.table.columns.size()});
   double* values = encoded.mutable_data();
   const Labels labels{span_of(targets), weights ? weights->data() : nullptr};
   TargetEncoder encoder;
   {
     const py::gil_scoped_release release;
-    encoder = TargetEncoder::fit(input.table, labels, {prior, prior_weight, has_time, seed}, values);
+    encoder =
+        TargetEncoder::fit(input.table, labels, {prior, prior_weight, has_time, seed}, values);
   }
   return {std::move(encoder), encoded};
 }
@@ -42,8 +44,10 @@ State to_state(const TargetEncoder& self) {
   for (std::size_t index = 0; index < self.features.size(); ++index) {
     const Feature& feature = self.features[index];
     std::vector<std::string> levels;
-    for (CategoryId id = 1; id <= feature.levels.size(); ++id) levels.emplace_back(feature.levels.level(id));
-    state.second.emplace_back(std::move(levels), feature.levels_are_numbers, self.statistics[index]);
+    for (CategoryId id = 1; id <= feature.levels.size(); ++id)
+      levels.emplace_back(feature.levels.level(id));
+    state.second.emplace_back(std::move(levels), feature.levels_are_numbers,
+                              self.statistics[index]);
   }
   return state;
 }
@@ -65,8 +69,8 @@ TargetEncoder from_state(const State& state) {
 
 void bind_encoder(py::module_& module) {
   py::class_<TargetEncoder>(module, "TargetEncoder")
-      .def_static("fit", fit, py::arg("table"), py::arg("targets"), py::arg("weights"), py::arg("prior"),
-                  py::arg("prior_weight"), py::arg("has_time"), py::arg("seed"))
+      .def_static("fit", fit, py::arg("table"), py::arg("targets"), py::arg("weights"),
+                  py::arg("prior"), py::arg("prior_weight"), py::arg("has_time"), py::arg("seed"))
       .def("transform", transform, py::arg("table"))
       .def_readonly("prior", &TargetEncoder::prior)
       .def(py::pickle(&to_state, &from_state));

@@ -8,7 +8,8 @@
 namespace tabbyboost {
 namespace {
 
-py::array_t<double> predict(const Evaluator& self, const PythonTable& input, bool raw, std::size_t threads) {
+py::array_t<double> predict(const Evaluator& self, const PythonTable& input, bool raw,
+                            std::size_t threads) {
   py::array_t<double> result({input.table.rows, self.width(raw)});
   double* values = result.mutable_data();
   const py::gil_scoped_release release;
@@ -35,8 +36,10 @@ void bind_model(py::module_& module) {
            py::arg("file"))
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
       .def("predict", predict, py::arg("table"), py::arg("raw"), py::arg("threads"))
-      .def_property_readonly("metadata", [](const Evaluator& self) { return self.model().metadata; })
-      .def_property_readonly("tree_count", [](const Evaluator& self) { return self.model().depths.size(); })
+      .def_property_readonly("metadata",
+                             [](const Evaluator& self) { return self.model().metadata; })
+      .def_property_readonly("tree_count",
+                             [](const Evaluator& self) { return self.model().depths.size(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>);
 }

@@ -62,7 +62,6 @@ void add_codes(PythonTable& self, const py::array& codes, const py::list& levels
   add_numbers(self, codes, std::nullopt, 1);
   Column& column = self.table.columns.back();
   column.is_coded = column.levels_are_numbers = true;
-  column.levels.reserve(levels.size());
   for (const py::handle level : levels) {
     column.levels_are_numbers &= !py::isinstance<py::str>(level);
     column.levels.push_back(py::isinstance<py::float_>(level) ? level_text(level.cast<double>())

@@ -33,8 +33,9 @@ Observer make_observer(const std::optional<py::function>& report) {
 }
 
 TrainResult train_from_python(const PythonData& training, const std::vector<PythonData>& evaluation,
-                              const std::vector<std::pair<std::string, bool>>& columns, std::size_t classes,
-                              const Options& options, const std::optional<py::function>& report) {
+                              const std::vector<std::pair<std::string, bool>>& columns,
+                              std::size_t classes, const Options& options,
+                              const std::optional<py::function>& report) {
   std::vector<Feature> features(columns.size());
   for (std::size_t index = 0; index < columns.size(); ++index) {
     std::tie(features[index].name, features[index].is_categorical) = columns[index];
@@ -79,8 +80,6 @@ void bind_options(py::module_& module) {
   py::class_<Plan>(module, "Plan")
       .def_readonly("iterations", &Plan::iterations)
       .def_readonly("learning_rate", &Plan::learning_rate)
-      .def_readonly("depth", &Plan::depth)
-      .def_readonly("l2_leaf_reg", &Plan::l2_leaf_reg)
       .def_readonly("ordered", &Plan::ordered)
       .def_readonly("permutation_count", &Plan::permutation_count)
       .def_readonly("bagging_temperature", &Plan::bagging_temperature)
@@ -110,8 +109,8 @@ void bind_training(py::module_& module) {
             return std::make_unique<Evaluator>(std::exchange(self.model, {}));
           },
           py::arg("metadata"));
-  module.def("train", train_from_python, py::arg("training"), py::arg("evaluation"), py::arg("columns"),
-             py::arg("classes"), py::arg("options"), py::arg("report"));
+  module.def("train", train_from_python, py::arg("training"), py::arg("evaluation"),
+             py::arg("columns"), py::arg("classes"), py::arg("options"), py::arg("report"));
 }
 
 }  // namespace tabbyboost

@@ -6,25 +6,38 @@
 #include <utility>
 
 #include "boosting/defaults.h"
-#include "support/tune.h"
 
 namespace tabbyboost {
 namespace {
 
+// With many classes, each tree's splits are chosen on a random few, and fewer still have their
+// statistics as candidates. Otherwise the search would cost the square of the number of classes.
+constexpr std::size_t kSearchOutputs = 16;
+constexpr std::size_t kStatisticTargets = 4;
+
 /// The table is already in the order of the first permutation.
-std::vector<Permutation> make_permutations(const BinnedTable& table, const Options& options, const Plan& plan) {
+std::vector<Permutation> make_permutations(const BinnedTable& table, const Options& options,
+                                           const Plan& plan) {
   std::vector<Permutation> permutations(1);
   if (!plan.ordered && !has_statistics(table)) return permutations;
   permutations[0] = identity_permutation(table.training_rows);
   const Random random = Random(options.seed).fork(Purpose::kPermutation);
   while (permutations.size() < plan.permutation_count) {
-    if (TUNE(ANTI, 0) && permutations.size() % 2 == 1) { permutations.push_back(permutations.back()); std::ranges::reverse(permutations.back()); continue; }
-    permutations.push_back(block_permutation(table.training_rows, random.fork(permutations.size())));
+    permutations.push_back(
+        block_permutation(table.training_rows, random.fork(permutations.size())));
   }
   return permutations;
 }
 
 }  // namespace
+
+Booster::Machinery::Machinery(const Booster& booster, const Plan& plan)
+    : store(booster.team_, booster.table_, booster.combiner_, booster.recipes_,
+            booster.permutations_, plan.used_ram_limit),
+      folds(booster.team_, booster.objective_, booster.training_labels_, booster.table_.rows,
+            booster.permutations_, plan.ordered, booster.options_.depth),
+      sampler(booster.team_, booster.options_, plan, booster.table_.training_rows),
+      grower(booster.team_, booster.table_, booster.recipes_, store, booster.options_, plan) {}
 
 Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
                  const Options& options, const Plan& plan)
@@ -33,13 +46,10 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       training_labels_(labels.slice({0, table.training_rows})),
       objective_(objective),
       options_(options),
-      l2_(plan.l2_leaf_reg),
       permutations_(make_permutations(table, options, plan)),
       recipes_(training_labels_, objective),
-      store_(team, table, recipes_, permutations_, plan.used_ram_limit),
-      folds_(team, objective, training_labels_, table.rows, permutations_, plan),
-      sampler_(team, options, plan, table.training_rows),
-      grower_(team, table, recipes_, store_, options, plan),
+      combiner_(table),
+      parts_(std::make_unique<Machinery>(*this, plan)),
       ensemble_(objective) {}
 
 /// The outputs that choose a tree's splits, in random order. All outputs get leaf values.
@@ -47,14 +57,14 @@ std::vector<std::size_t> Booster::draw_outputs(Random random) const {
   std::vector<std::size_t> outputs(objective_.outputs());
   std::iota(outputs.begin(), outputs.end(), std::size_t{0});
   random.shuffle(std::span(outputs));
-  outputs.resize(std::min<std::size_t>(outputs.size(), TUNE(OUTPUTS, 16)));
+  outputs.resize(std::min<std::size_t>(outputs.size(), kSearchOutputs));
   return outputs;
 }
 
-/// The noise on split scores fades once the sum of the learning rates passes ln(rows).
+/// The noise on split scores fades once the sum of the learning rates passes ln(rows) / 2.
 double Booster::score_noise() const {
   const auto rows = static_cast<double>(table_.training_rows);
-  return options_.random_strength * rows / (rows + std::exp(std::min(length_ * TUNE(FADE, 1), 100.0)));
+  return options_.random_strength * rows / (rows + std::exp(std::min(2 * length_, 100.0)));
 }
 
 std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSplit> splits) {
@@ -65,12 +75,13 @@ std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSpli
       requests.push_back({source.entry, source.statistic.target, fold});
     }
   }
-  store_.fill(requests);
+  parts_->store.fill(requests);
   std::vector<Folds::Level> levels;
   for (std::size_t fold = 0; fold < permutations_.size(); ++fold) {
     for (const auto& [source, test] : splits) {
-      levels.push_back({source.entry == nullptr ? table_.columns[source.feature].view()
-                                                : store_.column(*source.entry, source.statistic, fold),
+      levels.push_back({source.entry == nullptr
+                            ? table_.columns[source.feature].view()
+                            : parts_->store.column(*source.entry, source.statistic, fold),
                         test});
     }
   }
@@ -84,30 +95,34 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
   double* sums = scratch(chunk_weights_, chunks * leaf_count);
   team_.for_each(chunks, [&](std::size_t chunk, std::size_t) {
     const Range range = nth_block(chunk, chunk_rows, rows);
-    kernels().weigh_leaves(training_labels_.slice(range).weights, &leaves()[range.begin], range.size(),
-                           leaf_count, sums + chunk * leaf_count);
+    kernels().weigh_leaves(training_labels_.slice(range).weights, &leaves()[range.begin],
+                           range.size(), leaf_count, sums + chunk * leaf_count);
   });
   std::vector<double> weights(leaf_count);
   for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-    for (std::size_t leaf = 0; leaf < leaf_count; ++leaf) weights[leaf] += sums[chunk * leaf_count + leaf];
+    for (std::size_t leaf = 0; leaf < leaf_count; ++leaf)
+      weights[leaf] += sums[chunk * leaf_count + leaf];
   }
   return weights;
 }
 
 void Booster::add_tree(double learning_rate) {
   const Random random = Random(options_.seed).fork(Purpose::kTree).fork(ensemble_.size());
-  const std::size_t fold = folds_.search_fold(ensemble_.size());
+  const std::size_t fold = parts_->folds.search_fold(ensemble_.size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
-  const Sample& sample = sampler_.draw(folds_.source(fold, outputs), random.fork(Purpose::kRowSample));
-  const std::span targets = std::span(outputs).first(std::min<std::size_t>(outputs.size(), TUNE(STARGETS, 4)));
-  const std::span splits = grower_.grow({&sample, fold, targets, score_noise(), random});
-  folds_.add_tree(levels_in_all_folds(splits), {l2_, learning_rate});
+  const Sample& sample =
+      parts_->sampler.draw(parts_->folds.source(fold, outputs), random.fork(Purpose::kRowSample));
+  const std::span targets =
+      std::span(outputs).first(std::min<std::size_t>(outputs.size(), kStatisticTargets));
+  const std::span splits = parts_->grower.grow({&sample, fold, targets, score_noise(), random});
+  parts_->folds.add_tree(levels_in_all_folds(splits), {options_.l2_leaf_reg, learning_rate});
   length_ += learning_rate;
   ensemble_.add_tree(splits, leaf_values(), weigh_leaves(std::size_t{1} << splits.size()));
 }
 
 Model Booster::finish(std::size_t trees) && {
-  return std::move(ensemble_).finish(team_, table_, store_.combiner(), recipes_, permutations_[0], trees);
+  parts_.reset();
+  return std::move(ensemble_).finish(team_, table_, combiner_, recipes_, permutations_[0], trees);
 }
 
 }  // namespace tabbyboost

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -22,13 +23,23 @@ class Booster {
   void add_tree(double learning_rate);
 
   /// Each row's leaf in the last tree, and the values that the model gives the leaves.
-  std::span<const LeafIndex> leaves() const { return folds_.leaves(); }
-  std::span<const double> leaf_values() const { return folds_.leaf_values(); }
+  std::span<const LeafIndex> leaves() const { return parts_->folds.leaves(); }
+  std::span<const double> leaf_values() const { return parts_->folds.leaf_values(); }
 
   /// The model of the first `trees` trees, without its features.
   Model finish(std::size_t trees) &&;
 
  private:
+  /// What only the building of trees needs. It is released before the final tables are made.
+  struct Machinery {
+    Machinery(const Booster& booster, const Plan& plan);
+
+    StatisticStore store;
+    Folds folds;
+    Sampler sampler;
+    TreeGrower grower;
+  };
+
   std::vector<std::size_t> draw_outputs(Random random) const;
   double score_noise() const;
   std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
@@ -39,14 +50,11 @@ class Booster {
   Labels training_labels_;
   const Objective& objective_;
   const Options& options_;
-  double l2_;
   double length_ = 0;  ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;
   Recipes recipes_;
-  StatisticStore store_;
-  Folds folds_;
-  Sampler sampler_;
-  TreeGrower grower_;
+  IdCombiner combiner_;
+  std::unique_ptr<Machinery> parts_;
   Ensemble ensemble_;
   Buffer<double> chunk_weights_;
 };

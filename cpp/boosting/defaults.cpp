@@ -3,37 +3,58 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
+namespace {
 
-bool has_statistics(const BinnedTable& table) {
-  return std::ranges::any_of(table.columns, [](const BinnedColumn& column) {
-    return !column.ids.empty();
-  });
+constexpr std::size_t kTreesWithoutPilot = 500;
+constexpr double kLeastOrderedRows = 100;
+constexpr double kMostOrderedRows = 10000;
+
+bool gets_statistics(const BinnedColumn& column) { return !column.ids.empty(); }
+
+/// Follows the lengths that the pilot typically finds: longer for more rows, and twice as long for
+/// other tasks as for two classes.
+double rate_for(std::size_t trees, double rows, const Objective& objective) {
+  const double for_thousand =
+      (objective.classes == 2 ? 0.04 : 0.08) * std::pow(std::max(rows, 1000.0) / 20000, 0.3);
+  return std::min(for_thousand * std::pow(1000 / static_cast<double>(trees), 0.85), 0.5);
 }
 
-bool is_ordered(const Options& options, const BinnedTable& /*table*/, const Objective& /*objective*/) {
-  return options.ordered.value_or(false);
+/// Room for the statistics of single features, which every tree needs, and for some combinations.
+std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
+                        std::size_t permutations) {
+  const auto features =
+      static_cast<std::size_t>(std::ranges::count_if(table.columns, gets_statistics));
+  const std::size_t columns = 1 + 2 * permutations * std::min<std::size_t>(objective.outputs(), 10);
+  return features * columns * table.rows +
+         std::clamp<std::size_t>(2000 * table.rows, 8 << 20, 96 << 20);
+}
+
+}  // namespace
+
+bool has_statistics(const BinnedTable& table) {
+  return std::ranges::any_of(table.columns, gets_statistics);
 }
 
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective) {
   const auto rows = static_cast<double>(table.training_rows);
   Plan plan;
-  plan.iterations = options.iterations.value_or(500);
-  const double rate = 0.045 * std::pow(rows / 20000, 0.3) *
-                      std::pow(1000 / static_cast<double>(plan.iterations), 0.85);
-  plan.learning_rate = options.learning_rate.value_or(std::clamp(rate * (objective.outputs() > 1 ? 2 : 1), 0.01, 0.5));
-  plan.depth = options.depth.value_or(6);
-  plan.l2_leaf_reg = options.l2_leaf_reg.value_or(3);
-  plan.bagging_temperature = options.bagging_temperature.value_or(0);
-  plan.ordered = is_ordered(options, table, objective);
+  plan.iterations = options.iterations.value_or(kTreesWithoutPilot);
+  plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
+  plan.ordered = options.ordered.value_or(objective.classes > 0 && rows >= kLeastOrderedRows &&
+                                          rows <= kMostOrderedRows);
+  // Each permutation and each combination costs memory in proportion to the rows.
+  const bool is_large = rows > 500000;
   const bool is_permuted = (plan.ordered || has_statistics(table)) && !options.has_time;
-  plan.permutation_count = is_permuted ? options.permutation_count.value_or(4) : 1;
+  plan.permutation_count = is_permuted ? options.permutation_count.value_or(is_large ? 2 : 4) : 1;
+  plan.combinations_per_level = is_large ? 2 : 4;
+  plan.bagging_temperature = options.bagging_temperature.value_or(std::max(0.0, 1 - rows / 5000));
   if (options.row_sampling != RowSampling::kNone) {
-    plan.subsample = options.subsample.value_or(std::clamp(std::pow(TUNE(SUBN, 2000) / rows, TUNE(SUBP, 0.25)), 0.15, TUNE(SUBMAX, 0.6)));
+    plan.subsample = options.subsample.value_or(
+        rows < 100 ? 1 : std::clamp(std::pow(2000 / rows, 0.25), 0.15, 0.6));
   }
-  plan.used_ram_limit = options.used_ram_limit.value_or(std::clamp<std::size_t>(table.rows * TUNE(CACHE, 2000), 8 << 20, 256 << 20));
+  plan.used_ram_limit =
+      options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;
 }
 

@@ -1,4 +1,5 @@
-// The rules for settings that are chosen from the size of the data. docs/algorithm.md gives reasons.
+// The rules for settings that are chosen from the size of the data. docs/algorithm.md gives
+// reasons.
 #pragma once
 
 #include "boosting/options.h"
@@ -9,8 +10,6 @@ namespace tabbyboost {
 
 /// Whether any column gets target statistics.
 bool has_statistics(const BinnedTable& table);
-
-bool is_ordered(const Options& options, const BinnedTable& table, const Objective& objective);
 
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective);
 

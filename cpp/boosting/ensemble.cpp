@@ -42,7 +42,8 @@ void Ensemble::truncate(std::size_t trees) {
 }
 
 Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,
-                       const Recipes& recipes, std::span<const RowIndex> rows, std::size_t trees) && {
+                       const Recipes& recipes, std::span<const RowIndex> rows,
+                       std::size_t trees) && {
   truncate(trees);
   std::map<const Projection*, std::uint32_t> table_of;
   std::vector<std::pair<const Projection*, UsedCuts>> used;
@@ -52,7 +53,8 @@ Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& c
     if (is_new) used.emplace_back(split.projection, UsedCuts{});
     std::vector<std::uint16_t>& cuts = used[known->second].second[split.statistic];
     const auto place = std::ranges::lower_bound(cuts, split.condition.test.high);
-    if (place == cuts.end() || *place != split.condition.test.high) cuts.insert(place, split.condition.test.high);
+    if (place == cuts.end() || *place != split.condition.test.high)
+      cuts.insert(place, split.condition.test.high);
   }
 
   for (const StoredSplit& split : splits_) {
@@ -64,15 +66,17 @@ Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& c
     const UsedCuts& statistics = used[source].second;
     const auto statistic = statistics.find(split.statistic);
     const auto cut = std::ranges::lower_bound(statistic->second, split.condition.test.high);
-    model_.splits.push_back({.kind = SplitKind::kStatistic,
-                             .source = source,
-                             .statistic = static_cast<std::uint32_t>(std::distance(statistics.begin(), statistic)),
-                             .value = static_cast<std::uint32_t>(cut - statistic->second.begin())});
+    model_.splits.push_back(
+        {.kind = SplitKind::kStatistic,
+         .source = source,
+         .statistic = static_cast<std::uint32_t>(std::distance(statistics.begin(), statistic)),
+         .value = static_cast<std::uint32_t>(cut - statistic->second.begin())});
   }
 
   model_.tables.resize(used.size());
   team.for_each(used.size(), [&](std::size_t index, std::size_t) {
-    model_.tables[index] = make_final_table(table, combiner, recipes, rows, *used[index].first, used[index].second);
+    model_.tables[index] =
+        make_final_table(table, combiner, recipes, rows, *used[index].first, used[index].second);
   });
   return std::move(model_);
 }

@@ -3,47 +3,50 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 
+namespace {
+
+/// The ends of the supporting models' bodies, each twice the one before, and then `rows`. Shorter
+/// prefixes would cost as much to scan, and say little.
 std::vector<std::size_t> prefix_lengths(std::size_t rows) {
+  constexpr std::size_t kSupports = 3;
   std::vector<std::size_t> lengths = {rows};
-  while (lengths.size() <= TUNE(SUPPORTS, 3) && lengths.back() > 1) lengths.push_back(std::max<std::size_t>(1, lengths.back() / TUNE(GROW, 2)));
+  while (lengths.size() <= kSupports && lengths.back() > 1) lengths.push_back(lengths.back() / 2);
   std::ranges::reverse(lengths);
   return lengths;
 }
 
+}  // namespace
+
 Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
-             std::span<const Permutation> permutations, const Plan& plan)
+             std::span<const Permutation> permutations, bool ordered, std::size_t depth)
     : team_(team), training_rows_(labels.size()), folds_(permutations.size()) {
-  const std::size_t max_leaves = std::size_t{1} << plan.depth;
+  const std::size_t max_leaves = std::size_t{1} << depth;
   std::vector<ScoreTrack> tracks;
   for (std::size_t index = 0; index < folds_.size(); ++index) {
     Fold& fold = folds_[index];
     fold.order = &permutations[index];
     fold.leaves.resize(index == 0 ? rows : training_rows_);
-    const bool searches = index > 0 || folds_.size() == 1 || TUNE(ALLSEARCH, 0);
-    if (plan.ordered && searches && training_rows_ > 1) {
+    const bool searches = index > 0 || folds_.size() == 1;
+    if (ordered && searches && training_rows_ > 1)
       add_supports(fold, objective, labels, max_leaves, tracks);
-    }
-    if (index == 0 || fold.supports.empty() || TUNE(ALLWHOLE, 1)) {
-      fold.whole = tracks.size();
-      tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
-    }
+    fold.whole = tracks.size();
+    tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
   }
   tracks_.emplace(team, std::move(tracks));
 }
 
-void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,
-                         std::vector<ScoreTrack>& tracks) {
+void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
+                         std::size_t max_leaves, std::vector<ScoreTrack>& tracks) {
   fold.ordered_leaves.resize(training_rows_);
   fold.ordered_targets.reserve(training_rows_);
   for (const RowIndex row : *fold.order) {
     fold.ordered_targets.push_back(labels.targets[row]);
     if (labels.weights != nullptr) fold.ordered_weights.push_back(labels.weights[row]);
   }
-  const Labels ordered{fold.ordered_targets, labels.weights == nullptr ? nullptr : fold.ordered_weights.data()};
+  const Labels ordered{fold.ordered_targets,
+                       labels.weights == nullptr ? nullptr : fold.ordered_weights.data()};
   const std::vector<std::size_t> lengths = prefix_lengths(training_rows_);
   fold.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
   for (std::size_t index = 1; index < lengths.size(); ++index) {
@@ -53,7 +56,6 @@ void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels, 
 }
 
 std::size_t Folds::search_fold(std::size_t tree) const {
-  if (TUNE(ALLSEARCH, 0)) return tree % folds_.size();
   return folds_.size() == 1 ? 0 : 1 + tree % (folds_.size() - 1);
 }
 
@@ -64,7 +66,7 @@ SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outpu
   if (source.has_tails) source.rows = fold.order->data();
   for (const std::size_t output : outputs) {
     if (!source.has_tails) {
-      source.series.push_back({(*tracks_)[*fold.whole].derivatives(output), {0, training_rows_}});
+      source.series.push_back({(*tracks_)[fold.whole].derivatives(output), {0, training_rows_}});
     }
     for (std::size_t number = 0; number < fold.supports.size(); ++number) {
       const ScoreTrack& model = support(index, number);
@@ -109,15 +111,11 @@ void Folds::add_tree(std::span<const Level> levels, LeafOptions options) {
   find_leaves(levels);
   tracks_->add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
   leaf_values_.assign((*tracks_)[0].leaf_values().size(), 0);
-  double count = 0;
   for (const Fold& fold : folds_) {
-    if (!fold.whole) continue;
-    const std::span values = (*tracks_)[*fold.whole].leaf_values();
+    const std::span values = (*tracks_)[fold.whole].leaf_values();
     for (std::size_t i = 0; i < values.size(); ++i) leaf_values_[i] += values[i];
-    ++count;
-    if (!TUNE(AVERAGE, 1)) break;
   }
-  for (double& value : leaf_values_) value /= count;
+  for (double& value : leaf_values_) value /= static_cast<double>(folds_.size());
 }
 
 }  // namespace tabbyboost

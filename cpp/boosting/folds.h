@@ -1,8 +1,9 @@
 // The models that are boosted side by side, one set for each permutation.
 //
-// A plain fold has one track over all the training rows. An ordered fold (Prokhorenkova et al.,
-// 2018, section 4.2) has supporting models instead: each is fitted on a prefix of the permutation,
-// its body, and gives the gradients of the rows that come next, its tail.
+// Each fold has a track over all the training rows, and the model's leaf values are the mean of
+// theirs. In ordered mode (Prokhorenkova et al., 2018, section 4.2), the folds that choose splits
+// also have supporting models: each is fitted on a prefix of the permutation, its body, and gives
+// the gradients of the rows that come next, its tail.
 #pragma once
 
 #include <cstddef>
@@ -10,15 +11,11 @@
 #include <span>
 #include <vector>
 
-#include "boosting/options.h"
 #include "boosting/sampler.h"
 #include "categorical/permutation.h"
 #include "tree/score_track.h"
 
 namespace tabbyboost {
-
-/// The ends of the supporting models' bodies, each about twice the one before, and then `rows`.
-std::vector<std::size_t> prefix_lengths(std::size_t rows);
 
 class Folds {
  public:
@@ -30,7 +27,7 @@ class Folds {
 
   /// `labels` are the training rows'. Fold 0 also finds the leaves of the rest of the `rows`.
   Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
-        std::span<const Permutation> permutations, const Plan& plan);
+        std::span<const Permutation> permutations, bool ordered, std::size_t depth);
 
   /// The fold whose gradients choose the splits of a tree.
   std::size_t search_fold(std::size_t tree) const;
@@ -52,7 +49,7 @@ class Folds {
   struct Fold {
     const Permutation* order = nullptr;
     Buffer<LeafIndex> leaves;
-    std::optional<std::size_t> whole;  ///< The track over all training rows.
+    std::size_t whole = 0;  ///< The track over all training rows.
     Range supports;
     // In the order of the permutation, for the supporting models.
     Buffer<LeafIndex> ordered_leaves;

@@ -15,7 +15,8 @@ LossWatch::LossWatch(const Objective& objective, Labels labels, Range rows)
   for (std::size_t row = 0; row < rows.size(); ++row) total_weight_ += labels_.weight(row);
 }
 
-void LossWatch::add_tree(Team& team, std::span<const LeafIndex> leaves, std::span<const double> leaf_values) {
+void LossWatch::add_tree(Team& team, std::span<const LeafIndex> leaves,
+                         std::span<const double> leaf_values) {
   const std::size_t leaf_count = leaf_values.size() / objective_->outputs();
   team.for_each(block_losses_.size(), [&](std::size_t index, std::size_t) {
     const Range rows = nth_block(index, kObjectiveBlock, labels_.size());
@@ -32,7 +33,7 @@ void LossWatch::add_tree(Team& team, std::span<const LeafIndex> leaves, std::spa
     block_losses_[index] = sum;
   });
   const double total = std::accumulate(block_losses_.begin(), block_losses_.end(), 0.0);
-  history_.push_back(objective_->metric(total / total_weight_));
+  history_.push_back(objective_->metric(total_weight_ > 0 ? total / total_weight_ : 0));
   if (best_size_ == 0 || history_.back() < history_[best_size_ - 1]) best_size_ = history_.size();
 }
 

@@ -15,8 +15,8 @@ struct Options {
   std::string loss_function;
   std::optional<std::size_t> iterations;
   std::optional<double> learning_rate;
-  std::optional<std::size_t> depth;
-  std::optional<double> l2_leaf_reg;
+  std::size_t depth = 0;
+  double l2_leaf_reg = 0;
   std::size_t border_count = 0;
   double random_strength = 0;
   std::uint64_t seed = 0;
@@ -39,17 +39,16 @@ struct Options {
   std::size_t thread_count = 0;  ///< 0 lets the machine decide.
 };
 
-/// The settings of one run of boosting, with nothing left to choose.
+/// The values of the settings that may be chosen from the data.
 struct Plan {
   std::size_t iterations = 0;
   double learning_rate = 0;
-  std::size_t depth = 0;
-  double l2_leaf_reg = 0;
   bool ordered = false;
   std::size_t permutation_count = 0;
   double bagging_temperature = 0;
   double subsample = 1;
   std::size_t used_ram_limit = 0;
+  std::size_t combinations_per_level = 0;
 };
 
 }  // namespace tabbyboost

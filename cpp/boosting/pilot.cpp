@@ -7,19 +7,19 @@
 
 #include "boosting/booster.h"
 #include "boosting/loss_watch.h"
-#include "support/tune.h"
 
 namespace tabbyboost {
 namespace {
 
 constexpr std::size_t kParts = 5;  ///< Each fit holds out one part of the rows.
+constexpr double kStretch = 1.1;   ///< All the rows support a longer fit than the pilot's.
 constexpr double kMaxTrees = 4000;
 constexpr double kMaxTreesAtGivenRate = 20000;
 
 /// The trees that the final fit spends on a length: more for a longer one, and in longer steps.
-double trees_for(double length) { return TUNE(TREES, 200) * std::sqrt(length); }
+double trees_for(double length) { return 200 * std::sqrt(length); }
 
-double pilot_rate(double length) { return std::clamp(length / trees_for(length) * TUNE(PILOT, 4), 0.06, 0.5); }
+double pilot_rate(double length) { return std::clamp(length / trees_for(length) * 4, 0.06, 0.5); }
 
 /// Small tables repeat the fit with other parts held out, since one part alone is too noisy.
 std::size_t count_fits(std::size_t rows, bool has_time) {
@@ -44,9 +44,11 @@ std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
   return parts;
 }
 
-TrainingSet hold_out(Team& team, const TrainingSet& data, std::span<const std::uint8_t> parts, std::size_t part) {
+TrainingSet hold_out(Team& team, const TrainingSet& data, std::span<const std::uint8_t> parts,
+                     std::size_t part) {
   Permutation rows = identity_permutation(parts.size());
-  const auto held_out = std::ranges::stable_partition(rows, [&](RowIndex row) { return parts[row] != part; });
+  const auto held_out =
+      std::ranges::stable_partition(rows, [&](RowIndex row) { return parts[row] != part; });
   return data.select(team, rows, rows.size() - held_out.size());
 }
 
@@ -114,22 +116,21 @@ class Curve {
 
 }  // namespace
 
-void choose_length(Team& team, const TrainingSet& data, const Objective& objective, const Options& options,
-                   Plan& plan, const std::function<void(std::size_t, double)>& after_step) {
+void choose_length(Team& team, const TrainingSet& data, const Objective& objective,
+                   const Options& options, Plan& plan,
+                   const std::function<void(std::size_t, double)>& after_step) {
   const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
   const std::size_t fits = count_fits(parts.size(), options.has_time);
   const bool run_alone = fits >= team.size();
   Plan trial_plan = plan;
-  trial_plan.used_ram_limit /= fits;
+  if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
   std::vector<std::unique_ptr<Trial>> trials;
   trials.reserve(fits);
   for (std::size_t part = 0; part < fits; ++part) {
-    trials.push_back(std::make_unique<Trial>(team, run_alone, hold_out(team, data, parts, part), objective,
-                                             options, trial_plan));
+    trials.push_back(std::make_unique<Trial>(team, run_alone, hold_out(team, data, parts, part),
+                                             objective, options, trial_plan));
   }
 
-  // All the rows, in short steps, support a longer fit than the pilot's.
-  const double kStretch = TUNE(STRETCH, 1.25);
   const auto is_at_limit = [&](double length) {
     return options.learning_rate ? length / *options.learning_rate >= kMaxTreesAtGivenRate
                                  : trees_for(length) >= kMaxTrees;
@@ -143,7 +144,8 @@ void choose_length(Team& team, const TrainingSet& data, const Objective& objecti
       for (const auto& trial : trials) trial->step(rate);
     }
     double loss = 0;
-    for (const auto& trial : trials) loss += trial->watch.history().back() / static_cast<double>(fits);
+    for (const auto& trial : trials)
+      loss += trial->watch.history().back() / static_cast<double>(fits);
     curve.add(rate, loss);
     after_step(curve.steps(), loss);
   }
@@ -151,10 +153,12 @@ void choose_length(Team& team, const TrainingSet& data, const Objective& objecti
   const double length = curve.best_length() * kStretch;
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
   const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
-  const double trees = options.learning_rate ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
-                                             : std::min(trees_for(length), kMaxTrees) * noise;
+  const double trees = options.learning_rate
+                           ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
+                           : std::min(trees_for(length), kMaxTrees) * noise;
   plan.iterations = static_cast<std::size_t>(std::ceil(trees));
-  plan.learning_rate = options.learning_rate.value_or(length / static_cast<double>(plan.iterations));
+  plan.learning_rate =
+      options.learning_rate.value_or(length / static_cast<double>(plan.iterations));
 }
 
 }  // namespace tabbyboost

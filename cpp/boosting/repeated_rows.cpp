@@ -12,7 +12,8 @@ namespace {
 
 std::uint32_t value_at(const BinnedColumn& column, std::size_t row) {
   if (!column.ids.empty()) return column.ids[row];
-  return column.is_wide() ? column.bins[2 * row] + 256U * column.bins[2 * row + 1] : column.bins[row];
+  return column.is_wide() ? column.bins[2 * row] + 256U * column.bins[2 * row + 1]
+                          : column.bins[row];
 }
 
 /// For each training row, the first row with the same bins and categories.
@@ -35,7 +36,9 @@ std::vector<RowIndex> find_twins(Team& team, const BinnedTable& table) {
     const std::size_t position = index.insert(hashes[row]);
     if (position > firsts.size()) firsts.push_back(row);
     const RowIndex first = firsts[position - 1];
-    const auto agrees = [&](const BinnedColumn& column) { return value_at(column, row) == value_at(column, first); };
+    const auto agrees = [&](const BinnedColumn& column) {
+      return value_at(column, row) == value_at(column, first);
+    };
     twins[row] = first != row && std::ranges::all_of(table.columns, agrees) ? first : row;
   }
   return twins;
@@ -70,8 +73,9 @@ bool are_copies(const TrainingSet& data, std::span<const RowIndex> twins) {
   double by_chance = 1;
   for (std::size_t index = 0; index < data.table.columns.size(); ++index) {
     const BinnedColumn& column = data.table.columns[index];
-    by_chance *= agreement(rows, std::max(column.bin_count, data.table.features[index].levels.id_count()),
-                           [&](std::size_t row) { return value_at(column, row); });
+    by_chance *=
+        agreement(rows, std::max(column.bin_count, data.table.features[index].levels.id_count()),
+                  [&](std::size_t row) { return value_at(column, row); });
   }
   return agreement(rows, rows, [&](std::size_t row) { return twins[row]; }) > 4 * by_chance;
 }
@@ -93,7 +97,8 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
   for (RowIndex row = 0; row < twins.size(); ++row) {
     RowIndex match = twins[row] == row ? kEnd : place[twins[row]];
     const RowIndex head = match;
-    for (int step = 0; match != kEnd && labels.targets[kept[match]] != labels.targets[row]; ++step) {
+    for (int step = 0; match != kEnd && labels.targets[kept[match]] != labels.targets[row];
+         ++step) {
       match = step < kLongestSearch ? next[match] : kEnd;
     }
     if (match == kEnd) {
@@ -105,7 +110,8 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
     weights[match] += labels.weight(row);
   }
   const std::size_t training_rows = kept.size();
-  for (std::size_t row = twins.size(); row < data.table.rows; ++row) kept.push_back(static_cast<RowIndex>(row));
+  for (std::size_t row = twins.size(); row < data.table.rows; ++row)
+    kept.push_back(static_cast<RowIndex>(row));
 
   TrainingSet merged = data.select(team, kept, training_rows);
   merged.set_weights({0, training_rows}, weights);

@@ -5,12 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 namespace {
 
-constexpr std::size_t kBlockRows = 2048;
+constexpr std::size_t kSamplingBlock = 2048;
 
 }  // namespace
 
@@ -19,7 +17,7 @@ Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size
       sampling_(plan.subsample < 1 ? options.row_sampling : RowSampling::kNone),
       rate_(static_cast<float>(plan.subsample)),
       temperature_(static_cast<float>(plan.bagging_temperature)),
-      l2_(plan.l2_leaf_reg),
+      l2_(options.l2_leaf_reg),
       drawn_(rows),
       weights_(rows) {}
 
@@ -42,7 +40,7 @@ void Sampler::cut_blocks(const SampleSource& source) {
   std::ranges::sort(cuts);
   std::size_t first = 0;
   for (const std::size_t cut : cuts) {
-    const std::size_t count = ceil_div(cut - first, kBlockRows);
+    const std::size_t count = ceil_div(cut - first, kSamplingBlock);
     for (std::size_t index = 0; index < count; ++index) {
       const Range part = nth_part(index, count, cut - first);
       blocks_.push_back({{first + part.begin, first + part.end}, index == 0});
@@ -61,7 +59,7 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     std::fill_n(weights, count, 1.0F);
   }
 
-  std::array<float, kBlockRows> chances;
+  std::array<float, kSamplingBlock> chances;
   std::fill_n(chances.data(), count, sampling_ == RowSampling::kUniform ? rate_ : 0.0F);
   block.whole = {};
   for (const DerivativeSeries& series : source.series) {
@@ -72,7 +70,7 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     block.whole.hessian += sums.hessian;
     if (sampling_ == RowSampling::kMinimalVariance) {
       // Hessians are estimated from the sample too, so rows that are fitted well keep some chance.
-      const float hessian_share = TUNE(HSHARE, 0.3) * sums.absolute / std::max(sums.hessian, 1e-20F);
+      const float hessian_share = 0.3F * sums.absolute / std::max(sums.hessian, 1e-20F);
       kernels().add_importance(derivatives, count, hessian_share, chances.data());
     }
   }
@@ -87,7 +85,7 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
   }
 
   block.largest = {};
-  std::array<Derivative, kBlockRows> weighted;
+  std::array<Derivative, kSamplingBlock> weighted;
   for (const DerivativeSeries& series : source.series) {
     if (!series.positions.contains(block.positions)) continue;
     weigh(block, series, weighted.data());
@@ -97,7 +95,8 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
   }
 }
 
-void Sampler::weigh(const Block& block, const DerivativeSeries& series, Derivative* weighted) const {
+void Sampler::weigh(const Block& block, const DerivativeSeries& series,
+                    Derivative* weighted) const {
   const Derivative* derivatives = series.derivatives + block.positions.begin;
   const std::uint16_t* drawn = &drawn_[block.positions.begin];
   const float* weights = &weights_[block.positions.begin];
@@ -113,23 +112,30 @@ void Sampler::cut_shards(const SampleSource& source) {
     block.first_entry = sample_.size;
     sample_.size += block.drawn;
   }
+  // As many shards for each thread, all of about one size.
+  constexpr std::size_t kShardEntries = 16384;
   const std::size_t shard_count =
-      team_.size() * ceil_div(sample_.size + 1, team_.size() * TUNE(SHARD, 16384));
-  const std::size_t shard_size = std::max<std::size_t>(sample_.size / shard_count, 1024);
-  static_assert(16384 + kBlockRows <= kMaxShardEntries);
+      team_.size() * ceil_div(sample_.size + 1, team_.size() * kShardEntries);
+  const std::size_t shard_size =
+      std::max<std::size_t>(ceil_div(sample_.size + 1, shard_count), 512);
+  const auto shard_of = [&](const Block& block) {
+    return (block.first_entry + block.drawn / 2) / shard_size;
+  };
+  static_assert(kShardEntries + kSamplingBlock <= kMaxShardEntries);
 
   sample_.has_tails = source.has_tails;
   sample_.shards.clear();
   sample_.channels.resize(source.series.size());
   for (const Block& block : blocks_) {
-    if (block.starts_series || sample_.shards.back().size() + block.drawn / 2 > shard_size) {
+    if (block.starts_series || shard_of(block) != shard_of(*(&block - 1))) {
       sample_.shards.push_back({block.first_entry, block.first_entry});
     }
     sample_.shards.back().end += block.drawn;
     for (std::size_t index = 0; index < source.series.size(); ++index) {
       const Range positions = source.series[index].positions;
       Sample::Channel& channel = sample_.channels[index];
-      if (positions.begin == block.positions.begin) channel.shards.begin = sample_.shards.size() - 1;
+      if (positions.begin == block.positions.begin)
+        channel.shards.begin = sample_.shards.size() - 1;
       if (positions.end == block.positions.end) {
         channel.shards.end = sample_.shards.size();
         scratch(channel.derivatives, sample_.shards.back().end);
@@ -149,19 +155,22 @@ Derivative Sampler::choose_scale() {
   }
   const double gradient_scale = kFixedPointTotal / largest.gradient;
   sample_.hessian_scale = kFixedPointTotal / largest.hessian;
-  sample_.chance_score = gradient_scale * std::sqrt(whole.gradient / whole.hessian / sample_.hessian_scale);
+  sample_.chance_score =
+      gradient_scale * std::sqrt(whole.gradient / whole.hessian / sample_.hessian_scale);
   return {static_cast<float>(gradient_scale), static_cast<float>(sample_.hessian_scale)};
 }
 
-void Sampler::store_block(const SampleSource& source, const Block& block, Derivative scale, Random random) {
+void Sampler::store_block(const SampleSource& source, const Block& block, Derivative scale,
+                          Random random) {
   RowIndex* rows = sample_.rows.data() + block.first_entry;
   const auto first = static_cast<RowIndex>(block.positions.begin);
   std::transform(&drawn_[first], &drawn_[first] + block.drawn, rows,
                  [first](RowIndex offset) { return first + offset; });
   if (source.rows != nullptr) {
-    std::transform(rows, rows + block.drawn, rows, [&](RowIndex position) { return source.rows[position]; });
+    std::transform(rows, rows + block.drawn, rows,
+                   [&](RowIndex position) { return source.rows[position]; });
   }
-  std::array<Derivative, kBlockRows> weighted;
+  std::array<Derivative, kSamplingBlock> weighted;
   for (std::size_t index = 0; index < source.series.size(); ++index) {
     if (!source.series[index].positions.contains(block.positions)) continue;
     weigh(block, source.series[index], weighted.data());

@@ -11,13 +11,15 @@
 namespace tabbyboost {
 namespace {
 
-TrainResult boost(Team& team, const TrainingSet& data, const Objective& objective, const Options& options,
-                  const Plan& plan, const Observer& observer) {
+TrainResult boost(Team& team, const TrainingSet& data, const Objective& objective,
+                  const Options& options, const Plan& plan, const Observer& observer) {
   Booster booster(team, data.table, data.labels(), objective, options, plan);
   std::optional<LossWatch> training_watch;
-  if (observer.wants_training_loss) training_watch.emplace(objective, data.labels(), Range{0, data.table.training_rows});
+  if (observer.wants_training_loss)
+    training_watch.emplace(objective, data.labels(), Range{0, data.table.training_rows});
   std::vector<LossWatch> watches;
-  for (const Range rows : data.evaluation_rows) watches.emplace_back(objective, data.labels(), rows);
+  for (const Range rows : data.evaluation_rows)
+    watches.emplace_back(objective, data.labels(), rows);
 
   Progress progress;
   progress.planned_trees = plan.iterations;
@@ -34,7 +36,8 @@ TrainResult boost(Team& team, const TrainingSet& data, const Objective& objectiv
       progress.evaluation_losses.push_back(watch.history().back());
     }
     if (options.early_stopping_rounds && !watches.empty()) {
-      progress.is_last |= progress.trees - watches.back().best_size() >= *options.early_stopping_rounds;
+      progress.is_last |=
+          progress.trees - watches.back().best_size() >= *options.early_stopping_rounds;
     }
     if (observer.after_tree) observer.after_tree(progress);
   }
@@ -44,7 +47,8 @@ TrainResult boost(Team& team, const TrainingSet& data, const Objective& objectiv
   for (const LossWatch& watch : watches) result.evaluation_losses.push_back(watch.history());
   if (!watches.empty()) result.best_iteration = watches.back().best_size() - 1;
   const bool keeps_best = options.use_best_model && !watches.empty();
-  result.model = std::move(booster).finish(keeps_best ? watches.back().best_size() : progress.trees);
+  result.model =
+      std::move(booster).finish(keeps_best ? watches.back().best_size() : progress.trees);
   return result;
 }
 

@@ -14,15 +14,17 @@ namespace {
 void check(const LabelledTable& source, std::span<const Feature> features) {
   check_columns(*source.table, features);
   const std::size_t rows = source.table->rows;
-  if (rows == 0 || source.targets.size() != rows || (!source.weights.empty() && source.weights.size() != rows)) {
+  if (rows == 0 || source.targets.size() != rows ||
+      (!source.weights.empty() && source.weights.size() != rows)) {
     throw std::invalid_argument("a table needs rows, and a target and a weight for each");
   }
 }
 
 }  // namespace
 
-TrainingSet::TrainingSet(Team& team, const LabelledTable& training, std::span<const LabelledTable> evaluation,
-                         std::span<Feature> features, const Options& options) {
+TrainingSet::TrainingSet(Team& team, const LabelledTable& training,
+                         std::span<const LabelledTable> evaluation, std::span<Feature> features,
+                         const Options& options) {
   check(training, features);
   std::size_t all_rows = training.table->rows;
   std::vector<const Table*> evaluation_tables;
@@ -72,13 +74,16 @@ void TrainingSet::set_weights(Range rows, std::span<const double> weights) {
   double total = 0;
   for (const double weight : weights) total += weight / largest;
   const double scale = static_cast<double>(rows.size()) / total;
-  std::ranges::transform(weights, &weights_[rows.begin],
-                         [&](double weight) { return static_cast<float>(weight / largest * scale); });
+  std::ranges::transform(weights, &weights_[rows.begin], [&](double weight) {
+    return static_cast<float>(weight / largest * scale);
+  });
 }
 
-TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows, std::size_t training_rows) const {
+TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
+                                std::size_t training_rows) const {
   TrainingSet copy;
-  copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows, rows.size()};
+  copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows,
+                rows.size()};
   team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     copy.table.columns[index] = select_rows(table.columns[index], rows);
   });

@@ -6,10 +6,10 @@
 #include <optional>
 #include <tuple>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 namespace {
+
+constexpr std::size_t kCombinationTargets = 3;
 
 SearchColumn search_column(const BinnedColumn& column) {
   // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
@@ -28,8 +28,8 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
       recipes_(recipes),
       store_(store),
       options_(options),
-      depth_(plan.depth),
-      finder_(team, plan.l2_leaf_reg),
+      combinations_per_level_(plan.combinations_per_level),
+      finder_(team, options.l2_leaf_reg),
       scout_(table) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
     const BinnedColumn& column = table.columns[feature];
@@ -47,7 +47,8 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
 void TreeGrower::draw_features(Random random) {
   binned_features_.clear();
   statistic_features_.clear();
-  auto wanted = static_cast<std::size_t>(std::ceil(options_.rsm * static_cast<double>(usable_.size())));
+  auto wanted =
+      static_cast<std::size_t>(std::ceil(options_.rsm * static_cast<double>(usable_.size())));
   for (std::size_t index = 0; index < usable_.size(); ++index) {
     if (random.below(usable_.size() - index) >= wanted) continue;
     --wanted;
@@ -74,11 +75,12 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
     for (const std::size_t target : targets) requests.push_back({entry, target, setup.permutation});
   }
   store_.fill(requests);
-  for (const StatisticStore::Entry* entry : newest_) most_distinct_ = std::max(most_distinct_, entry->distinct);
+  for (const StatisticStore::Entry* entry : newest_)
+    most_distinct_ = std::max(most_distinct_, entry->distinct);
 
   std::vector<SearchColumn> columns;
   for (StatisticStore::Entry* entry : newest_) {
-    const double entry_penalty = penalty({0, entry, {}});
+    const double entry_penalty = penalty(*entry);
     const auto add = [&](StatisticId statistic) {
       columns.push_back({.bins = store_.column(*entry, statistic, setup.permutation),
                          .bin_count = kStatisticBins,
@@ -91,7 +93,7 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
         add({false, static_cast<std::uint32_t>(target), variant});
       }
     }
-    if (TUNE(COUNTS, 1)) add({.is_count = true});
+    add({.is_count = true});
   }
   finder_.add_columns(columns);
 }
@@ -110,22 +112,43 @@ void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
       entries.push_back(entry);
     }
   }
-  if (!conditions_.conditions.empty() && TUNE(CONDS, 1)) bases.push_back(&conditions_);
+  if (!conditions_.conditions.empty()) bases.push_back(&conditions_);
 
   const Random random = setup.random.fork(Purpose::kCombinations).fork(level);
-  for (const auto [base, feature] : scout_.propose(bases, statistic_features_, TUNE(COMBOS, 4), random)) {
+  for (const auto [base, feature] :
+       scout_.propose(bases, statistic_features_, combinations_per_level_, random)) {
     if (base == entries.size()) entries.push_back(&store_.conditions_only(conditions_));
     newest_.push_back(&store_.extension(*entries[base], feature));
   }
-  add_statistics(setup, setup.targets.first(std::min<std::size_t>(setup.targets.size(), TUNE(CTARGETS, 3))));
+  add_statistics(
+      setup, setup.targets.first(std::min<std::size_t>(setup.targets.size(), kCombinationTargets)));
 }
 
-/// Scales the score of a combination that would add a large new table to the model.
-double TreeGrower::penalty(const ColumnSource& source) const {
-  const Projection& projection = *source.entry->projection;
-  if ((projection.complexity() == 1 && !TUNE(PENSINGLE, 0)) || used_.contains(projection)) return 1;
-  const double size = static_cast<double>(source.entry->distinct) / static_cast<double>(TUNE(PENROWS, 0) ? table_.training_rows * TUNE(PENROWS, 0) : most_distinct_);
-  return std::pow(1 + size + TUNE(PENBASE, 0), -options_.model_size_reg);
+/// Scales the gain of a combination that would add a large new table to the model.
+double TreeGrower::penalty(const StatisticStore::Entry& entry) const {
+  if (entry.projection->complexity() == 1 || used_.contains(*entry.projection)) return 1;
+  const double size = static_cast<double>(entry.distinct) / static_cast<double>(most_distinct_);
+  return std::pow(1 + size, -options_.model_size_reg);
+}
+
+/// The winning column, with noise. `best_gain` gets the greatest gain without it.
+std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candidates,
+                                              double& best_gain) const {
+  // A penalty also costs part of the score so far, so a new table must matter to the whole tree.
+  const double stake = 0.2 * finder_.unsplit_score();
+  std::optional<std::size_t> best;
+  double best_score = -std::numeric_limits<double>::infinity();
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    const Candidate& candidate = candidates[index];
+    if (!candidate.is_valid) continue;
+    const double gain = candidate.gain * penalties_[index] - stake * (1 - penalties_[index]);
+    best_gain = std::max(best_gain, gain);
+    if (gain + candidate.noise > best_score) {
+      best_score = gain + candidate.noise;
+      best = index;
+    }
+  }
+  return best;
 }
 
 /// Tells the scout how near the newest combinations came to the best gain.
@@ -133,10 +156,9 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
   std::vector<double> shares(newest_.size());
   for (std::size_t index = candidates.size(), entry = newest_.size(); entry > 0; --entry) {
     for (; index > 0 && sources_[index - 1].entry == newest_[entry - 1]; --index) {
-      const double gain = candidates[index - 1].gain;
-      const double net = gain * penalties_[index - 1] - finder_.unsplit_score() * (1 - penalties_[index - 1]) * TUNE(PENWHOLE, 0.2) * TUNE(RATENET, 0);
-      const double share = best_gain > 0 ? std::clamp(net / best_gain, 0.0, 1.0) : 0;
-      shares[entry - 1] = std::max(shares[entry - 1], std::pow(share, TUNE(SHAREPOW, 2)));
+      const double gain = candidates[index - 1].gain * penalties_[index - 1];
+      const double share = best_gain > 0 ? std::clamp(gain / best_gain, 0.0, 1.0) : 0;
+      shares[entry - 1] = std::max(shares[entry - 1], share * share);
     }
   }
   scout_.learn(shares);
@@ -172,24 +194,13 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   for (const FeatureIndex feature : statistic_features_) newest_.push_back(&store_.single(feature));
   add_statistics(setup, setup.targets);
 
-  for (std::size_t level = 0; level < depth_; ++level) {
+  for (std::size_t level = 0; level < options_.depth; ++level) {
     if (level > 0) add_combinations(setup, level);
-    const bool is_last = level + 1 == depth_;
+    const bool is_last = level + 1 == options_.depth;
     const std::span candidates =
         finder_.score(setup.noise, setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
-    std::optional<std::size_t> best;
-    double best_score = -std::numeric_limits<double>::infinity();
     double best_gain = 0;
-    for (std::size_t index = 0; index < candidates.size(); ++index) {
-      const Candidate& candidate = candidates[index];
-      if (!candidate.is_valid) continue;
-      const double gain = candidate.gain * penalties_[index] - finder_.unsplit_score() * (1 - penalties_[index]) * TUNE(PENWHOLE, 0.2);
-      best_gain = std::max(best_gain, gain);
-      if (gain + candidate.noise > best_score) {
-        best_score = gain + candidate.noise;
-        best = index;
-      }
-    }
+    const std::optional<std::size_t> best = choose(candidates, best_gain);
     if (!best) break;
     if (level > 0) rate_combinations(candidates, best_gain);
     if (!is_last) finder_.split(*best, candidates[*best].test);

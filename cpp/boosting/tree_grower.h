@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -47,7 +48,8 @@ class TreeGrower {
   void add_table_columns();
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
   void add_combinations(const TreeSetup& setup, std::size_t level);
-  double penalty(const ColumnSource& source) const;
+  double penalty(const StatisticStore::Entry& entry) const;
+  std::optional<std::size_t> choose(std::span<const Candidate> candidates, double& best_gain) const;
   void rate_combinations(std::span<const Candidate> candidates, double best_gain);
   void record(ColumnSource source, BinTest test);
 
@@ -55,7 +57,7 @@ class TreeGrower {
   const Recipes& recipes_;
   StatisticStore& store_;
   const Options& options_;
-  std::size_t depth_;
+  std::size_t combinations_per_level_;
   SplitFinder finder_;
   CombinationScout scout_;
   std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.

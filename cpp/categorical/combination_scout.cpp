@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 namespace {
+
+constexpr double kLeastPromise = 0.05;
+// How far a promise moves towards each new result.
+constexpr double kOwnUpdate = 0.4;
+constexpr double kPartnerUpdate = 0.2;
 
 std::uint64_t mark_of(FeatureIndex feature) { return mix_bits(feature + std::uint64_t{1}); }
 
@@ -37,7 +40,7 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
       }
       const std::uint32_t position = known_.find(joined);
       const double promise = position == 0 ? partner_promise_[feature] : promise_[position - 1];
-      const double priority = (promise + TUNE(FLOOR, 0.05)) / std::pow(random.uniform(), TUNE(EXPLORE, 0.25));
+      const double priority = (promise + kLeastPromise) / std::sqrt(std::sqrt(random.uniform()));
       options_.push_back({priority, {index, feature}, joined, joined + borders});
     }
   }
@@ -65,9 +68,9 @@ void CombinationScout::learn(std::span<const double> shares) {
     const std::size_t position = known_.insert(option.fingerprint);
     if (position > promise_.size()) {
       promise_.push_back(partner);
-      partner += 0.2 * (shares[index] - partner);
+      partner += kPartnerUpdate * (shares[index] - partner);
     }
-    promise_[position - 1] += TUNE(MEMORY, 0.4) * (shares[index] - promise_[position - 1]);
+    promise_[position - 1] += kOwnUpdate * (shares[index] - promise_[position - 1]);
   }
 }
 

@@ -10,8 +10,8 @@ namespace tabbyboost {
 namespace {
 
 /// The bins of each id, by statistic. One more id than `rows.count` stands for unseen values.
-Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex> order, RowIds rows,
-                                const UsedCuts& used) {
+Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex> order,
+                                RowIds rows, const UsedCuts& used) {
   const std::size_t count = rows.count + 1;
   Buffer<CategoryTotal> totals(count, CategoryTotal{});
   Buffer<CategorySum> sums(count);
@@ -27,9 +27,11 @@ Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex
     recipes.bin_for_new_rows(statistic, sums.data(), count, bins);
     std::array<std::uint8_t, 256> cuts_below;
     for (std::size_t bin = 0; bin < cuts_below.size(); ++bin) {
-      cuts_below[bin] = static_cast<std::uint8_t>(std::ranges::lower_bound(cuts, bin) - cuts.begin());
+      cuts_below[bin] =
+          static_cast<std::uint8_t>(std::ranges::lower_bound(cuts, bin) - cuts.begin());
     }
-    bins = std::transform(bins, bins + count, bins, [&](std::uint8_t bin) { return cuts_below[bin]; });
+    bins =
+        std::transform(bins, bins + count, bins, [&](std::uint8_t bin) { return cuts_below[bin]; });
   }
   return all_bins;
 }
@@ -69,7 +71,8 @@ CategoryTable make_final_table(const BinnedTable& table, const IdCombiner& combi
     if (!differs || example[id] == kNoRow) continue;
     std::uint64_t key = outcomes[example[id]];
     for (const FeatureIndex feature : projection.features) {
-      key = key * table.features[feature].levels.id_count() + table.columns[feature].ids[example[id]];
+      key =
+          key * table.features[feature].levels.id_count() + table.columns[feature].ids[example[id]];
     }
     kept.push_back({key, id});
   }

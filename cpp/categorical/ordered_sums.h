@@ -17,15 +17,24 @@ using CategoryTotal = double __attribute__((vector_size(16)));
 /// `visit(row, total)` sees its category's total. `transform` maps a target to what is summed.
 template <class Transform, class Visit>
 void sum_in_order(std::span<const RowIndex> order, const CategoryId* ids, Labels labels,
-                  Transform transform, CategoryTotal* totals, Visit visit) {
+                  Transform transform, std::span<CategoryTotal> totals, Visit visit) {
+  // Totals that outgrow the cache are fetched some rows ahead.
+  constexpr std::size_t kTotalsInCache = 32768;
+  constexpr std::size_t kAhead = 24;
   const auto walk = [=](const auto& weigh) {
-    for (const std::size_t row : order) {
+    const auto add = [=](std::size_t row) {
       const CategoryTotal own = weigh(CategoryTotal{transform(labels.targets[row]), 1}, row);
-      CategoryTotal* total = totals + ids[row];
-      const CategoryTotal earlier = *total;
-      *total = earlier + own;
+      CategoryTotal& total = totals[ids[row]];
+      const CategoryTotal earlier = total;
+      total = earlier + own;
       visit(row, earlier);
+    };
+    std::size_t position = 0;
+    for (; totals.size() > kTotalsInCache && position + kAhead < order.size(); ++position) {
+      __builtin_prefetch(&totals[ids[order[position + kAhead]]]);
+      add(order[position]);
     }
+    for (; position < order.size(); ++position) add(order[position]);
   };
   if (labels.weights == nullptr) {
     walk([](CategoryTotal own, std::size_t) { return own; });

@@ -24,7 +24,8 @@ Permutation block_permutation(std::size_t rows, Random random) {
   order.reserve(rows);
   for (const RowIndex block : random_permutation(ceil_div(rows, block_size), random)) {
     const Range run = nth_block(block, block_size, rows);
-    for (std::size_t row = run.begin; row < run.end; ++row) order.push_back(static_cast<RowIndex>(row));
+    for (std::size_t row = run.begin; row < run.end; ++row)
+      order.push_back(static_cast<RowIndex>(row));
   }
   return order;
 }

@@ -5,8 +5,6 @@
 #include <limits>
 #include <numeric>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 
 Split Condition::to_split(const BinnedTable& table) const {
@@ -44,7 +42,8 @@ RowIds IdCombiner::of_conditions(std::span<const Condition> conditions, Category
     outcomes.fill(0);
     for (std::size_t bit = 0; bit < conditions.size(); ++bit) {
       kernels().mark_right(table_.columns[conditions[bit].feature].view(), rows.begin, rows.size(),
-                           conditions[bit].test, static_cast<LeafIndex>(1U << bit), outcomes.data());
+                           conditions[bit].test, static_cast<LeafIndex>(1U << bit),
+                           outcomes.data());
     }
     std::copy_n(outcomes.data(), rows.size(), ids + rows.begin);
   }
@@ -59,7 +58,8 @@ const IdCombiner::RowsByLevel& IdCombiner::rows_by_level(FeatureIndex feature) c
     for (std::size_t row = 0; row < table_.rows; ++row) ++sorted.ends[levels.ids[row]];
     std::exclusive_scan(sorted.ends.begin(), sorted.ends.end(), sorted.ends.begin(), RowIndex{0});
     sorted.rows.resize(table_.rows);
-    for (RowIndex row = 0; row < table_.rows; ++row) sorted.rows[sorted.ends[levels.ids[row]]++] = row;
+    for (RowIndex row = 0; row < table_.rows; ++row)
+      sorted.rows[sorted.ends[levels.ids[row]]++] = row;
   });
   return sorted;
 }
@@ -68,7 +68,7 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
                           CategoryId* ids) const {
   const RowIds levels = of_feature(feature);
   const std::size_t rows = table_.rows;
-  if (base.count * levels.count <= std::max<std::size_t>(rows * TUNE(DIRECT, 0.5), 256)) {
+  if (base.count * levels.count <= std::max<std::size_t>(rows / 2, 256)) {
     const auto radix = static_cast<CategoryId>(levels.count);
     for (std::size_t row = 0; row < rows; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
     return {ids, base.count * levels.count};
@@ -79,10 +79,18 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
   std::fill_n(latest, base.count, 0);
   const RowsByLevel& sorted = rows_by_level(feature);
   const RowIndex* sorted_rows = sorted.rows.data();
+  constexpr std::size_t kRowsInCache = 100000;
+  constexpr std::size_t kAhead = 16;
   CategoryId next = 1;
   std::size_t place = 0;
   for (const std::size_t end : sorted.ends) {
     for (const CategoryId first = next; place < end; ++place) {
+      // Each step is two dependent reads at random places, so both are fetched ahead.
+      if (rows > kRowsInCache && place + 2 * kAhead < rows) {
+        __builtin_prefetch(base.ids + sorted_rows[place + 2 * kAhead]);
+        __builtin_prefetch(ids + sorted_rows[place + 2 * kAhead], 1);
+        __builtin_prefetch(latest + base.ids[sorted_rows[place + kAhead]]);
+      }
       const RowIndex row = sorted_rows[place];
       CategoryId& id = latest[base.ids[row]];
       const CategoryId is_new = id < first ? 1 : 0;

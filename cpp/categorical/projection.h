@@ -20,7 +20,9 @@ struct Condition {
 
   auto fields() const { return std::tie(feature, test.low, test.high, test.inside_goes_right); }
   bool operator==(const Condition& other) const { return fields() == other.fields(); }
-  std::strong_ordering operator<=>(const Condition& other) const { return fields() <=> other.fields(); }
+  std::strong_ordering operator<=>(const Condition& other) const {
+    return fields() <=> other.fields();
+  }
 
   /// The same split, on raw values.
   Split to_split(const BinnedTable& table) const;
@@ -53,7 +55,8 @@ class IdCombiner {
   /// Bit i of a row's id is the outcome of condition i.
   RowIds of_conditions(std::span<const Condition> conditions, CategoryId* ids) const;
   /// The ids of `base` joined with a feature. `ids` may be the base's own array.
-  RowIds extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space, CategoryId* ids) const;
+  RowIds extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space,
+                CategoryId* ids) const;
 
  private:
   /// The rows sorted by a feature's level, made when first needed.

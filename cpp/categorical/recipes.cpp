@@ -9,7 +9,8 @@ namespace {
 
 /// Grows like log2(1 + weight), in units of 2^-23: a float's bits are nearly its logarithm.
 float rough_log(float weight) {
-  return static_cast<float>(std::bit_cast<std::int32_t>(1 + weight) - std::bit_cast<std::int32_t>(1.0F));
+  return static_cast<float>(std::bit_cast<std::int32_t>(1 + weight) -
+                            std::bit_cast<std::int32_t>(1.0F));
 }
 
 }  // namespace
@@ -17,7 +18,8 @@ float rough_log(float weight) {
 Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
       by_class_(objective.link == Link::kSoftmax),
-      count_scale_(static_cast<float>(kStatisticBins) / rough_log(static_cast<float>(labels.size() + 1))) {
+      count_scale_(static_cast<float>(kStatisticBins) /
+                   rough_log(static_cast<float>(labels.size() + 1))) {
   if (!by_class_) {
     add_target(target_moments(labels));
     return;
@@ -37,7 +39,8 @@ void Recipes::add_target(Moments moments) {
     return z / (std::abs(z) + kSoftness);
   };
   const double lowest = squash(moments.lowest);
-  const double scale = static_cast<double>(kStatisticBins) / std::max(squash(moments.highest) - lowest, 1e-3);
+  const double scale =
+      static_cast<double>(kStatisticBins) / std::max(squash(moments.highest) - lowest, 1e-3);
   Target& target = targets_.emplace_back(Target{moments, {}});
   // Priors on both sides of the mean, the farther towards the rare side, let a split tell a
   // category's size as well as its mean.
@@ -57,10 +60,12 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   std::fill_n(totals, rows.count, CategoryTotal{});
   const auto sum = [&](const auto& transform) {
     if (earlier == nullptr) {
-      sum_in_order(order, rows.ids, labels_, transform, totals, [](std::size_t, CategoryTotal) {});
+      sum_in_order(order, rows.ids, labels_, transform, {totals, rows.count},
+                   [](std::size_t, CategoryTotal) {});
     } else {
-      sum_in_order(order, rows.ids, labels_, transform, totals,
-                   [earlier](std::size_t row, CategoryTotal total) { earlier[row] = to_sum(total); });
+      sum_in_order(
+          order, rows.ids, labels_, transform, {totals, rows.count},
+          [earlier](std::size_t row, CategoryTotal total) { earlier[row] = to_sum(total); });
     }
   };
   const double mean = targets_[target].moments.mean;
@@ -68,17 +73,21 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   if (by_class_) {
     const double values[] = {-mean * scale, (1 - mean) * scale};
     const auto own_class = static_cast<std::int32_t>(target);
-    sum([&values, own_class](double label) { return values[static_cast<std::int32_t>(label) == own_class]; });
+    sum([&values, own_class](double label) {
+      return values[static_cast<std::int32_t>(label) == own_class];
+    });
   } else {
     sum([=](double label) { return (label - mean) * scale; });
   }
 }
 
-void Recipes::bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const {
+void Recipes::bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,
+                         std::uint8_t* bins) const {
   kernels().bin_statistics(sums, count, targets_[statistic.target].grids[statistic.variant], bins);
 }
 
-void Recipes::bin_counts(const CategorySum* sums, std::size_t count, float added, std::uint8_t* bins) const {
+void Recipes::bin_counts(const CategorySum* sums, std::size_t count, float added,
+                         std::uint8_t* bins) const {
   const float scale = count_scale_;
   for (std::size_t i = 0; i < count; ++i) {
     const auto bin = static_cast<std::int32_t>(rough_log(sums[i].weight + added) * scale);
@@ -86,7 +95,8 @@ void Recipes::bin_counts(const CategorySum* sums, std::size_t count, float added
   }
 }
 
-void Recipes::bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const {
+void Recipes::bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count,
+                               std::uint8_t* bins) const {
   if (statistic.is_count) {
     bin_counts(sums, count, 1, bins);
   } else {

@@ -38,12 +38,15 @@ class Recipes {
   void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                   CategoryTotal* totals, CategorySum* earlier) const;
 
-  void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
+  void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,
+                  std::uint8_t* bins) const;
   /// Bins weights, after adding `added` to each.
-  void bin_counts(const CategorySum* sums, std::size_t count, float added, std::uint8_t* bins) const;
+  void bin_counts(const CategorySum* sums, std::size_t count, float added,
+                  std::uint8_t* bins) const;
   /// Bins a statistic for rows that are not among the training rows. Such a row adds itself to the
   /// count, as each training row does.
-  void bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count, std::uint8_t* bins) const;
+  void bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count,
+                        std::uint8_t* bins) const;
 
   /// The recipe for the model. Border i of it lies above bin `cuts[i]`.
   Statistic describe(StatisticId statistic, std::span<const std::uint16_t> cuts) const;

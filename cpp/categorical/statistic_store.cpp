@@ -1,17 +1,24 @@
 #include "categorical/statistic_store.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace tabbyboost {
+namespace {
 
-StatisticStore::StatisticStore(Team& team, const BinnedTable& table, const Recipes& recipes,
-                               std::span<const Permutation> permutations, std::size_t budget_bytes)
+constexpr std::size_t kBinningBlock = 2048;
+
+}  // namespace
+
+StatisticStore::StatisticStore(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+                               const Recipes& recipes, std::span<const Permutation> permutations,
+                               std::size_t budget_bytes)
     : team_(team),
       table_(table),
       recipes_(recipes),
       permutations_(permutations),
-      combiner_(table),
+      combiner_(combiner),
       budget_bytes_(budget_bytes),
       spare_ids_{table.rows},
       spare_counts_{table.rows},
@@ -45,19 +52,27 @@ void StatisticStore::evict(Entry& entry) {
 
 void StatisticStore::start_tree() {
   ++tree_;
-  if (held_bytes_ <= budget_bytes_) return;
-  // Single features go last, since every tree wants them.
-  std::vector<Entry*> by_age;
-  by_age.reserve(entries_.size());
-  for (auto& [projection, entry] : entries_) by_age.push_back(&entry);
-  std::ranges::sort(by_age, {}, [](const Entry* entry) {
-    return std::pair(entry->own_ids.empty(), entry->last_used);
-  });
-  // Going somewhat under the budget spreads the cost of sorting over many trees.
-  for (Entry* entry : by_age) {
-    if (held_bytes_ <= budget_bytes_ - budget_bytes_ / 8) break;
-    evict(*entry);
+  // Room is made for the coming tree to add as much as the last one did, but single features, which
+  // every tree wants, go only if the budget is too small for them.
+  const std::size_t room = std::min(held_bytes_ - held_before_tree_, budget_bytes_);
+  if (held_bytes_ + room > budget_bytes_) {
+    const auto is_single = [](const Entry* entry) {
+      return entry->projection->features.size() == 1 && entry->projection->conditions.empty();
+    };
+    std::vector<Entry*> by_age;
+    by_age.reserve(entries_.size());
+    for (auto& [projection, entry] : entries_) by_age.push_back(&entry);
+    std::ranges::sort(by_age, {}, [&](const Entry* entry) {
+      return std::pair(is_single(entry), entry->last_used);
+    });
+    for (Entry* entry : by_age) {
+      // Going somewhat further spreads the cost of sorting over many trees.
+      const std::size_t wanted_free = is_single(entry) ? 0 : room + budget_bytes_ / 8;
+      if (held_bytes_ + wanted_free <= budget_bytes_) break;
+      evict(*entry);
+    }
   }
+  held_before_tree_ = held_bytes_;
 }
 
 StatisticStore::Entry& StatisticStore::touch(const Projection& projection) {
@@ -81,75 +96,118 @@ StatisticStore::Entry& StatisticStore::conditions_only(const Projection& project
   return entry;
 }
 
-StatisticStore::Entry& StatisticStore::extension(const Entry& base, FeatureIndex feature) {
+StatisticStore::Entry& StatisticStore::extension(Entry& base, FeatureIndex feature) {
+  keep_ids(base);
   Entry& entry = touch(base.projection->with(feature));
   entry.base = &base;
   entry.added = feature;
   return entry;
 }
 
-void StatisticStore::fill(std::span<const Request> requests) {
-  unformed_.clear();
+void StatisticStore::keep_ids(Entry& entry) {
+  if (entry.ids.ids != nullptr) return;
+  entry.ids.ids = take(spare_ids_, entry.own_ids);
+  unformed_.push_back(&entry);
+}
+
+RowIds StatisticStore::form_ids(const Entry& entry, Workspace& space, CategoryId* ids) const {
+  return combiner_.extend(entry.base->ids, entry.added, space.id_space, ids);
+}
+
+void StatisticStore::plan_jobs(std::span<const Request> requests) {
   jobs_.clear();
   for (const Request& request : requests) {
     Entry& entry = *request.entry;
-    if (entry.ids.ids == nullptr) {
-      entry.ids.ids = take(spare_ids_, entry.own_ids);
-      unformed_.push_back(&entry);
-    }
     auto& bins = entry.target_bins[request.target * permutations_.size() + request.permutation];
     if (!bins.empty()) continue;
-    const bool with_count = entry.count_bins.empty();
-    if (with_count) take(spare_counts_, entry.count_bins);
-    jobs_.push_back({request, take(spare_targets_, bins), with_count});
+    const bool is_new = entry.count_bins.empty();
+    if (is_new) take(spare_counts_, entry.count_bins);
+    // Most combinations are tried once and never again, so ids are kept from the second job on.
+    if (!is_new) keep_ids(entry);
+    jobs_.push_back({request, take(spare_targets_, bins), is_new});
   }
+}
+
+void StatisticStore::form_kept_ids() {
   team_.for_each(unformed_.size(), [&](std::size_t index, std::size_t member) {
-    form_ids(*unformed_[index], workspaces_[member]);
+    Entry& entry = *unformed_[index];
+    entry.ids = form_ids(entry, workspaces_[member], entry.own_ids.data());
   });
-  team_.for_each(jobs_.size(), [&](std::size_t index, std::size_t member) {
-    compute(jobs_[index], workspaces_[member]);
+  unformed_.clear();
+}
+
+void StatisticStore::fill(std::span<const Request> requests) {
+  form_kept_ids();  // Bases first.
+  plan_jobs(requests);
+  form_kept_ids();
+  // Sums must go in order, so a job is one task. Where jobs are too few for the threads, at least
+  // their binning is shared out by rows.
+  constexpr std::size_t kRowsWorthSharing = 8192;
+  const std::size_t parts =
+      jobs_.empty() ? 0 : std::min(team_.size() / jobs_.size(), table_.rows / kRowsWorthSharing);
+  team_.for_each(jobs_.size(), [&](std::size_t job, std::size_t member) {
+    sum(jobs_[job], workspaces_[parts > 1 ? job : member]);
+    if (parts <= 1) bin_rows(jobs_[job], {0, table_.rows}, workspaces_[member]);
+  });
+  team_.for_each(parts > 1 ? jobs_.size() * parts : 0, [&](std::size_t task, std::size_t) {
+    bin_rows(jobs_[task / parts], nth_part(task % parts, parts, table_.rows),
+             workspaces_[task / parts]);
   });
 }
 
-void StatisticStore::form_ids(Entry& entry, Workspace& space) const {
-  entry.ids = combiner_.extend(entry.base->ids, entry.added, space.ids, entry.own_ids.data());
-}
-
-void StatisticStore::compute(const Job& job, Workspace& space) const {
+void StatisticStore::sum(const Job& job, Workspace& space) const {
   Entry& entry = *job.request.entry;
-  CategoryTotal* totals = scratch(space.totals, entry.ids.count);
-  CategorySum* sums = scratch(space.sums, std::max(table_.rows, entry.ids.count));
-  recipes_.sum_target(job.request.target, permutations_[job.request.permutation], entry.ids, totals, sums);
+  const RowIds ids = space.ids =
+      entry.ids.ids != nullptr ? entry.ids
+                               : form_ids(entry, space, scratch(space.passing_ids, table_.rows));
+  CategoryTotal* totals = scratch(space.totals, ids.count);
+  CategorySum* sums = scratch(space.sums, table_.rows);
+  recipes_.sum_target(job.request.target, permutations_[job.request.permutation], ids, totals,
+                      sums);
   for (std::size_t row = table_.training_rows; row < table_.rows; ++row) {
-    sums[row] = to_sum(totals[entry.ids.ids[row]]);
+    sums[row] = to_sum(totals[ids.ids[row]]);
   }
-  for (std::uint32_t variant = 0; variant < recipes_.variant_count(); ++variant) {
-    recipes_.bin_target({false, static_cast<std::uint32_t>(job.request.target), variant}, sums, table_.rows,
-                 job.bins + variant * table_.rows);
-  }
-  if (job.with_count) compute_counts(entry, space);
+  if (job.with_count) bin_counts_by_id(entry, space);
 }
 
-void StatisticStore::compute_counts(Entry& entry, Workspace& space) const {
-  const RowIds ids = entry.ids;
-  const CategoryTotal* totals = space.totals.data();
-  CategorySum* sums = space.sums.data();
+void StatisticStore::bin_counts_by_id(Entry& entry, Workspace& space) const {
+  const std::size_t count = space.ids.count;
+  std::uint8_t* bins = scratch(space.count_bins, 2 * count);
+  std::array<CategorySum, kBinningBlock> sums;
   std::size_t distinct = 0;
-  for (std::size_t id = 0; id < ids.count; ++id) {
-    sums[id] = to_sum(totals[id]);
-    distinct += totals[id][1] > 0 ? 1 : 0;
+  for (std::size_t block = 0; block < ceil_div(count, kBinningBlock); ++block) {
+    const Range ids = nth_block(block, kBinningBlock, count);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      sums[i].weight = static_cast<float>(space.totals[ids.begin + i][1]);
+      distinct += sums[i].weight > 0 ? 1 : 0;
+    }
+    recipes_.bin_counts(sums.data(), ids.size(), 0, bins + ids.begin);
+    if (table_.rows > table_.training_rows) {
+      recipes_.bin_for_new_rows({.is_count = true}, sums.data(), ids.size(),
+                                bins + count + ids.begin);
+    }
   }
   entry.distinct = distinct;
-  std::uint8_t* by_id = scratch(space.bins, ids.count);
-  const auto spread = [&](Range rows) {
-    std::transform(ids.ids + rows.begin, ids.ids + rows.end, entry.count_bins.data() + rows.begin,
-                   [by_id](CategoryId id) { return by_id[id]; });
+}
+
+void StatisticStore::bin_rows(const Job& job, Range rows, Workspace& space) const {
+  const auto target = static_cast<std::uint32_t>(job.request.target);
+  for (std::size_t first = rows.begin; first < rows.end; first += kBinningBlock) {
+    for (std::uint32_t variant = 0; variant < recipes_.variant_count(); ++variant) {
+      recipes_.bin_target({false, target, variant}, &space.sums[first],
+                          std::min(kBinningBlock, rows.end - first),
+                          job.bins + variant * table_.rows + first);
+    }
+  }
+  if (!job.with_count) return;
+  Entry& entry = *job.request.entry;
+  const auto spread = [&](Range part, const std::uint8_t* by_id) {
+    kernels().look_up_bins(space.ids.ids + part.begin, part.size(), by_id,
+                           entry.count_bins.data() + part.begin);
   };
-  recipes_.bin_counts(sums, ids.count, 0, by_id);
-  spread({0, table_.training_rows});
-  if (table_.rows == table_.training_rows) return;
-  recipes_.bin_for_new_rows({.is_count = true}, sums, ids.count, by_id);
-  spread({table_.training_rows, table_.rows});
+  spread(rows.intersect({0, table_.training_rows}), space.count_bins.data());
+  spread(rows.intersect({table_.training_rows, table_.rows}),
+         space.count_bins.data() + space.ids.count);
 }
 
 BinView StatisticStore::column(const Entry& entry, StatisticId statistic,

@@ -39,8 +39,9 @@ class StatisticStore {
     std::size_t permutation;
   };
 
-  StatisticStore(Team& team, const BinnedTable& table, const Recipes& recipes,
-                 std::span<const Permutation> permutations, std::size_t budget_bytes);
+  StatisticStore(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+                 const Recipes& recipes, std::span<const Permutation> permutations,
+                 std::size_t budget_bytes);
 
   /// Drops the least recent entries that exceed the budget. Until the next call, all stay valid.
   void start_tree();
@@ -48,8 +49,7 @@ class StatisticStore {
   Entry& single(FeatureIndex feature);
   /// The entry of a projection with conditions alone, which serves only as a base.
   Entry& conditions_only(const Projection& projection);
-  /// `base` must be from `conditions_only`, or have been filled.
-  Entry& extension(const Entry& base, FeatureIndex feature);
+  Entry& extension(Entry& base, FeatureIndex feature);
 
   /// Computes whatever is missing, counts included.
   void fill(std::span<const Request> requests);
@@ -57,19 +57,19 @@ class StatisticStore {
   /// Training rows have their ordered statistics, and later rows those of all the training rows.
   BinView column(const Entry& entry, StatisticId statistic, std::size_t permutation) const;
 
-  const IdCombiner& combiner() const { return combiner_; }
-
  private:
   struct Job {
     Request request;
     std::uint8_t* bins;
     bool with_count;
   };
-  struct Workspace {
-    Buffer<CategoryId> ids;
+  struct alignas(kCacheLine) Workspace {
+    RowIds ids;  ///< Those of the current job.
+    Buffer<CategoryId> passing_ids;
+    Buffer<CategoryId> id_space;
     Buffer<CategoryTotal> totals;
     Buffer<CategorySum> sums;
-    Buffer<std::uint8_t> bins;
+    Buffer<std::uint8_t> count_bins;  ///< By id, for training rows and then for later rows.
   };
   /// Buffers of one size that evicted entries left behind, which spare the system's page faults.
   template <class T>
@@ -84,17 +84,22 @@ class StatisticStore {
   T* take(Spares<T>& spares, Buffer<T>& buffer);
   template <class T>
   void give_back(Spares<T>& spares, Buffer<T>& buffer);
-  void form_ids(Entry& entry, Workspace& space) const;
-  void compute(const Job& job, Workspace& space) const;
-  void compute_counts(Entry& entry, Workspace& space) const;
+  void keep_ids(Entry& entry);
+  RowIds form_ids(const Entry& entry, Workspace& space, CategoryId* ids) const;
+  void form_kept_ids();
+  void plan_jobs(std::span<const Request> requests);
+  void sum(const Job& job, Workspace& space) const;
+  void bin_counts_by_id(Entry& entry, Workspace& space) const;
+  void bin_rows(const Job& job, Range rows, Workspace& space) const;
 
   Team& team_;
   const BinnedTable& table_;
   const Recipes& recipes_;
   std::span<const Permutation> permutations_;
-  IdCombiner combiner_;
+  const IdCombiner& combiner_;
   std::size_t budget_bytes_;
   std::size_t held_bytes_ = 0;
+  std::size_t held_before_tree_ = 0;
   std::size_t tree_ = 0;
   std::map<Projection, Entry> entries_;
   Spares<CategoryId> spare_ids_;

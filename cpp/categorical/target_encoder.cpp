@@ -36,8 +36,9 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
     return total[1] > 0 ? (total[0] + prior_weight * prior) / (total[1] + prior_weight) : prior;
   };
   const Permutation order =
-      options.has_time ? identity_permutation(table.rows)
-                       : random_permutation(table.rows, Random(options.seed).fork(Purpose::kShuffle));
+      options.has_time
+          ? identity_permutation(table.rows)
+          : random_permutation(table.rows, Random(options.seed).fork(Purpose::kShuffle));
 
   for_each_column(table, [&](std::size_t column, CategoryId* ids) {
     Feature& feature = encoder.features[column];
@@ -45,7 +46,7 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
     learn_categories(table.columns[column], {{0, table.rows}}, feature, ids);
     Buffer<CategoryTotal> totals(feature.levels.id_count(), CategoryTotal{});
     double* values = encoded + column * table.rows;
-    sum_in_order(order, ids, labels, std::identity{}, totals.data(),
+    sum_in_order(order, ids, labels, std::identity{}, totals,
                  [&](std::size_t row, CategoryTotal earlier) { values[row] = statistic(earlier); });
     for (const CategoryTotal total : totals) encoder.statistics[column].push_back(statistic(total));
   });

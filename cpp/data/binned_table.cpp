@@ -156,7 +156,8 @@ BinnedTable bin_tables(Team& team, const Table& training, RowSelection rows,
 
 BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows) {
   return {column,
-          column.is_wide() ? gather<std::uint16_t>(column.bins, rows) : gather<std::uint8_t>(column.bins, rows),
+          column.is_wide() ? gather<std::uint16_t>(column.bins, rows)
+                           : gather<std::uint8_t>(column.bins, rows),
           gather<CategoryId>(column.ids, rows)};
 }
 

@@ -1,4 +1,5 @@
-// The form in which training sees a table: bins for numeric columns, dense ids for categorical ones.
+// The form in which training sees a table: bins for numeric columns, dense ids for categorical
+// ones.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,8 @@ inline constexpr std::size_t kMaxBorders = 65534;
 
 /// What the training rows decide about a column.
 struct ColumnLayout {
-  // Numeric: bin 0 is missing, and bin b holds the values above borders[b - 2] up to borders[b - 1].
+  // Numeric: bin 0 is missing, and bin b holds the values above borders[b - 2] up to borders[b -
+  // 1].
   std::vector<double> borders;
   bool has_missing = false;
   std::size_t median_bin = 1;  ///< Where a missing value goes if training met none.

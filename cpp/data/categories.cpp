@@ -20,22 +20,23 @@ std::string spell(Number number) {
   if constexpr (std::is_floating_point_v<Number>) {
     if (number == 0) return "0";
     if (std::trunc(number) == number) {
-      return {text.data(), std::to_chars(text.data(), last, number, std::chars_format::fixed, 0).ptr};
+      return {text.data(),
+              std::to_chars(text.data(), last, number, std::chars_format::fixed, 0).ptr};
     }
   }
   return {text.data(), std::to_chars(text.data(), last, number).ptr};
 }
 
 /// The text of the number that `text` spells, or `text` itself.
-std::string respell(const std::string& text) {
+std::string respell(std::string_view text) {
   const auto parses = [&](auto& number) {
-    std::istringstream stream(text);
+    std::istringstream stream{std::string(text)};
     stream.imbue(std::locale::classic());
     return stream >> number && (stream >> std::ws).eof();
   };
   if (long long whole = 0; parses(whole)) return spell(whole);
   if (double number = 0; parses(number)) return spell(number);
-  return text;
+  return std::string(text);
 }
 
 /// Writes the id of each row, calling `identify(text)` for each value that the memo lacks.
@@ -78,13 +79,13 @@ void learn_categories(const Column& column, RowSelection rows, Feature& feature,
   feature.levels_are_numbers = !column.is_coded || column.levels_are_numbers;
   CategoryReader::Memo memo;
   translate(
-      column, rows, memo, [&](const std::string& text) { return feature.levels.insert(text); }, ids);
+      column, rows, memo, [&](std::string_view text) { return feature.levels.insert(text); }, ids);
 }
 
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
   const bool may_spell_numbers =
       feature_->levels_are_numbers && column_->is_coded && !column_->levels_are_numbers;
-  const auto identify = [&](const std::string& text) {
+  const auto identify = [&](std::string_view text) {
     const CategoryId id = feature_->levels.find(text);
     const bool try_again = may_spell_numbers && id == feature_->levels.unseen();
     return try_again ? feature_->levels.find(respell(text)) : id;

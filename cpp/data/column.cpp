@@ -11,7 +11,8 @@ void read_numbers(const Column& column, RowSelection rows, double origin, double
   column.with_value_type([&]<class Value>(Value) {
     const auto read = [&](const auto& convert) {
       if (rows.list != nullptr) {
-        for (std::size_t i = 0; i < rows.size(); ++i) numbers[i] = convert(column.at<Value>(rows[i]));
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          numbers[i] = convert(column.at<Value>(rows[i]));
         return;
       }
       for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <vector>
 
 #include "support/range.h"
+#include "support/text_list.h"
 
 namespace tabbyboost {
 
@@ -33,7 +33,7 @@ struct Column {
 
   /// Whether the values are positions in `levels`; a negative one is missing.
   bool is_coded = false;
-  std::vector<std::string> levels;
+  TextList levels;
   bool levels_are_numbers = false;
 
   template <class Value>

@@ -19,8 +19,7 @@ CategoryId Dictionary::find(std::string_view level) const {
 CategoryId Dictionary::insert(std::string_view level) {
   CategoryId& slot = slots_[locate(level)];
   if (slot != 0) return slot;
-  text_ += level;
-  ends_.push_back(text_.size());
+  levels_.push_back(level);
   slot = size();
   if (2 * std::size_t{size()} > slots_.size()) {
     slots_.assign(2 * slots_.size(), 0);

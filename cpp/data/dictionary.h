@@ -3,9 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/text_list.h"
 
 namespace tabbyboost {
 
@@ -20,18 +21,15 @@ class Dictionary {
   /// The level's id, or `unseen()`.
   CategoryId find(std::string_view level) const;
 
-  std::string_view level(CategoryId id) const {
-    return std::string_view(text_).substr(ends_[id - 1], ends_[id] - ends_[id - 1]);
-  }
-  CategoryId size() const { return static_cast<CategoryId>(ends_.size() - 1); }
+  std::string_view level(CategoryId id) const { return levels_[id - 1]; }
+  CategoryId size() const { return static_cast<CategoryId>(levels_.size()); }
   CategoryId unseen() const { return size() + 1; }
   std::size_t id_count() const { return std::size_t{size()} + 2; }
 
  private:
   std::size_t locate(std::string_view level) const;
 
-  std::string text_;
-  std::vector<std::size_t> ends_ = {0};
+  TextList levels_;
   std::vector<CategoryId> slots_ = std::vector<CategoryId>(8);
 };
 

@@ -36,7 +36,8 @@ std::uint32_t crc32(std::string_view bytes) {
     }
   }
   for (const char byte : bytes) {
-    remainder = (remainder >> 8) ^ kRemainders[0][(remainder ^ static_cast<std::uint8_t>(byte)) & 0xff];
+    remainder =
+        (remainder >> 8) ^ kRemainders[0][(remainder ^ static_cast<std::uint8_t>(byte)) & 0xff];
   }
   return ~remainder;
 }

@@ -72,7 +72,8 @@ std::optional<std::uint64_t> key_space(std::span<const Feature> features,
 void validate(const Model& model) {
   require(model.outputs() >= 1 && model.outputs() <= kMaxOutputs, "the outputs are out of range");
   require(model.link <= Link::kSoftmax, "the link is of no known kind");
-  require(model.link != Link::kSigmoid || model.outputs() == 1, "the link does not fit the outputs");
+  require(model.link != Link::kSigmoid || model.outputs() == 1,
+          "the link does not fit the outputs");
   require(all_finite(model.bias) && std::isfinite(model.scale) && all_finite(model.leaf_values),
           "a value is not finite");
   for (const Feature& feature : model.features) {
@@ -90,8 +91,9 @@ void validate(const Model& model) {
     leaves += std::size_t{1} << depth;
   }
   require(splits == model.splits.size(), "splits do not fit the trees");
-  require(leaves == model.leaf_weights.size() && leaves * model.outputs() == model.leaf_values.size(),
-          "leaves do not fit the trees");
+  require(
+      leaves == model.leaf_weights.size() && leaves * model.outputs() == model.leaf_values.size(),
+      "leaves do not fit the trees");
 }
 
 }  // namespace tabbyboost

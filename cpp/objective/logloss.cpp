@@ -36,7 +36,8 @@ class Logloss final : public Objective {
     // The loss is max(s, 0) - y·s + ln(1 + e^-|s|).
     std::array<float, kObjectiveBlock> soft;
     const std::size_t count = targets.size();
-    for (std::size_t row = 0; row < count; ++row) soft[row] = -std::abs(static_cast<float>(scores[0][row]));
+    for (std::size_t row = 0; row < count; ++row)
+      soft[row] = -std::abs(static_cast<float>(scores[0][row]));
     kernels().exponentiate(soft.data(), count);
     for (std::size_t row = 0; row < count; ++row) soft[row] += 1;
     kernels().take_logarithms(soft.data(), count);

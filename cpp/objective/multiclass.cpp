@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "objective/objective.h"
-#include "support/tune.h"
 
 namespace tabbyboost {
 namespace {
@@ -54,7 +53,8 @@ class MultiClass final : public Objective {
     });
     for (std::size_t row = 0; row < count; ++row) softmax.total[row] = 1 / softmax.total[row];
     // Only the hessian's diagonal is used. K / (K - 1) makes its step exact for equal classes.
-    const float coupling = static_cast<float>(classes) / static_cast<float>(std::max<std::size_t>(classes - 1, 1));
+    const float coupling =
+        static_cast<float>(classes) / static_cast<float>(std::max<std::size_t>(classes - 1, 1));
     for (std::size_t output = 0; output < classes; ++output) {
       Derivative* plane = derivatives[output];
       for (std::size_t row = 0; row < count; ++row) {

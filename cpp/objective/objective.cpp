@@ -7,7 +7,8 @@
 
 namespace tabbyboost {
 
-std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes, Labels labels) {
+std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes,
+                                          Labels labels) {
   if (name == "RMSE") return make_rmse(labels);
   if (name == "Logloss") return make_logloss(labels);
   if (name == "MultiClass") return make_multiclass(labels, classes);

@@ -62,7 +62,8 @@ class Objective {
 };
 
 /// The loss of this name, with its constants fitted to the training labels.
-std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes, Labels labels);
+std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes,
+                                          Labels labels);
 
 std::unique_ptr<Objective> make_rmse(Labels labels);
 std::unique_ptr<Objective> make_logloss(Labels labels);

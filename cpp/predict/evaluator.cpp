@@ -22,7 +22,9 @@ std::vector<std::uint8_t> make_planes(const Model& model) {
     const std::size_t count = std::size_t{1} << depth;
     for (std::size_t output = 0; output < model.outputs(); ++output, leaves += count) {
       if (depth > kMaxShuffleDepth) continue;
-      const auto bits = [&](std::size_t leaf) { return std::bit_cast<std::uint32_t>(leaves[leaf]); };
+      const auto bits = [&](std::size_t leaf) {
+        return std::bit_cast<std::uint32_t>(leaves[leaf]);
+      };
       for (std::size_t first = 0; first < count; first += kShuffleLeaves) {
         const std::size_t piece = planes.size();
         planes.resize(piece + sizeof(float) * kShuffleLeaves);
@@ -98,7 +100,8 @@ class BlockBinner {
     std::copy_n(outcomes.data(), count, keys.data());
     for (const TablePlan::Member member : table.members) {
       const CategoryId* ids = &ids_[member.plan * kPredictBlock];
-      for (std::size_t row = 0; row < count; ++row) keys[row] = keys[row] * member.id_count + ids[row];
+      for (std::size_t row = 0; row < count; ++row)
+        keys[row] = keys[row] * member.id_count + ids[row];
     }
     if (!table.is_direct) {
       for (std::size_t row = 0; row < count; ++row) table.index.prefetch(keys[row]);
@@ -147,13 +150,15 @@ void Evaluator::predict(const Table& table, bool raw, std::size_t threads, doubl
   check_columns(table, model_.features);
   const std::size_t outputs = model_.outputs();
   const std::size_t row_width = width(raw);
-  const Forest forest{model_.depths.size(),      outputs,       model_.depths.data(), plan_.tests.data(),
+  const Forest forest{model_.depths.size(),      outputs,
+                      model_.depths.data(),      plan_.tests.data(),
                       model_.leaf_values.data(), planes_.data()};
   const std::size_t blocks = ceil_div(table.rows, kPredictBlock);
 
   // Waking a thread costs about as much as this many visits of a row to a tree.
   constexpr std::size_t kVisitsPerThread = 200000;
-  const std::size_t visits = table.rows * (forest.trees * outputs + 10 * (plan_.bytes / kPredictBlock));
+  const std::size_t visits =
+      table.rows * (forest.trees * outputs + 10 * (plan_.bytes / kPredictBlock));
   const std::size_t useful = std::min(blocks, visits / kVisitsPerThread);
   threads = useful <= 1 ? 1 : std::min(useful, threads == 0 ? default_thread_count() : threads);
 
@@ -162,7 +167,8 @@ void Evaluator::predict(const Table& table, bool raw, std::size_t threads, doubl
     team.for_each(blocks, [&](std::size_t block, std::size_t member) {
       std::optional<Workspace>& own = workspaces[member];
       if (!own) {
-        own.emplace(Workspace{BlockBinner(model_, plan_, table), Buffer<float>(outputs * kPredictBlock),
+        own.emplace(Workspace{BlockBinner(model_, plan_, table),
+                              Buffer<float>(outputs * kPredictBlock),
                               Buffer<double>(outputs * kPredictBlock)});
       }
       const Range rows = nth_block(block, kPredictBlock, table.rows);
@@ -171,7 +177,8 @@ void Evaluator::predict(const Table& table, bool raw, std::size_t threads, doubl
       for (std::size_t row = 0; row < rows.size(); ++row) {
         double* values = result + (rows.begin + row) * row_width;
         for (std::size_t output = 0; output < outputs; ++output) {
-          values[output] = model_.bias[output] + model_.scale * own->sums[output * kPredictBlock + row];
+          values[output] =
+              model_.bias[output] + model_.scale * own->sums[output * kPredictBlock + row];
         }
         if (!raw) apply_link(model_.link, outputs, values);
       }

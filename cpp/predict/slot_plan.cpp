@@ -17,7 +17,9 @@ constexpr std::size_t kBordersPerSlot = 254;
 using SplitKey = std::tuple<bool, double, CategoryId>;
 using FeatureTests = std::map<SplitKey, SlotTest>;
 
-SplitKey key_of(const Split& split) { return {!split.missing_goes_right, split.border, split.value}; }
+SplitKey key_of(const Split& split) {
+  return {!split.missing_goes_right, split.border, split.value};
+}
 
 std::uint32_t add_slots(std::size_t& bytes, std::size_t count) {
   const std::size_t offset = bytes;
@@ -64,7 +66,8 @@ void plan_lookup(const Model& model, const CategoryTable& table, TablePlan& plan
     for (std::size_t row = 0; row < rows; ++row) plan.values[row * width + statistic] = unseen;
   }
   for (std::size_t entry = 0; entry < table.keys.size(); ++entry) {
-    const std::size_t row = plan.is_direct ? table.keys[entry] : plan.index.insert(table.keys[entry]);
+    const std::size_t row =
+        plan.is_direct ? table.keys[entry] : plan.index.insert(table.keys[entry]);
     std::ranges::transform(std::span(table.bins).subspan(entry * width, width),
                            plan.values.data() + row * width, to_slot_value);
   }

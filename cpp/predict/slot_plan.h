@@ -15,7 +15,9 @@
 namespace tabbyboost {
 
 /// Bins run from 0 to 255, but processors compare signed bytes.
-constexpr std::int8_t to_slot_value(std::size_t bin) { return static_cast<std::int8_t>(bin ^ 0x80); }
+constexpr std::int8_t to_slot_value(std::size_t bin) {
+  return static_cast<std::int8_t>(bin ^ 0x80);
+}
 
 struct NumericSlot {
   std::uint32_t offset = 0;

@@ -86,7 +86,8 @@ inline void cumulate(PackedSum* histogram, std::size_t bins, CumulativeBin* cumu
       store(cumulative[bin].gradient + lane, gradient);
       store(cumulative[bin].hessian + lane, hessian);
       if (parent != nullptr) {
-        store(parent[bin].gradient + lane, load<ColumnInts>(parent[bin].gradient + lane) - gradient);
+        store(parent[bin].gradient + lane,
+              load<ColumnInts>(parent[bin].gradient + lane) - gradient);
         store(parent[bin].hessian + lane, load<ColumnInts>(parent[bin].hessian + lane) - hessian);
       }
     }

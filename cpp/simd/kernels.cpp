@@ -6,6 +6,7 @@
 #include "simd/histogram_kernels.h"
 #include "simd/leaf_kernels.h"
 #include "simd/math_kernels.h"
+#include "simd/partition_kernels.h"
 #include "simd/sampling_kernels.h"
 #include "simd/score_kernels.h"
 
@@ -17,6 +18,7 @@ extern const Kernels kKernels = {
     .take_logarithms = take_logarithms,
     .find_bins = find_bins,
     .bin_statistics = bin_statistics,
+    .look_up_bins = look_up_bins,
     .sum_magnitudes = sum_magnitudes,
     .add_importance = add_importance,
     .draw_bayesian_weights = draw_bayesian_weights,
@@ -27,6 +29,7 @@ extern const Kernels kKernels = {
     .add_to_histogram = add_to_histogram,
     .move_histogram = move_histogram,
     .cumulate = cumulate,
+    .split_entries = split_entries,
     .scan_leaf = scan_leaf,
     .pick_borders = pick_borders,
     .mark_right = mark_right,

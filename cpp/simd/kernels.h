@@ -147,6 +147,8 @@ struct Kernels {
                     std::size_t border_count, std::uint16_t missing_bin, std::uint16_t* bins);
   void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,
                          std::uint8_t* bins);
+  void (*look_up_bins)(const std::uint32_t* ids, std::size_t count, const std::uint8_t* by_id,
+                       std::uint8_t* bins);
 
   // sampling_kernels.h
   Magnitudes (*sum_magnitudes)(const Derivative* derivatives, std::size_t count);
@@ -169,6 +171,10 @@ struct Kernels {
   void (*move_histogram)(PackedSum* source, std::size_t cells, PackedSum* target);
   void (*cumulate)(PackedSum* histogram, std::size_t bins, CumulativeBin* cumulative,
                    CumulativeBin* parent);
+
+  // partition_kernels.h
+  std::size_t (*split_entries)(BinView column, BinTest test, std::uint16_t* entries,
+                               std::size_t count, std::uint16_t* space);
 
   // score_kernels.h
   void (*scan_leaf)(const Scan& scan);

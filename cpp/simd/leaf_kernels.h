@@ -56,8 +56,7 @@ inline void sum_by_leaf(const Derivative* derivatives, const LeafIndex* leaves, 
   using Pair = Vector<double, 16>;
   __builtin_memset(sums, 0, leaf_count * sizeof *sums);
   scatter_sums(
-      leaves, count, leaf_count,
-      [=](std::size_t row) { return widen_pair(derivatives + row); },
+      leaves, count, leaf_count, [=](std::size_t row) { return widen_pair(derivatives + row); },
       [=](std::size_t leaf, Pair sum) { store(sums + leaf, load<Pair>(sums + leaf) + sum); });
 }
 
@@ -69,7 +68,8 @@ inline void weigh_leaves(const float* weights, const LeafIndex* leaves, std::siz
   if (weights == nullptr) {
     scatter_sums(leaves, count, leaf_count, [](std::size_t) { return 1; }, finish);
   } else {
-    scatter_sums(leaves, count, leaf_count, [=](std::size_t row) { return double{weights[row]}; }, finish);
+    scatter_sums(
+        leaves, count, leaf_count, [=](std::size_t row) { return double{weights[row]}; }, finish);
   }
 }
 

@@ -1,7 +1,8 @@
 // Split scores, for all the columns of a group at once.
 //
 // Each leaf adds the difference between its terms with and without the split. A split that leaves a
-// leaf whole adds exactly zero, so a leaf with a huge gradient does not drown the others in float32.
+// leaf whole adds exactly zero, so a leaf with a huge gradient does not drown the others in
+// float32.
 #pragma once
 
 #include "simd/kernels.h"

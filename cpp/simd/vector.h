@@ -109,6 +109,39 @@ inline Bytes zip(Bytes a, Bytes b) {
   return bits_as<Bytes>(shuffle<zipped_lane<sizeof(Element), Half>>(bits_as<V>(a), bits_as<V>(b)));
 }
 
+/// Takes the even or odd 32-bit lanes of two vectors without crossing 16-byte sections, which is
+/// quicker than taking them in order.
+template <std::size_t Parity>
+constexpr std::size_t unzipped_lane(std::size_t lane) {
+  return lane / 4 * 4 + lane % 2 * 2 + Parity + (lane % 4 / 2) * (kVectorBytes / 4);
+}
+
+/// Puts the 64-bit lanes of such a result in order.
+constexpr std::size_t unzip_undone_lane(std::size_t lane) {
+  constexpr std::size_t kSections = kVectorBytes / 16;
+  return lane % kSections * 2 + lane / kSections;
+}
+
+/// The lanes of four vectors as bytes. Those below 0 become 0; none may be above 127.
+inline Bytes narrow_to_bytes(Vector<std::int32_t> a, Vector<std::int32_t> b, Vector<std::int32_t> c,
+                             Vector<std::int32_t> d) {
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  const __m256i mixed =
+      _mm256_packus_epi16(_mm256_packs_epi32(bits_as<__m256i>(a), bits_as<__m256i>(b)),
+                          _mm256_packs_epi32(bits_as<__m256i>(c), bits_as<__m256i>(d)));
+  return bits_as<Bytes>(
+      _mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+#else
+  const Vector<std::int32_t> parts[] = {a, b, c, d};
+  std::int32_t wide[kVectorBytes];
+  __builtin_memcpy(wide, parts, sizeof wide);
+  std::int8_t narrow[kVectorBytes];
+  for (std::size_t lane = 0; lane < kVectorBytes; ++lane)
+    narrow[lane] = static_cast<std::int8_t>(greatest(wide[lane], 0));
+  return load<Bytes>(narrow);
+#endif
+}
+
 /// Two adjacent floats, as doubles.
 inline Vector<double, 16> widen_pair(const void* pair) {
 #ifdef __AVX2__
@@ -130,6 +163,17 @@ inline Bytes look_up_16(const std::uint8_t* table, Bytes index) {
   return bits_as<Bytes>(_mm256_shuffle_epi8(tables, bits_as<__m256i>(index)));
 #else
   return bits_as<Bytes>(vqtbl1q_u8(vld1q_u8(table), bits_as<uint8x16_t>(index) & 0x8f));
+#endif
+}
+
+/// `bytes[indices[i]]` in lane i, for indices below 16.
+inline Vector<std::uint8_t, 16> shuffle_16(Vector<std::uint8_t, 16> bytes,
+                                           const std::uint8_t* indices) {
+#ifdef __AVX2__
+  return bits_as<decltype(bytes)>(
+      _mm_shuffle_epi8(bits_as<__m128i>(bytes), load<__m128i>(indices)));
+#else
+  return bits_as<decltype(bytes)>(vqtbl1q_u8(bits_as<uint8x16_t>(bytes), vld1q_u8(indices)));
 #endif
 }
 #endif

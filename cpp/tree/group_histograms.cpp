@@ -22,7 +22,8 @@ void GroupHistograms::start_level(Plan plan) {
   if (plan.keep && stored_.size() < partition_->node_count() * node_bins) {
     stored_.resize(partition_->node_count() * node_bins);
   }
-  zeroed_scratch(partials_, plan.parts * (partition_->node_count() - first_built_) * node_bins * kGroupWidth);
+  zeroed_scratch(partials_,
+                 plan.parts * (partition_->node_count() - first_built_) * node_bins * kGroupWidth);
 }
 
 void GroupHistograms::finish_level() {
@@ -32,7 +33,8 @@ void GroupHistograms::finish_level() {
 
 void GroupHistograms::pack(std::size_t shard) {
   const Range entries = sample_->shards[shard];
-  kernels().pack_group(columns_.data(), width_, sample_->rows.data() + entries.begin, entries.size(),
+  kernels().pack_group(columns_.data(), width_, sample_->rows.data() + entries.begin,
+                       entries.size(),
                        packed_.data() + entries.begin * kGroupWidth * (columns_[0].wide ? 2 : 1));
 }
 
@@ -49,7 +51,8 @@ void GroupHistograms::add_entries(std::size_t shard, std::size_t node, std::size
 
 PackedSum* GroupHistograms::partial(std::size_t part, std::size_t node, std::size_t channel) {
   const std::size_t built = partition_->node_count() - first_built_;
-  const std::size_t index = (part * built + node - first_built_) * sample_->channels.size() + channel;
+  const std::size_t index =
+      (part * built + node - first_built_) * sample_->channels.size() + channel;
   return partials_.data() + index * bins_ * kGroupWidth;
 }
 
@@ -100,7 +103,8 @@ std::array<const CumulativeBin*, 2> GroupHistograms::family(std::size_t parent, 
   const std::size_t child = partition_->child_of(parent);
   if (child == Partition::kNoChild) return {larger, nullptr};
   CumulativeBin* smaller = plan_.keep ? stored(child, channel) : temporary + bins_;
-  kernels().cumulate(collect(child, channel, space), bins_, smaller, has_parents_ ? larger : nullptr);
+  kernels().cumulate(collect(child, channel, space), bins_, smaller,
+                     has_parents_ ? larger : nullptr);
   return {larger, smaller};
 }
 

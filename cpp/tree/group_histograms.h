@@ -51,7 +51,8 @@ class GroupHistograms {
 
  private:
   void pack(std::size_t shard);
-  void add_entries(std::size_t shard, std::size_t node, std::size_t channel, PackedSum* histogram) const;
+  void add_entries(std::size_t shard, std::size_t node, std::size_t channel,
+                   PackedSum* histogram) const;
   PackedSum* partial(std::size_t part, std::size_t node, std::size_t channel);
   PackedSum* collect(std::size_t node, std::size_t channel, Workspace& space);
   CumulativeBin* stored(std::size_t node, std::size_t channel);
@@ -65,7 +66,8 @@ class GroupHistograms {
   Plan plan_;
   bool is_packed_ = false;
   bool has_parents_ = false;
-  std::size_t first_built_ = 0;  ///< Nodes from here on are built; earlier ones come by subtraction.
+  std::size_t first_built_ =
+      0;  ///< Nodes from here on are built; earlier ones come by subtraction.
   Buffer<std::uint8_t> packed_;
   Buffer<CumulativeBin> stored_;
   Buffer<PackedSum> partials_;

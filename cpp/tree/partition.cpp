@@ -18,35 +18,22 @@ void Partition::start(const Sample& sample) {
   });
 }
 
-template <class Bin>
-void Partition::split_shard(std::size_t shard, const Bin* bins, BinTest test, std::uint16_t* space) {
-  const std::size_t first = sample_->shards[shard].begin;
-  std::uint16_t* entries = entries_.data() + first;
-  bins += first * kGroupWidth;
-  const unsigned low = test.low;
-  const unsigned width = test.high - low;
-  Shard& own = shards_[shard];
-  own.middles.clear();
-  for (const Run run : own.runs) {
-    // Each entry is written to both sides and kept on one, so there is no branch to mispredict.
-    std::size_t middle = run.begin;
-    for (std::size_t place = run.begin; place < run.end; ++place) {
-      const std::uint16_t entry = entries[place];
-      entries[middle] = space[place - middle] = entry;
-      middle += bins[entry * kGroupWidth] - low <= width ? 1 : 0;
-    }
-    std::copy_n(space, run.end - middle, entries + middle);
-    own.middles.push_back(static_cast<std::uint16_t>(middle));
-  }
-}
-
 void Partition::split(BinView packed, std::size_t lane, BinTest test) {
-  team_.for_each(sample_->shards.size(), [&](std::size_t shard, std::size_t member) {
-    std::uint16_t* space = scratch(spaces_[member], sample_->shards[shard].size());
-    if (packed.wide) {
-      split_shard(shard, static_cast<const std::uint16_t*>(packed.data) + lane, test, space);
-    } else {
-      split_shard(shard, static_cast<const std::uint8_t*>(packed.data) + lane, test, space);
+  team_.for_each(sample_->shards.size(), [&](std::size_t index, std::size_t member) {
+    const Range range = sample_->shards[index];
+    std::uint16_t* space = scratch(spaces_[member], range.size());
+    const std::size_t offset = (range.begin * kGroupWidth + lane) * (packed.wide ? 2 : 1);
+    const BinView column{static_cast<const std::uint8_t*>(packed.data) + offset, packed.wide};
+    Shard& shard = shards_[index];
+    shard.middles.assign(shard.runs.size(), 0);
+    for (std::size_t node = 0; node < shard.runs.size(); ++node) {
+      const Run run = shard.runs[node];
+      const std::size_t inside =
+          run.begin == run.end
+              ? 0
+              : kernels().split_entries(column, test, &entries_[range.begin + run.begin],
+                                        run.end - run.begin, space);
+      shard.middles[node] = static_cast<std::uint16_t>(run.begin + inside);
     }
   });
   add_children();

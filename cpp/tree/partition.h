@@ -34,7 +34,8 @@ class Partition {
   /// The node's entries in a shard, counted from the shard's first.
   std::span<const std::uint16_t> entries(std::size_t shard, std::size_t node) const {
     const Run run = shards_[shard].runs[node];
-    return {entries_.data() + sample_->shards[shard].begin + run.begin, entries_.data() + sample_->shards[shard].begin + run.end};
+    return {entries_.data() + sample_->shards[shard].begin + run.begin,
+            entries_.data() + sample_->shards[shard].begin + run.end};
   }
 
  private:
@@ -47,8 +48,6 @@ class Partition {
     std::vector<std::uint16_t> middles;
   };
 
-  template <class Bin>
-  void split_shard(std::size_t shard, const Bin* bins, BinTest test, std::uint16_t* space);
   void add_children();
 
   Team& team_;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 
 ScoreTrack::ScoreTrack(const Objective& objective, Labels labels, std::size_t fitted_rows,
@@ -38,7 +36,7 @@ void ScoreTrack::solve(std::size_t output, std::size_t leaf_count, const LeafOpt
   }
   const double cap = objective_->max_step;
   for (std::size_t leaf = 0; leaf < leaf_count; ++leaf) {
-    const double curvature = sums[leaf].hessian + options.l2 * TUNE(LL2, 1);
+    const double curvature = sums[leaf].hessian + options.l2;
     double step = curvature > 0 ? sums[leaf].gradient / curvature : 0;
     if (cap > 0) step = std::clamp(step, -cap, cap);
     values_[output * leaf_count + leaf] = options.learning_rate * step * objective_->unit;
@@ -56,7 +54,8 @@ void ScoreTrack::advance_chunk(std::size_t chunk, std::size_t leaf_count) {
       if (leaf_count == 0) {
         std::fill_n(block_scores, block.size(), objective_->start[output]);
       } else {
-        kernels().add_leaf_values(&values_[output * leaf_count], leaves_ + first, block.size(), block_scores);
+        kernels().add_leaf_values(&values_[output * leaf_count], leaves_ + first, block.size(),
+                                  block_scores);
       }
     }
     const Planes<Derivative> planes{&derivatives_[first], rows()};
@@ -86,7 +85,8 @@ TrackSet::TrackSet(Team& team, std::vector<ScoreTrack> tracks)
 void TrackSet::add_tree(std::size_t leaf_count, LeafOptions options) {
   const std::size_t outputs = tracks_.front().objective_->outputs();
   for (ScoreTrack& track : tracks_) {
-    scratch(track.chunk_sums_, ceil_div(track.fitted_rows_, track.chunk_rows_) * outputs * leaf_count);
+    scratch(track.chunk_sums_,
+            ceil_div(track.fitted_rows_, track.chunk_rows_) * outputs * leaf_count);
     track.values_.resize(outputs * leaf_count);
   }
   team_.for_each(chunks_.size(), [&](std::size_t task, std::size_t) {

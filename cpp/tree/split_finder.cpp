@@ -4,13 +4,13 @@
 #include <array>
 #include <numeric>
 
-#include "support/tune.h"
-
 namespace tabbyboost {
 namespace {
 
 /// Past this, as in very deep trees, histograms are built one at a time and not kept.
 constexpr std::size_t kHistogramBudget = std::size_t{512} << 20;
+
+constexpr std::size_t kEntriesInCache = 32768;
 
 /// The bins that are candidates for a column in a mode.
 Range candidate_bins(const SearchColumn& column, ScanMode mode) {
@@ -37,7 +37,8 @@ void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
   while (!columns.empty()) {
     const bool wide = columns.front().bins.wide;
     const auto alike = static_cast<std::size_t>(
-        std::ranges::find(columns, !wide, [](const SearchColumn& c) { return c.bins.wide; }) - columns.begin());
+        std::ranges::find(columns, !wide, [](const SearchColumn& c) { return c.bins.wide; }) -
+        columns.begin());
     const std::size_t groups = ceil_div(alike, kGroupWidth);
     for (std::size_t index = 0; index < groups; ++index) {
       const Range members = nth_part(index, groups, alike);
@@ -51,7 +52,8 @@ void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
         views[lane] = column.bins;
         group.bins = std::max(group.bins, column.bin_count);
       }
-      group.histograms.start(*sample_, partition_, std::span(views).first(members.size()), group.bins);
+      group.histograms.start(*sample_, partition_, std::span(views).first(members.size()),
+                             group.bins);
     }
     columns = columns.subspan(alike);
   }
@@ -74,18 +76,22 @@ void SplitFinder::plan_level(bool is_last_level) {
     const std::size_t cost = histograms.level_cost();
     GroupHistograms::Plan plan;
     plan.keep = !is_last_level && afford(histograms.level_bytes());
-    // Rows are shared out if the group is too big a task, or too big for the cache, provided that
-    // each part adds many more entries than it has bins to merge.
-    const std::size_t worthwhile = cost / (partition_.parent_count() * groups[index].bins * TUNE(WORTH, 2));
-    const std::size_t wanted = team_.size() == 1 ? 1 : ceil_div(TUNE(OVER, 2) * team_.size() * cost, total_cost);
+    // Rows are shared out, so that each stays in one core's cache from level to level, provided
+    // that a part adds many more entries than it has bins to merge. A group that would be too
+    // large a share of the level is cut finer.
+    const std::size_t worthwhile = cost / (partition_.parent_count() * groups[index].bins * 8);
+    const std::size_t wanted = team_.size() == 1 ? 1 : team_.size() * ceil_div(cost, total_cost);
     const std::size_t parts = std::min({wanted, worthwhile, sample_->shards.size()});
-    const bool is_large = sample_->size > TUNE(LARGE, 32768);
+    const bool is_large = sample_->size > kEntriesInCache;
     if ((parts > 1 || (parts == 1 && is_large)) && afford(parts * histograms.level_bytes())) {
       plan.parts = parts;
     }
     histograms.start_level(plan);
-    for (std::size_t part = 0; part < plan.parts; ++part) part_tasks_.push_back({index, part});
+    for (std::size_t part = 0; part < plan.parts; ++part) {
+      part_tasks_.push_back({part * team_.size() / plan.parts, index, part});
+    }
   }
+  std::ranges::sort(part_tasks_);
 }
 
 std::span<const Candidate> SplitFinder::score(double noise, Random random, bool is_last_level) {
@@ -106,7 +112,9 @@ void SplitFinder::score_group(std::size_t index, double noise, Random random, Wo
   std::array<ScanMode, 3> modes = {};
   std::size_t mode_count = 0;
   for (const ScanMode mode : {ScanMode::kUpTo, ScanMode::kPresentUpTo, ScanMode::kOnly}) {
-    const auto applies = [&](const SearchColumn& column) { return !candidate_bins(column, mode).empty(); };
+    const auto applies = [&](const SearchColumn& column) {
+      return !candidate_bins(column, mode).empty();
+    };
     if (std::ranges::any_of(columns, applies)) modes[mode_count++] = mode;
   }
   const std::size_t terms = mode_count * (group.bins + 1);
@@ -120,13 +128,14 @@ void SplitFinder::score_group(std::size_t index, double noise, Random random, Wo
 
 void SplitFinder::scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space) {
   // The floor keeps a hessian that rounded to nothing from making a huge score.
-  const auto l2 = static_cast<float>(std::max(l2_ * TUNE(SL2, 1) * sample_->hessian_scale, 8.0));
+  const auto l2 = static_cast<float>(std::max(l2_ * sample_->hessian_scale, 8.0));
   const std::size_t step = sample_->has_tails ? 2 : 1;
   for (std::size_t channel = 0; channel < sample_->channels.size(); channel += step) {
     for (std::size_t parent = 0; parent < partition_.parent_count(); ++parent) {
       const auto bodies = group.histograms.family(parent, channel, 0, space.histograms);
       std::array<const CumulativeBin*, 2> tails = {};
-      if (sample_->has_tails) tails = group.histograms.family(parent, channel + 1, 1, space.histograms);
+      if (sample_->has_tails)
+        tails = group.histograms.family(parent, channel + 1, 1, space.histograms);
       for (std::size_t node = 0; node < 2 && bodies[node] != nullptr; ++node) {
         for (std::size_t mode = 0; mode < modes.size(); ++mode) {
           kernels().scan_leaf({bodies[node], tails[node], group.bins, modes[mode], l2,
@@ -140,7 +149,8 @@ void SplitFinder::scan_nodes(Group& group, std::span<const ScanMode> modes, Work
 void SplitFinder::pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
                        Random& random) {
   const Group& group = groups_[index];
-  BorderContest contest{terms, group.bins, sample_->has_tails, static_cast<float>(noise * TUNE(BNOISE, 1)), random.next(), {}, {}};
+  BorderContest contest{
+      terms, group.bins, sample_->has_tails, static_cast<float>(noise), random.next(), {}, {}};
   for (std::size_t lane = 0; lane < group.columns.size(); ++lane) {
     const Range bins = candidate_bins(columns_[group.columns.begin + lane], mode);
     contest.first[lane] = static_cast<std::int32_t>(bins.begin);
@@ -152,12 +162,13 @@ void SplitFinder::pick(std::size_t index, ScanMode mode, const ScoreTerms* terms
     Candidate& best = candidates_[group.columns.begin + lane];
     if (winners.bin[lane] < 0 || (best.is_valid && best.gain >= winners.gain[lane])) continue;
     best = {true, test_for(mode, static_cast<std::uint16_t>(winners.bin[lane])), winners.gain[lane],
-            noise * TUNE(FNOISE, 1) * random.bell()};
+            noise * random.bell()};
   }
 }
 
 void SplitFinder::split(std::size_t column, BinTest test) {
-  const Group& group = *std::ranges::find_if(groups_, [&](const Group& g) { return column < g.columns.end; });
+  const Group& group =
+      *std::ranges::find_if(groups_, [&](const Group& g) { return column < g.columns.end; });
   partition_.split(group.histograms.packed(), column - group.columns.begin, test);
 }
 

@@ -31,7 +31,8 @@ struct Candidate {
 
 class SplitFinder {
  public:
-  SplitFinder(Team& team, double l2) : team_(team), l2_(l2), partition_(team), spaces_(team.size()) {}
+  SplitFinder(Team& team, double l2)
+      : team_(team), l2_(l2), partition_(team), spaces_(team.size()) {}
 
   void start(const Sample& sample);
   /// Adds candidates for this level and all later ones. Columns are numbered as they are added,
@@ -56,14 +57,19 @@ class SplitFinder {
     Buffer<ScoreTerms> terms;
   };
   struct PartTask {
+    std::size_t
+        owner;  ///< The member whose rows these are. Sorting by it puts the task in its share.
     std::size_t group;
     std::size_t part;
+
+    auto operator<=>(const PartTask&) const = default;
   };
 
   void plan_level(bool is_last_level);
   void score_group(std::size_t index, double noise, Random random, Workspace& space);
   void scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space);
-  void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise, Random& random);
+  void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
+            Random& random);
 
   Team& team_;
   double l2_;
@@ -74,7 +80,6 @@ class SplitFinder {
   std::vector<Group> groups_;  ///< Kept from tree to tree for their buffers.
   std::size_t group_count_ = 0;
   std::vector<PartTask> part_tasks_;
-  std::vector<std::size_t> group_order_;
   std::vector<Workspace> spaces_;
   double unsplit_score_ = 0;
 };

@@ -39,8 +39,8 @@ class Options:
     loss_function: str
     iterations: int | None
     learning_rate: float | None
-    depth: int | None
-    l2_leaf_reg: float | None
+    depth: int
+    l2_leaf_reg: float
     border_count: int
     random_strength: float
     seed: int
@@ -62,8 +62,6 @@ class Options:
 class Plan:
     iterations: int
     learning_rate: float
-    depth: int
-    l2_leaf_reg: float
     ordered: bool
     permutation_count: int
     bagging_temperature: float

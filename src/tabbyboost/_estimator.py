@@ -247,7 +247,9 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _learn_targets(self, y: Any, rows: int, weights: Floats | None) -> tuple[Array | None, Floats]:
+    def _learn_targets(
+        self, y: Any, rows: int, weights: Floats | None
+    ) -> tuple[Array | None, Floats]:
         """Return the classes, if any, and the targets that the core takes."""
         raise NotImplementedError
 

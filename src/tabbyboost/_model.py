@@ -29,6 +29,7 @@ class Model:
         self._schema = Schema(
             evaluator.feature_names, evaluator.is_categorical, self._record["is_named"]
         )
+        self._owner: str = self._record["estimator"]
         labels = self._record["classes"]
         self._classes = None if labels is None else labels_from_json(labels)
 
@@ -115,8 +116,18 @@ class Model:
         CatBoostError
             If the content is damaged, or is not a model.
         """
+        file = bytes(memoryview(content))
         try:
-            return cls(_core.Evaluator(bytes(memoryview(content))))
+            return cls(_core.Evaluator(file))
+        except (
+            KeyError,
+            TypeError,
+            OverflowError,
+            SyntaxError,
+            json.JSONDecodeError,
+            UnicodeError,
+        ):
+            raise CatBoostError("the model is damaged: its metadata is unreadable") from None
         except ValueError as error:
             raise CatBoostError(str(error)) from None
 
@@ -148,5 +159,5 @@ class Model:
 
     def _evaluate(self, X: Any, thread_count: int | None, *, raw: bool) -> NDArray[np.float64]:
         threads = max(PARAMETERS["thread_count"].check(thread_count) or 0, 0)
-        table = self._schema.read(X, owner=self._record["estimator"])
+        table = self._schema.read(X, owner=self._owner)
         return self._evaluator.predict(table, raw, threads)

@@ -25,8 +25,6 @@ _SAME_IN_CORE = (
 _CHOSEN_BY_CORE = (
     "iterations",
     "learning_rate",
-    "depth",
-    "l2_leaf_reg",
     "bagging_temperature",
     "permutation_count",
     "subsample",

@@ -1,4 +1,4 @@
-"""The kinds of value that a parameter takes. Each checks a value and states itself as JSON Schema."""
+"""The kinds of parameter values. Each checks a value, and states itself as JSON Schema."""
 
 import math
 import numbers
@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import Any, Protocol
 
 import numpy as np
+
+_LARGEST = 2**62
 
 
 class Kind(Protocol):
@@ -104,10 +106,10 @@ class Verbosity:
 
     def convert(self, value: Any) -> bool | int:
         is_flag = isinstance(value, bool | np.bool_)
-        return bool(value) if is_flag else Integer(0, 2**62).convert(value)
+        return bool(value) if is_flag else Integer(0, _LARGEST).convert(value)
 
     def schema(self) -> dict[str, Any]:
-        return {"type": ["boolean", "integer"], "minimum": 0}
+        return {"type": ["boolean", "integer"], "minimum": 0, "maximum": _LARGEST}
 
     def __str__(self) -> str:
         return "True, False or a number of trees"
@@ -120,7 +122,9 @@ class Seed(Integer):
         super().__init__(0, 2**64 - 1)
 
     def convert(self, value: Any) -> int:
-        if hasattr(value, "bytes") and isinstance(value, np.random.RandomState | np.random.Generator):
+        if hasattr(value, "bytes") and isinstance(
+            value, np.random.RandomState | np.random.Generator
+        ):
             return int.from_bytes(value.bytes(4), "little")
         return super().convert(value)
 
@@ -153,10 +157,15 @@ class ByteSize:
             if match is None:
                 raise ValueError
             value = math.ceil(float(match[1]) * 1024 ** " kmgt".index(match[2].lower() or " "))
-        return Integer(0, 2**62).convert(value)
+        return Integer(0, _LARGEST).convert(value)
 
     def schema(self) -> dict[str, Any]:
-        return {"type": ["integer", "string"], "minimum": 0, "pattern": self._PATTERN}
+        return {
+            "type": ["integer", "string"],
+            "minimum": 0,
+            "maximum": _LARGEST,
+            "pattern": self._PATTERN,
+        }
 
     def __str__(self) -> str:
         return "a number of bytes, or a size such as '512mb'"

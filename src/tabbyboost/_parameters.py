@@ -63,11 +63,15 @@ _DEFINITIONS = (
         "iterations",
         Integer(1, 1_000_000),
         None,
-        "The number of trees. None means 1,000.",
+        "The number of trees. None finds it on held-out training rows, then fits on all rows.",
         ("n_estimators", "num_boost_round", "num_trees"),
     ),
     Parameter(
-        "depth", Integer(1, 16), 6, "The depth of each tree, which has 2^depth leaves.", ("max_depth",)
+        "depth",
+        Integer(1, 16),
+        6,
+        "The depth of each tree, which has 2^depth leaves.",
+        ("max_depth",),
     ),
     Parameter(
         "learning_rate",
@@ -94,7 +98,8 @@ _DEFINITIONS = (
         "bagging_temperature",
         Real(0, 100),
         None,
-        "Splits are chosen with a random weight (-ln u)^temperature on each row. 0 turns that off.",
+        "Splits are chosen with a random weight (-ln u)^temperature on each row. 0 turns that "
+        "off. None falls from 1 to 0 as the table grows to 5,000 rows.",
     ),
     Parameter(
         "random_strength",
@@ -115,20 +120,26 @@ _DEFINITIONS = (
         "True shows a progress bar with the losses. An integer N logs every N trees.",
     ),
     Parameter(
-        "random_state", Seed(), None, "The seed of all random draws. None means 0.", ("random_seed",)
+        "random_state",
+        Seed(),
+        None,
+        "The seed of all random draws. None means 0.",
+        ("random_seed",),
     ),
     Parameter(
         "loss_function",
         Choice("RMSE", "Logloss", "MultiClass"),
         None,
-        "The loss. None means RMSE for regression, Logloss for two classes and MultiClass for more.",
+        "The loss. None means RMSE for regression, Logloss for two classes "
+        "and MultiClass for more.",
         ("objective",),
     ),
     Parameter(
         "boosting_type",
         Choice("Ordered", "Plain"),
         None,
-        "Whether gradients come from models fitted on earlier rows only. None chooses from the data.",
+        "Whether gradients come from models fitted on earlier rows only. None is "
+        "Ordered for classification on 100 to 10,000 rows, and otherwise Plain.",
     ),
     Parameter(
         "thread_count",
@@ -148,7 +159,8 @@ _DEFINITIONS = (
         "permutation_count",
         Integer(1, 32),
         None,
-        "The number of permutations for ordered statistics and ordered boosting.",
+        "The number of permutations for ordered statistics and ordered boosting. "
+        "None means 4, or 2 above 500,000 rows.",
     ),
     Parameter(
         "bootstrap_type",
@@ -162,7 +174,7 @@ _DEFINITIONS = (
         Real(0, 1, above=True),
         None,
         "The share of rows that choose each tree's splits; leaf values use all rows. "
-        "None falls from 1 as the table grows.",
+        "None falls from 0.6 to 0.15 as the table grows, and is 1 under 100 rows.",
     ),
     Parameter("rsm", Real(0, 1, above=True), 1.0, "The share of columns that each tree may use."),
     Parameter(
@@ -187,7 +199,9 @@ _DEFINITIONS = (
         "used_ram_limit",
         ByteSize(),
         None,
-        "The memory for statistics that are cached between trees. None means at most 256 MB. "
+        "The memory for statistics that are cached between trees. "
+        "None keeps those of single columns, "
+        "and up to 96 MB of combinations. "
         "Results do not depend on it.",
     ),
     Parameter(

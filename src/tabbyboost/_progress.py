@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 
 from tabbyboost._core import Progress
 
+_PILOT = "choosing the tree count"
+
 Report = Callable[[Progress], None]
 
 
@@ -23,7 +25,10 @@ def progress_report(verbose: bool | int, loss: str) -> Iterator[Report | None]:
         with tqdm(unit="tree") as bar:
 
             def advance(progress: Progress) -> None:
-                bar.total = progress.planned_trees
+                if progress.trees == 1:
+                    bar.set_description(None if progress.planned_trees else _PILOT, refresh=False)
+                    bar.total = progress.planned_trees or None
+                    bar.reset()
                 bar.set_postfix_str(_describe_losses(progress, loss), refresh=False)
                 bar.update(progress.trees - bar.n)
 
@@ -33,6 +38,8 @@ def progress_report(verbose: bool | int, loss: str) -> Iterator[Report | None]:
 
 
 def _describe_losses(progress: Progress, loss: str) -> str:
+    if not progress.planned_trees:
+        return f"{loss}: held-out {progress.evaluation_losses[0]:.6g}"
     names = ["learn", *evaluation_names(len(progress.evaluation_losses))]
     values = [progress.training_loss, *progress.evaluation_losses]
     pairs = zip(names, values, strict=True)
@@ -43,7 +50,12 @@ def _logger(period: int, loss: str) -> Report:
     start = time.perf_counter()
 
     def log(progress: Progress) -> None:
-        if progress.trees % period == 0 or progress.is_last:
+        nonlocal start
+        if not progress.planned_trees:
+            if progress.trees % period == 0:
+                print(f"{_PILOT}: {progress.trees}  {_describe_losses(progress, loss)}", flush=True)
+            start = time.perf_counter()
+        elif progress.trees % period == 0 or progress.is_last:
             elapsed = time.perf_counter() - start
             left = 0 if progress.is_last else progress.planned_trees - progress.trees
             print(

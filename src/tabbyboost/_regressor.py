@@ -52,7 +52,9 @@ class CatBoostRegressor(RegressorMixin, Estimator):
         targets = read_targets(y, len(predicted))
         weights = read_weights(sample_weight, len(predicted))
         error = np.average((targets - predicted) ** 2, weights=weights)
-        variance = np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights)
+        variance = np.average(
+            (targets - np.average(targets, weights=weights)) ** 2, weights=weights
+        )
         return float(1 - error / variance) if variance > 0 else float(error == 0)
 
     def _learn_targets(self, y: Any, rows: int, weights: Floats | None) -> tuple[None, Floats]:

@@ -31,13 +31,32 @@ void bins_count_the_borders_below() {
     std::vector<double> borders(count);
     std::iota(borders.begin(), borders.end(), 0.0);
     std::vector<double> values = {NAN, INFINITY, -INFINITY};
-    for (std::size_t half = 0; half < 2 * count + 20; ++half) values.push_back(static_cast<double>(half) / 2 - 1);
+    for (std::size_t half = 0; half < 2 * count + 20; ++half)
+      values.push_back(static_cast<double>(half) / 2 - 1);
     std::vector<std::uint16_t> bins(values.size());
     kernels().find_bins(values.data(), values.size(), borders.data(), count, 7, bins.data());
     CHECK(bins[0] == 7);
     for (std::size_t i = 1; i < values.size(); ++i) {
       CHECK(bins[i] == 1 + std::ranges::lower_bound(borders, values[i]) - borders.begin());
     }
+  }
+}
+
+void entries_are_split_in_order() {
+  Random random(2);
+  for (std::size_t count = 1; count < 100; ++count) {
+    std::vector<std::uint8_t> packed(count * kGroupWidth);
+    for (std::uint8_t& bin : packed) bin = static_cast<std::uint8_t>(random.below(256));
+    std::vector<std::uint16_t> entries(count);
+    std::iota(entries.rbegin(), entries.rend(), std::uint16_t{0});
+    std::vector<std::uint16_t> expected = entries;
+    const auto outside = std::ranges::stable_partition(expected, [&](std::size_t entry) {
+      return packed[entry * kGroupWidth] >= 30 && packed[entry * kGroupWidth] <= 140;
+    });
+    std::vector<std::uint16_t> space(count);
+    const std::size_t inside = kernels().split_entries({packed.data(), false}, {30, 140, true},
+                                                       entries.data(), count, space.data());
+    CHECK(inside == count - outside.size() && entries == expected);
   }
 }
 
@@ -64,12 +83,14 @@ void sampling_keeps_its_rate_and_has_no_bias() {
     std::vector<std::uint16_t> drawn(kRows);
     kernels().draw_bayesian_weights(random.next(), kRows, 1, weights.data());
     kernels().importance_to_chances(chances.data(), weights.data(), kRows, 0.4F);
-    const std::size_t size = kernels().draw_rows(random.next(), chances.data(), kRows, weights.data(), drawn.data());
+    const std::size_t size =
+        kernels().draw_rows(random.next(), chances.data(), kRows, weights.data(), drawn.data());
     drawn_rows += static_cast<double>(size);
     for (std::size_t i = 0; i < size; ++i) estimate += weights[i] * importance[drawn[i]];
   }
   CHECK(std::abs(drawn_rows / (kDraws * kRows) - 0.4) < 0.01);
-  CHECK(std::abs(estimate / kDraws / std::accumulate(importance.begin(), importance.end(), 0.0) - 1) < 0.01);
+  CHECK(std::abs(estimate / kDraws / std::accumulate(importance.begin(), importance.end(), 0.0) -
+                 1) < 0.01);
 }
 
 }  // namespace
@@ -77,6 +98,7 @@ void sampling_keeps_its_rate_and_has_no_bias() {
 int main() {
   exp_and_log_are_accurate();
   bins_count_the_borders_below();
+  entries_are_split_in_order();
   rounding_has_no_bias();
   sampling_keeps_its_rate_and_has_no_bias();
 }

@@ -55,7 +55,8 @@ void exceptions_reach_the_caller() {
 }  // namespace
 
 int main() {
-  for (const std::size_t threads : {1, 2, 7}) each_task_runs_once_and_members_are_exclusive(threads);
+  for (const std::size_t threads : {1, 2, 7})
+    each_task_runs_once_and_members_are_exclusive(threads);
   sleeping_helpers_wake_and_work();
   exceptions_reach_the_caller();
 }

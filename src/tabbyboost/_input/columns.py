@@ -151,8 +151,9 @@ def _plain_level(level: Any) -> str | float:
         values, _, unit = as_integer_times(np.array([_to_numpy_time(level)]))
         return int(values[0]) * unit
     if isinstance(level, numbers.Real | Decimal):
-        if math.isfinite(level) and level == math.floor(level):
-            return math.floor(level)
+        number: Any = level
+        if math.isfinite(number) and number == int(number):
+            return int(number)
         # A float32 is the decimal that it prints as, as it is in the core.
         return float(str(level) if isinstance(level, np.floating) else level)
     return level.decode() if isinstance(level, bytes) else str(level)

@@ -9,6 +9,9 @@ import numpy as np
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array, Codes, Column, Numbers, in_core_dtype
 
+_SHORT_FRAME_ROWS = 10_000
+_COLUMNS_WORTH_A_BLOCK = 8
+
 
 class Container(NamedTuple):
     """A table whose columns are read only when asked for."""
@@ -104,16 +107,27 @@ def _open_mapping(columns: Mapping[Any, Any]) -> Container:
 
 
 def _open_pandas(frame: Any) -> Container:
-    dtypes = set(frame.dtypes)
-    is_plain = len(dtypes) == 1 and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes
-    )
-    # Columns that pandas keeps apart would be copied into a matrix, which pays only if it is small.
-    matrix = in_core_dtype(frame.to_numpy()) if is_plain and len(frame) <= 10_000 else None
-    labels = frame.columns.tolist()
-    if frame.columns.is_unique:
-        return Container(*frame.shape, lambda i: _pandas_column(frame[labels[i]]), labels, matrix)
-    return Container(*frame.shape, lambda i: _pandas_column(frame.iloc[:, i]), labels, matrix)
+    labels, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
+    # Taking one column from pandas costs as much as copying thousands of values, so in a short
+    # frame, the many numeric columns of one dtype are taken together.
+    blocks: dict[Any, list[int]] = {}
+    for index, dtype in enumerate(dtypes if len(frame) <= _SHORT_FRAME_ROWS else ()):
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            blocks.setdefault(dtype, []).append(index)
+    if [len(indices) for indices in blocks.values()] == [len(labels)]:
+        return _open_array(frame.to_numpy())._replace(labels=labels)
+    taken: dict[int, Array] = {}
+    for indices in blocks.values():
+        if len(indices) >= _COLUMNS_WORTH_A_BLOCK:
+            taken.update(zip(indices, frame.take(indices, axis=1).to_numpy().T, strict=True))
+    by_label = frame.columns.is_unique
+
+    def column(index: int) -> Column:
+        if index in taken:
+            return taken[index]
+        return _pandas_column(frame[labels[index]] if by_label else frame.iloc[:, index])
+
+    return Container(len(frame), len(labels), column, labels)
 
 
 def _pandas_column(series: Any) -> Column:

@@ -54,13 +54,17 @@ def read_labels(y: Any, rows: int, argument: str = "y") -> tuple[Array, Array]:
         column = Codes(*_objects.read_levels(column.astype(object, copy=False)))
     if isinstance(column, Codes):
         _refuse_rows(column.codes < 0, argument)
-        return _sort_levels(column, argument)
-    values, missing = (column, None) if isinstance(column, np.ndarray) else column
-    _refuse_rows(values != values if missing is None else missing | (values != values), argument)
-    if values.dtype.kind == "f":
-        _refuse_rows(np.isinf(values), argument, "is infinite")
-    labels = np.unique(values)
-    return labels, np.searchsorted(labels, values)
+        labels, indices = _sort_levels(column, argument)
+    else:
+        values, missing = (column, None) if isinstance(column, np.ndarray) else column
+        _refuse_rows(
+            values != values if missing is None else missing | (values != values), argument
+        )
+        labels = np.unique(values)
+        indices = np.searchsorted(labels, values)
+    if labels.dtype.kind == "f":
+        _refuse_rows(np.isinf(labels)[indices], argument, "is infinite")
+    return labels, indices
 
 
 def learn_classes(y: Any, rows: int, weights: Floats | None) -> tuple[Array, Floats]:
@@ -101,7 +105,9 @@ def read_encoder_targets(y: Any, rows: int) -> Floats:
     if isinstance(column, Codes) and any(isinstance(level, str) for level in column.levels):
         labels, indices = read_labels(y, rows)
         if len(labels) != 2:
-            raise CatBoostError(f"y must hold numbers or two labels, but it has {len(labels)} labels")
+            raise CatBoostError(
+                f"y must hold numbers or two labels, but it has {len(labels)} labels"
+            )
         return indices.astype(np.float64)
     return read_targets(y, rows)
 
