@@ -21,7 +21,7 @@ std::vector<std::size_t> prefix_lengths(std::size_t rows) {
 
 Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
              std::span<const Permutation> permutations, bool ordered, std::size_t depth)
-    : team_(team), training_rows_(labels.size()), folds_(permutations.size()) {
+    : team_(team), training_rows_(labels.size()), folds_(permutations.size()), tracks_(team) {
   const std::size_t max_leaves = std::size_t{1} << depth;
   std::vector<ScoreTrack> tracks;
   for (std::size_t index = 0; index < folds_.size(); ++index) {
@@ -34,7 +34,7 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
     fold.whole = tracks.size();
     tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
   }
-  tracks_.emplace(team, std::move(tracks));
+  tracks_.start(std::move(tracks));
 }
 
 void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
@@ -66,7 +66,7 @@ SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outpu
   if (source.has_tails) source.rows = fold.order->data();
   for (const std::size_t output : outputs) {
     if (!source.has_tails) {
-      source.series.push_back({(*tracks_)[fold.whole].derivatives(output), {0, training_rows_}});
+      source.series.push_back({tracks_[fold.whole].derivatives(output), {0, training_rows_}});
     }
     for (std::size_t number = 0; number < fold.supports.size(); ++number) {
       const ScoreTrack& model = support(index, number);
@@ -109,10 +109,10 @@ void Folds::find_leaves(std::span<const Level> levels) {
 
 void Folds::add_tree(std::span<const Level> levels, LeafOptions options) {
   find_leaves(levels);
-  tracks_->add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
-  leaf_values_.assign((*tracks_)[0].leaf_values().size(), 0);
+  tracks_.add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
+  leaf_values_.assign(tracks_[0].leaf_values().size(), 0);
   for (const Fold& fold : folds_) {
-    const std::span values = (*tracks_)[fold.whole].leaf_values();
+    const std::span values = tracks_[fold.whole].leaf_values();
     for (std::size_t i = 0; i < values.size(); ++i) leaf_values_[i] += values[i];
   }
   for (double& value : leaf_values_) value /= static_cast<double>(folds_.size());

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -42,7 +41,7 @@ class Folds {
   std::span<const LeafIndex> leaves() const { return folds_.front().leaves; }
   /// A fold's supporting model, whose rows are the positions of its permutation.
   const ScoreTrack& support(std::size_t fold, std::size_t index) const {
-    return (*tracks_)[folds_[fold].supports.begin + index];
+    return tracks_[folds_[fold].supports.begin + index];
   }
 
  private:
@@ -64,7 +63,7 @@ class Folds {
   Team& team_;
   std::size_t training_rows_;
   std::vector<Fold> folds_;
-  std::optional<TrackSet> tracks_;
+  TrackSet tracks_;
   std::vector<double> leaf_values_;
 };
 

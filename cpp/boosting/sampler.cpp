@@ -36,6 +36,7 @@ const Sample& Sampler::draw(const SampleSource& source, Random random) {
 
 void Sampler::cut_blocks(const SampleSource& source) {
   std::vector<std::size_t> cuts;
+  cuts.reserve(source.series.size());
   for (const DerivativeSeries& series : source.series) cuts.push_back(series.positions.end);
   std::ranges::sort(cuts);
   std::size_t first = 0;

@@ -18,6 +18,7 @@ TrainResult boost(Team& team, const TrainingSet& data, const Objective& objectiv
   if (observer.wants_training_loss)
     training_watch.emplace(objective, data.labels(), Range{0, data.table.training_rows});
   std::vector<LossWatch> watches;
+  watches.reserve(data.evaluation_rows.size());
   for (const Range rows : data.evaluation_rows)
     watches.emplace_back(objective, data.labels(), rows);
 

@@ -71,8 +71,8 @@ void ScoreTrack::advance_chunk(std::size_t chunk, std::size_t leaf_count) {
   }
 }
 
-TrackSet::TrackSet(Team& team, std::vector<ScoreTrack> tracks)
-    : team_(team), tracks_(std::move(tracks)) {
+void TrackSet::start(std::vector<ScoreTrack> tracks) {
+  tracks_ = std::move(tracks);
   for (std::size_t track = 0; track < tracks_.size(); ++track) {
     const std::size_t count = ceil_div(tracks_[track].rows(), tracks_[track].chunk_rows_);
     for (std::size_t index = 0; index < count; ++index) chunks_.push_back({track, index});

@@ -50,7 +50,10 @@ class ScoreTrack {
 /// Advances several tracks together, so that small ones share a parallel loop.
 class TrackSet {
  public:
-  TrackSet(Team& team, std::vector<ScoreTrack> tracks);
+  explicit TrackSet(Team& team) : team_(team) {}
+
+  /// Takes the tracks, and gives them their starting scores.
+  void start(std::vector<ScoreTrack> tracks);
 
   const ScoreTrack& operator[](std::size_t index) const { return tracks_[index]; }
 
