@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import time
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
+from unittest import mock
 
 import tables
-from libraries import EQUAL_WORK
+from libraries import EQUAL_WORK, LIBRARIES
 from measure import Job, Result, measure, measure_together
 
 MILLION = "binary:1000000x28"
@@ -127,21 +129,37 @@ def measure_growth(suite: Suite) -> None:
     print("\n| ten times the | from | time | memory |\n" + "|---" * 4 + "|")
     for title, names in GROWTH.items():
         small, large = map(suite.run, names)
-        time, memory = (large[figure] / small[figure] for figure in ("fit", "memory"))
-        print(f"| {title} | `{names[0]}` | {time:.1f}× | {memory:.1f}× |", flush=True)
+        fit, memory = (large[figure] / small[figure] for figure in ("fit", "memory"))
+        print(f"| {title} | `{names[0]}` | {fit:.1f}× | {memory:.1f}× |", flush=True)
+
+
+def serial_seconds(job: Job) -> float:
+    """Return the time that a whole fit spends outside the core's parallel loops."""
+    from tabbyboost import _core
+
+    table = tables.load(job.table, Path(job.folder))
+    estimator = LIBRARIES[job.library](table, job.parameters, job.threads).estimator
+    train, results = _core.train, []
+
+    def recording(*arguments: Any) -> Any:
+        results.append(train(*arguments))
+        return results[-1]
+
+    with mock.patch.object(_core, "train", recording):
+        start = time.perf_counter()
+        estimator.fit(table.train, table.train_target)
+        return time.perf_counter() - start - results[0].parallel_seconds
 
 
 def measure_threads(suite: Suite) -> None:
     """Print the gain from a second thread, and the cost of too many, for a two-core machine."""
-    print(
-        "\n| table | 2 threads against 1 | serial share, at most | 16 threads | two fits at once |"
-    )
+    print("\n| table | 2 threads against 1 | serial share | 16 threads | two fits at once |")
     print("|---" * 5 + "|")
     for name in ("binary:100000x28", "kdd04_protein", "flights", "binary:300000x4+6x1000", MILLION):
         one, two, many = (suite.run(name, threads=count)["fit"] for count in (1, 2, 16))
         together = max(result["fit"] for result in measure_together([suite.job(name)] * 2))
         print(
-            f"| `{name}` | {one / two:.2f}× | {max(2 * two / one - 1, 0):.0%} "
+            f"| `{name}` | {one / two:.2f}× | {serial_seconds(suite.job(name)) / one:.1%} "
             f"| {many / two:.2f}× | {together / (2 * two):.2f}× |",
             flush=True,
         )

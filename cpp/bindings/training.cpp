@@ -100,6 +100,7 @@ void bind_training(py::module_& module) {
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("plan", &TrainResult::plan)
       .def_readonly("evaluation_losses", &TrainResult::evaluation_losses)
+      .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
       .def_readonly("best_iteration", &TrainResult::best_iteration)
       .def(
           "take_evaluator",

@@ -79,6 +79,7 @@ TrainResult train(const LabelledTable& training, std::span<const LabelledTable> 
       });
     }
     result = boost(team, data, *objective, options, plan, observer);
+    result.parallel_seconds = team.parallel_seconds();
   });
   result.model.features = std::move(features);
   validate(result.model);

@@ -32,6 +32,7 @@ struct TrainResult {
   Plan plan;
   std::vector<std::vector<double>> evaluation_losses;  ///< For each table, after each tree.
   std::optional<std::size_t> best_iteration;           ///< On the last table, counted from 0.
+  double parallel_seconds = 0;
 };
 
 /// `features` give the columns' names and kinds. `classes` is 0 for regression.

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "categorical/permutation.h"
-#include "predict/evaluator.h"
 #include "tree/sample.h"
 
 namespace tabbyboost {

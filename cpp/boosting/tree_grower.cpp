@@ -20,6 +20,13 @@ SearchColumn search_column(const BinnedColumn& column) {
           .is_one_hot = column.is_one_hot};
 }
 
+/// A score is a square root, so the higher it already is, the less even a strong split adds to it.
+/// The noise shrinks in step, or it would drown the deeper levels of trees that fit well.
+double noise_after(double score, const TreeSetup& setup) {
+  const double high_score = 10 * setup.sample->chance_score;
+  return high_score > 0 ? setup.noise * high_score / std::hypot(high_score, score) : 0;
+}
+
 }  // namespace
 
 TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes,
@@ -194,14 +201,16 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   for (const FeatureIndex feature : statistic_features_) newest_.push_back(&store_.single(feature));
   add_statistics(setup, setup.targets);
 
+  double score = 0;
   for (std::size_t level = 0; level < options_.depth; ++level) {
     if (level > 0) add_combinations(setup, level);
     const bool is_last = level + 1 == options_.depth;
-    const std::span candidates =
-        finder_.score(setup.noise, setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
+    const std::span candidates = finder_.score(
+        noise_after(score, setup), setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
     double best_gain = 0;
     const std::optional<std::size_t> best = choose(candidates, best_gain);
     if (!best) break;
+    score = finder_.unsplit_score() + candidates[*best].gain;
     if (level > 0) rate_combinations(candidates, best_gain);
     if (!is_last) finder_.split(*best, candidates[*best].test);
     record(sources_[*best], candidates[*best].test);

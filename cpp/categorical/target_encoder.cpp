@@ -6,7 +6,6 @@
 #include "categorical/ordered_sums.h"
 #include "categorical/permutation.h"
 #include "data/categories.h"
-#include "predict/evaluator.h"
 #include "support/team.h"
 
 namespace tabbyboost {

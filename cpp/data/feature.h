@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
+#include "data/column.h"
 #include "data/dictionary.h"
 
 namespace tabbyboost {
@@ -17,5 +19,8 @@ struct Feature {
   Dictionary levels;
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
 };
+
+/// Throws std::invalid_argument unless the table's columns can be read as these features.
+void check_columns(const Table& table, std::span<const Feature> features);
 
 }  // namespace tabbyboost

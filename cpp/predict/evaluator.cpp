@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
 #include "data/categories.h"
@@ -130,18 +129,6 @@ struct Workspace {
 };
 
 }  // namespace
-
-void check_columns(const Table& table, std::span<const Feature> features) {
-  if (table.columns.size() != features.size()) {
-    throw std::invalid_argument("the table has " + std::to_string(table.columns.size()) +
-                                " columns instead of " + std::to_string(features.size()));
-  }
-  for (std::size_t index = 0; index < features.size(); ++index) {
-    if (table.columns[index].is_coded && !features[index].is_categorical) {
-      throw std::invalid_argument("column '" + features[index].name + "' must be numeric");
-    }
-  }
-}
 
 Evaluator::Evaluator(Model model)
     : model_(std::move(model)), plan_(model_), planes_(make_planes(model_)) {}

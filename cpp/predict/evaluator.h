@@ -33,7 +33,4 @@ class Evaluator {
   std::vector<std::uint8_t> planes_;
 };
 
-/// Throws std::invalid_argument unless the table's columns can be read as these features.
-void check_columns(const Table& table, std::span<const Feature> features);
-
 }  // namespace tabbyboost

@@ -126,6 +126,7 @@ void Team::wake_helpers() {
 }
 
 void Team::post(std::size_t count, const void* task, Invoker invoke) {
+  const auto start = std::chrono::steady_clock::now();
   task_ = task;
   invoke_ = invoke;
   unfinished_.store(count, std::memory_order_relaxed);
@@ -139,6 +140,7 @@ void Team::post(std::size_t count, const void* task, Invoker invoke) {
   const auto finished = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
   while (!wait_for(finished, std::chrono::seconds(1))) {
   }
+  parallel_time_ += std::chrono::steady_clock::now() - start;
   if (failed_) {
     failed_ = false;
     std::rethrow_exception(std::exchange(failure_, nullptr));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -29,6 +30,9 @@ class Team {
   Team() : Team(1) {}
 
   std::size_t size() const { return shares_.size(); }
+
+  /// The time so far in loops that were shared out. The rest of a fit is its serial part.
+  double parallel_seconds() const { return parallel_time_.count(); }
 
   /// Calls `task(index, member)` for each index below `count`, and rethrows a task's exception.
   /// No two tasks with the same `member` run at once, so it may index scratch space.
@@ -59,6 +63,7 @@ class Team {
   std::vector<Share> shares_;
   const void* task_ = nullptr;
   Invoker invoke_ = nullptr;
+  std::chrono::duration<double> parallel_time_{};
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;
   std::atomic<bool> dismissed_ = false;

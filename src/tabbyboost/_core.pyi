@@ -79,6 +79,7 @@ class TrainResult:
     plan: Plan
     evaluation_losses: list[list[float]]
     best_iteration: int | None
+    parallel_seconds: float
     def take_evaluator(self, metadata: str) -> Evaluator: ...
 
 def train(
