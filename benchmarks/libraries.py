@@ -36,7 +36,14 @@ def _missing_as_level(table: Table) -> Table:
     return replace(table, train=convert(table.train), test=convert(table.test))
 
 
-def _rename(parameters: Parameters, **names: str) -> Parameters:
+def _sklearn_names(parameters: Parameters) -> Parameters:
+    """Keep the parameters that LightGBM and XGBoost have too, under their names."""
+    names = {
+        "iterations": "n_estimators",
+        "depth": "max_depth",
+        "learning_rate": "learning_rate",
+        "border_count": "max_bin",
+    }
     return {new: parameters[old] for old, new in names.items() if old in parameters}
 
 
@@ -61,13 +68,7 @@ def _catboost(table: Table, parameters: Parameters, threads: int) -> Contender:
 def _lightgbm(table: Table, parameters: Parameters, threads: int) -> Contender:
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    own = _rename(
-        parameters,
-        iterations="n_estimators",
-        depth="max_depth",
-        learning_rate="learning_rate",
-        border_count="max_bin",
-    )
+    own = _sklearn_names(parameters)
     if "depth" in parameters:
         own["num_leaves"] = 2 ** parameters["depth"]
     kind = LGBMRegressor if table.task == "regression" else LGBMClassifier
@@ -77,15 +78,8 @@ def _lightgbm(table: Table, parameters: Parameters, threads: int) -> Contender:
 def _xgboost(table: Table, parameters: Parameters, threads: int) -> Contender:
     from xgboost import XGBClassifier, XGBRegressor
 
-    own = _rename(
-        parameters,
-        iterations="n_estimators",
-        depth="max_depth",
-        learning_rate="learning_rate",
-        border_count="max_bin",
-    )
     kind = XGBRegressor if table.task == "regression" else XGBClassifier
-    estimator = kind(**own, n_jobs=threads, enable_categorical=True)
+    estimator = kind(**_sklearn_names(parameters), n_jobs=threads, enable_categorical=True)
     return Contender(estimator, _missing_as_level(table), {}, {})
 
 

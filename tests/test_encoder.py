@@ -71,5 +71,7 @@ def test_bad_input():
         OrderedTargetEncoder().fit([[1], [2], [3]], ["a", "b", "c"])
     with pytest.raises(CatBoostError, match="prior_weight"):
         OrderedTargetEncoder(prior_weight=-1).fit([[1]], [1])
+    with pytest.raises(CatBoostError, match=r"sample_weight .* row 1"):
+        OrderedTargetEncoder().fit([[1], [1]], [0, 1], [1, 1e39])
     with pytest.raises(ValueError, match="not fitted"):
         OrderedTargetEncoder().transform([[1]])

@@ -13,6 +13,7 @@ from tabbyboost._parameter_types import Real
 from tabbyboost._parameters import PARAMETERS, Parameter
 from tabbyboost._sklearn import BaseEstimator, NotFittedError, TransformerMixin
 
+_MAX_WEIGHT = 1e38  # The core holds weights as float32, and here they are not rescaled.
 _PRIOR = Parameter("prior", Real(-MAX_MAGNITUDE, MAX_MAGNITUDE), None, "")
 _PRIOR_WEIGHT = Parameter("prior_weight", Real(0, MAX_MAGNITUDE), 1.0, "")
 
@@ -87,10 +88,13 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         ndarray of shape (n, n_features)
         """
         schema, table = learn_schema(X, None, all_categorical=True)
+        weights = read_weights(sample_weight, table.rows)
+        if weights is not None and weights.max() > _MAX_WEIGHT:
+            raise CatBoostError(f"sample_weight is above {_MAX_WEIGHT} in row {weights.argmax()}")
         self._encoder, encoded = _core.TargetEncoder.fit(
             table,
             read_encoder_targets(y, table.rows),
-            read_weights(sample_weight, table.rows),
+            weights,
             _PRIOR.check(self.prior),
             _PRIOR_WEIGHT.check(self.prior_weight),
             PARAMETERS["has_time"].check(self.has_time),
