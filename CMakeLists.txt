@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(tabbyboost LANGUAGES CXX)
 
-option(TABBYBOOST_PYTHON "Build the Python extension modules" ${SKBUILD})
+option(TABBYBOOST_PYTHON "Build the Python extension modules" OFF)
 option(TABBYBOOST_TESTS "Build the C++ unit tests" OFF)
 option(TABBYBOOST_OPENMP "Start threads through OpenMP where the compiler has it" ON)
 option(TABBYBOOST_WERROR "Treat warnings as errors" OFF)
