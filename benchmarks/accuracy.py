@@ -51,12 +51,12 @@ def main() -> None:
 
     print("| table | rows | loss | against CatBoost | fit, s | CatBoost's fit, s | predict |")
     print("|---" * 7 + "|")
-    losses, first_losses, fits, predictions = {}, {}, [], []
+    losses, fits, predictions = {}, [], []
     for name, entry in index.items():
         seeds = range(1 if entry["rows"] >= ONE_SEED_FROM_ROWS else 3)
         ours = [measure(Job("tabbyboost", name, folder, {"random_state": seed})) for seed in seeds]
         loss, fit, predict = (fmean(x[key] for x in ours) for key in ("loss", "fit", "predict"))
-        losses[name], first_losses[name] = loss, ours[0]["loss"]
+        losses[name] = loss
         timing = " | "
         if name not in arguments.untimed:
             peer = measure(Job("catboost", name, folder))
@@ -76,7 +76,7 @@ def main() -> None:
     for title, parameters in VARIANTS.items() if arguments.variants else ():
         ratios = [
             measure(Job("tabbyboost", name, folder, parameters))["loss"] / loss
-            for name, loss in first_losses.items()
+            for name, loss in losses.items()
         ]
         print(
             f"{title}: {geometric_mean(ratios) - 1:+.2%} against our defaults, "
