@@ -1,4 +1,4 @@
-// The rules for settings that are chosen from the size of the data. docs/algorithm.md gives
+// The rules for settings that are chosen from the size of the data. docs/accuracy.md gives
 // reasons.
 #pragma once
 

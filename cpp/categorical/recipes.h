@@ -30,7 +30,6 @@ class Recipes {
  public:
   Recipes(Labels labels, const Objective& objective);
 
-  std::size_t target_count() const { return targets_.size(); }
   std::size_t variant_count() const { return targets_.front().grids.size(); }
 
   /// Sets the totals of a target, centred on its prior and scaled to variance 1. If `earlier` is
