@@ -62,9 +62,11 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _quickest(call: Callable[[], object], first: float, seconds: float) -> float:
-    times = [first]
-    while sum(times) < seconds:
+def quickest(call: Callable[[], object], seconds: float = 0.5, first: float | None = None) -> float:
+    """Repeat a call for about this long, counting a `first` time, and return its least."""
+    times = [_seconds(call) if first is None else first]
+    end = time.perf_counter() + seconds - times[0]
+    while time.perf_counter() < end:
         times.append(_seconds(call))
     return min(times)
 
@@ -92,8 +94,8 @@ def _measure_here(job: Job) -> Result:
     memory_before = _memory_mb("VmRSS")
     first_fit = _seconds(fit)
     memory = _memory_mb("VmHWM") - memory_before
-    fit_seconds = _quickest(fit, first_fit, FIT_SECONDS)
-    predict_seconds = _quickest(predict, _seconds(predict), PREDICT_SECONDS)
+    fit_seconds = quickest(fit, FIT_SECONDS, first_fit)
+    predict_seconds = quickest(predict, PREDICT_SECONDS)
     if table.task == "regression":
         loss = root_mean_squared_error(table.test_target, predict())
     else:

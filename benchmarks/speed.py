@@ -141,8 +141,8 @@ def serial_seconds(job: Job) -> float:
     estimator = LIBRARIES[job.library](table, job.parameters, job.threads).estimator
     train, results = _core.train, []
 
-    def recording(*arguments: Any) -> Any:
-        results.append(train(*arguments))
+    def recording(**arguments: Any) -> Any:
+        results.append(train(**arguments))
         return results[-1]
 
     with mock.patch.object(_core, "train", recording):

@@ -7,7 +7,7 @@ from tabbyboost._parameters import PARAMETERS
 INTRODUCTION = """\
 # Parameters
 
-<!-- Written by docs/make_parameters.py from src/tabbyboost/_parameters.py. -->
+<!-- Written by docs/make_parameters/definitions.py from src/tabbyboost/_parameters.py. -->
 
 `CatBoostClassifier` and `CatBoostRegressor` take the first ten by position, and all by name. `fit`
 checks them, and refuses one that could have no effect. An alias overrides a default; two values

@@ -40,6 +40,8 @@ class Reader(io.BytesIO):
         return Record(
             name=self.text(),
             is_categorical=self.number("?"),
+            is_ignored=self.number("?"),
+            had_missing=self.number("?"),
             origin=self.number("d"),
             levels_are_numbers=self.number("?"),
             levels=self.many(self.text),
@@ -83,6 +85,7 @@ def parse(estimator):
     depths, splits = file.array("u1").tolist(), iter(file.many(file.split))
     values, weights = iter(file.array("<f4")), iter(file.array("<f4"))
     model.bias, model.scale, model.link = file.array("<f8"), file.number("d"), file.number("B")
+    model.row_sketch = file.array("<i4")
     model.metadata = json.loads(file.text())
     assert file.number("I") == zlib.crc32(content[:-4])
     assert not file.read()

@@ -1,4 +1,6 @@
 import datetime
+import sys
+import tracemalloc
 from decimal import Decimal
 
 import numpy as np
@@ -6,9 +8,18 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import scipy.sparse
+from hypothesis import given
+from hypothesis import strategies as st
 from tables import mixed_table, raw
 
-from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor
+from tabbyboost import (
+    CatBoostClassifier,
+    CatBoostError,
+    CatBoostRegressor,
+    OrderedTargetEncoder,
+    Pool,
+)
 
 
 def fit(X, y, **parameters):
@@ -27,6 +38,10 @@ def reversed_categories(frame):
     return frame.assign(city=convert("city"), shop=convert("shop"))
 
 
+def in_chunks(table):
+    return pa.concat_tables([table[:3], table[3:3], table[3:270], table[270:]])
+
+
 CONTAINERS = {
     "objects": lambda frame: frame.astype(object),
     "object array": lambda frame: frame.to_numpy(object),
@@ -40,6 +55,22 @@ CONTAINERS = {
     "polars": pl.from_pandas,
     "polars categories": lambda frame: pl.from_pandas(reversed_categories(frame)),
     "arrow": pa.Table.from_pandas,
+    "arrow batch": pa.RecordBatch.from_pandas,
+    "arrow chunks": lambda frame: in_chunks(pa.Table.from_pandas(frame)),
+    "arrow chunked categories": lambda frame: pa.concat_tables(
+        pa.table(
+            {
+                name: column.dictionary_encode() if name == "shop" else column
+                for name, column in zip(part.column_names, part.columns, strict=True)
+            }
+        )
+        for part in map(pa.table, in_chunks(pa.Table.from_pandas(frame)).to_batches())
+    ),
+    "polars chunks": lambda frame: pl.from_arrow(in_chunks(pa.table(frame)), rechunk=False),
+    "python strings": lambda frame: frame.astype({"city": "string[python]"}),
+    "series": lambda frame: dict(frame.items()),
+    "polars series": lambda frame: pl.from_pandas(frame).to_dict(),
+    "pool": Pool,
     "arrow categories": lambda frame: pa.Table.from_pandas(reversed_categories(frame)),
 }
 
@@ -48,8 +79,11 @@ CONTAINERS = {
 def test_the_container_does_not_matter(convert):
     X, y = mixed_table(500, "regression")
     X = X.astype({"colour": int})
-    expected = fit(X, y, cat_features=[4])
-    model = fit(convert(X), y, cat_features=[4])
+    X["shop"] += np.where(X.age > 80, " with a name too long for a view", "")
+    weights = np.arange(500) % 7
+    expected = CatBoostRegressor(25, cat_features=[4]).fit(X, y, weights)
+    arguments = (Pool(X, y, weight=weights),) if convert is Pool else (convert(X), y, weights)
+    model = CatBoostRegressor(25, cat_features=[4]).fit(*arguments)
     assert model.model_.cat_features == (2, 3, 4, 5)
     assert np.array_equal(raw(model, X), raw(expected, X))
     assert np.array_equal(raw(expected, convert(X)), raw(expected, X))
@@ -172,6 +206,135 @@ def test_label_containers(convert, labels):
     model = CatBoostClassifier(50).fit([[0], [1]] * 10, convert(labels * 10))
     assert repr(model.predict([[0], [1]]).tolist()) == repr(labels)
     assert model.classes_.tolist() == sorted(labels)
+
+
+@pytest.mark.parametrize("layout", ["csr_matrix", "csc_array", "coo_array", "lil_matrix"])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2", bool])
+def test_sparse_matrices_equal_dense_ones(layout, dtype):
+    rng = np.random.default_rng(0)
+    X = (rng.integers(-20, 20, size=(3000, 6)) * (rng.random((3000, 6)) < 0.2)).astype(dtype)
+    y, weights = X[:, 0] * 2.0 + X[:, 5] + rng.normal(size=3000), np.arange(3000) % 3
+    sparse = getattr(scipy.sparse, layout)(X)
+    expected = CatBoostRegressor(20, cat_features=[5]).fit(X, y, weights, (X[:50], y[:50]))
+    model = CatBoostRegressor(20, cat_features=[5]).fit(sparse, y, weights, (X[:50], y[:50]))
+    assert np.array_equal(model.predict(sparse), expected.predict(X))
+
+
+def test_a_sparse_matrix_with_repeated_entries_is_summed_and_left_alone():
+    X = scipy.sparse.csc_array(([1.0, 2.0, 5.0], [1, 1, 0], [0, 3]), shape=(3, 1))
+    assert memorise(X, [5, 3, 0]).predict([[5], [3], [0]]) == pytest.approx([5, 3, 0], abs=0.1)
+    assert X.indices.tolist() == [1, 1, 0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked for its memory")
+def test_a_sparse_table_beyond_the_machine_is_refused():
+    rows = 20_000_000
+    with pytest.raises(CatBoostError, match="would take 2000 GB"):
+        fit(scipy.sparse.csc_array((rows, 100_000)), np.broadcast_to(0.0, rows))
+
+
+FLOAT_CONTAINERS = {
+    "rows": lambda X: X,
+    "float32 columns": lambda X: np.asfortranarray(X, np.float32),
+    "big-endian": lambda X: X.astype(">f8"),
+    "masked": lambda X: np.ma.masked_less(X, -2),
+    "pandas": pd.DataFrame,
+    "nullable": lambda X: pd.DataFrame(X).where(X > -2).astype("Float64"),
+    "polars with nulls": lambda X: pl.from_pandas(pd.DataFrame(X).where(X > -2).add_prefix("x")),
+    "arrow chunks": lambda X: in_chunks(pa.table(pd.DataFrame(X).where(X > -2))),
+}
+
+
+@pytest.mark.parametrize("convert", FLOAT_CONTAINERS.values(), ids=FLOAT_CONTAINERS)
+def test_floats_are_not_copied(convert):
+    X = convert(np.random.default_rng(0).normal(size=(100_000, 3)))
+    Pool(X)
+    arrow_bytes = pa.total_allocated_bytes()
+    tracemalloc.start()
+    pool = Pool(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak + pa.total_allocated_bytes() - arrow_bytes < 4 * len(pool)
+
+
+def test_text_that_spells_measurements_is_numeric():
+    X, y = mixed_table(300, "regression")
+    X = X[["size", "age", "flag"]].astype({"age": int})
+    expected = fit(X, y).predict(X)
+    as_text = X.assign(size=X["size"].map(repr))
+    for table in (as_text, pl.from_pandas(as_text), as_text.to_numpy(object), X.to_numpy(str)):
+        assert np.array_equal(fit(table, y).predict(table), expected)
+    codes = pd.DataFrame({"zip": ["150", "151"], "icd": ["01.5", "2.5"], "id": ["1_0.5", "2"]})
+    assert fit(codes, [1, 2]).model_.cat_features == (0, 1, 2)
+    with pytest.warns(UserWarning, match=r"'size' is taken as categorical.*\['\?'\]"):
+        fit(as_text.replace("nan", "?"), y)
+
+
+@pytest.mark.parametrize("container", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [datetime.time(hour, 0, 0, 1) for hour in range(4)],
+        [datetime.timedelta(microseconds=step) for step in range(4)],
+        [datetime.date(1, 1, 1), *(datetime.date(9999, 1, day) for day in (1, 2, 3))],
+        [Decimal("1.001"), Decimal("1.002"), Decimal("-5"), Decimal("1e6")],
+        [True, False],
+    ],
+    ids=lambda values: type(values[0]).__name__,
+)
+def test_other_kinds_of_value(container, values):
+    column, y = {"x": [*values, None]}, np.arange(len(values) + 1) ** 2 % 7
+    model = memorise(container(column), y)
+    assert model.model_.cat_features == ()
+    np.testing.assert_allclose(model.predict(column), y, atol=0.1)
+
+
+@given(st.lists(st.none() | st.text("ab\0é", max_size=20), min_size=2, max_size=30, unique=True))
+def test_any_distinct_texts_are_distinct_levels(levels):
+    y = np.arange(len(levels))
+    encoder = OrderedTargetEncoder(prior_weight=0).fit(pa.table({"x": levels}), y)
+    for container in (dict, pl.DataFrame, pd.DataFrame):
+        assert encoder.transform(container({"x": levels}))[:, 0].tolist() == y.tolist()
+
+
+def test_a_column_of_numbers_that_became_text_keeps_its_levels_and_gaps():
+    X = pd.DataFrame({"n": [4, 7, None] * 10})
+    model = memorise(X, [1, 2, 3] * 10, cat_features=["n"], unknown_categories="error")
+    assert np.array_equal(model.predict(X.map(str)), model.predict(X))
+
+
+def test_unknown_categories():
+    X, y = {"c": ["a", "b"] * 5, "x": range(10)}, range(10)
+    new = {"c": ["a", "new", None], "x": [None, 1, 2]}
+    model = fit(X, y)
+    expected = model.predict(new)
+    assert model.model_.count_unknown(new) == {"c": 2, "x": 1}
+    assert model.model_.count_unknown(X) == {}
+    with pytest.warns(UserWarning, match="2 in column 'c', the first being 'new' in row 1"):
+        assert np.array_equal(model.set_params(unknown_categories="warn").predict(new), expected)
+    strict = fit(X, y, unknown_categories="error")
+    with pytest.raises(CatBoostError, match="'new' in row 1"):
+        strict.model_.predict(new)
+    with pytest.raises(CatBoostError, match="eval_set has categories"):
+        strict.fit(X, y, eval_set=(new, [1, 2, 3]))
+
+
+@pytest.mark.parametrize(
+    ("X", "y"), [([[1, "a"]] * 40, range(40)), ([[1], [2], [3]], [7, 7, 7]), ([[1, "a"]], [7])]
+)
+def test_constant_data_gives_a_constant_model(X, y):
+    with pytest.warns(UserWarning, match="constant"):
+        model = CatBoostRegressor().fit(X, y)
+    assert model.predict(X) == pytest.approx(np.mean(y))
+
+
+def test_a_bare_row():
+    X, y = mixed_table(100)
+    model = CatBoostClassifier(10).fit(X, y)
+    expected = model.predict_proba(X[:1])
+    assert np.array_equal(model.predict_proba(X.iloc[0].to_dict()), expected)
+    for row in (X.iloc[0].tolist(), X.iloc[0][::-1]):
+        assert np.array_equal(model.predict_proba(row), expected[0])
 
 
 X4 = [[1], [2], [3], [4]]

@@ -62,7 +62,7 @@ def test_final_statistics_follow_their_recipes(task):
         for index, recipe in enumerate(table.statistics):
             value = np.bincount(groups, weights)
             if recipe.kind == reference_model.COUNT:
-                value += recipe.prior_weight
+                value = np.bincount(groups) + recipe.prior_weight
             else:
                 is_mean = recipe.kind == reference_model.TARGET_MEAN
                 total = np.bincount(groups, weights * (y if is_mean else y == recipe.target_class))
@@ -174,3 +174,13 @@ def test_any_small_table_trains_to_finite_scores(data, task, rows, parameters):
     assert np.isfinite(size)
     expected = reference_model.predict_raw(parsed, X)
     np.testing.assert_allclose(raw(model, X), expected, atol=1e-5 * size, equal_nan=False)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_weights_that_follow_the_label_do_not_leak_it(task):
+    rng = np.random.default_rng(0)
+    X = {"id": rng.integers(3000, size=3000).astype(str)}
+    y = rng.integers(3 if task == "multiclass" else 2, size=3000)
+    model = estimator(task, iterations=30, learning_rate=0.2).fit(X, y, 1.0 + 2 * y)
+    (learn,) = model.evals_result_["learn"].values()
+    assert learn[-1] > 0.9 * learn[0]

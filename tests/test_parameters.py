@@ -3,6 +3,7 @@ import inspect
 import jsonschema
 import numpy as np
 import pytest
+import reference_model
 from tables import estimator, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor
@@ -39,7 +40,24 @@ def test_the_schema_agrees_with_validation(kind):
     validator = jsonschema.Draft202012Validator(schema)
     validator.validate(kind().get_params())
     assert not validator.is_valid({"dept": 3})
-    probes = [None, True, -1, 0, 0.5, 1, 6.0, 17, 70_000, 1e40, "Plain", "1gb", "x", [0, "a"], [-1]]
+    probes = [
+        None,
+        True,
+        -1,
+        0,
+        0.5,
+        1,
+        6.0,
+        17,
+        70_000,
+        1e40,
+        "Plain",
+        "1gb",
+        "x",
+        [0, "a"],
+        [-1],
+        [],
+    ]
     for name, parameter in PARAMETERS.items():
         for value in probes:
             try:
@@ -66,6 +84,11 @@ CHANGES = {
     "bootstrap_type": "Bernoulli",
     "subsample": 0.4,
     "rsm": 0.5,
+    "leaf_estimation_iterations": 3,
+    "min_data_in_leaf": 40,
+    "nan_mode": "Max",
+    "ignored_features": ["shop"],
+    "feature_weights": {"size": 0.1},
     "one_hot_max_size": 100,
     "max_ctr_complexity": 1,
     "model_size_reg": 0,
@@ -111,6 +134,25 @@ def test_aliases():
         ({"has_time": True, "permutation_count": 3}, "permutation_count"),
         ({"early_stopping_rounds": 5}, "needs an eval_set"),
         ({"use_best_model": True}, "needs an eval_set"),
+        ({"task_type": "GPU"}, "task_type must be 'CPU' .*no GPU"),
+        ({"grow_policy": "Lossguide"}, "grow_policy .*raise depth"),
+        ({"text_features": [0]}, "text_features .*cat_features"),
+        ({"num_leaves": 31}, "num_leaves .*set depth"),
+        ({"devices": "0:1"}, "devices .*no GPU"),
+        ({"od_type": "IncToDec"}, "od_type must be 'Iter'"),
+        ({"silent": True, "verbose": 10}, "conflict"),
+        ({"class_weights": [1, 2]}, "2 weights for 3 classes"),
+        ({"class_weights": {"0": 2}}, "keys .'0'."),
+        ({"class_weights": [0, 0, 0]}, "weight zero"),
+        ({"class_weight": "balanced", "auto_class_weights": "Balanced"}, "conflict"),
+        ({"scale_pos_weight": 2}, "two classes"),
+        ({"feature_weights": [1, 2]}, "2 values for 1 columns"),
+        ({"ignored_features": ["a"]}, "ignored_features has the name 'a'"),
+        ({"eval_metric": "F1"}, "TotalF1"),
+        ({"eval_metric": "R2"}, "'R2' is not a metric of classification"),
+        ({"custom_metric": "MCC:top=3"}, "no setting called top"),
+        ({"snapshot_file": "s", "allow_writing_files": False}, "conflicts"),
+        ({"save_snapshot": True}, "snapshot_file"),
         ({"loss_function": "RMSE"}, "does not suit"),
         ({"loss_function": "Logloss"}, "3 classes"),
     ],
@@ -119,3 +161,88 @@ def test_fit_refuses(parameters, message):
     model = CatBoostClassifier(**parameters)
     with pytest.raises(CatBoostError, match=message):
         model.fit([[0], [1], [2]], [0, 1, 2])
+
+
+def test_overrides_hold_for_one_fit(capfd):
+    X, y = mixed_table(100)
+    model = CatBoostClassifier(5, verbose=1).fit(X, y, logging_level="Silent", max_depth=2)
+    assert capfd.readouterr().out == ""
+    assert (model.get_all_params()["depth"], model.depth) == (2, 6)
+    with pytest.raises(TypeError, match="'dept'"):
+        model.fit(X, y, dept=2)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "weights"),
+    [
+        ({"class_weights": [1, 4]}, [1, 4]),
+        ({"class_weight": {np.str_("b"): 4}}, [1, 4]),
+        ({"scale_pos_weight": 4}, [1, 4]),
+        ({"class_weight": "balanced"}, [1, 4]),
+        ({"auto_class_weights": "Balanced"}, [1, 4]),
+        ({"auto_class_weights": "SqrtBalanced"}, [1, 2]),
+    ],
+)
+def test_class_weights_are_sample_weights(parameters, weights):
+    X, score = mixed_table(500, "regression")
+    is_high = score > np.quantile(score, 0.8)
+    y = np.where(is_high, "b", "a")
+    expected = CatBoostClassifier(20).fit(X, y, np.take(weights, is_high.astype(int)))
+    assert np.array_equal(raw(CatBoostClassifier(20, **parameters).fit(X, y), X), raw(expected, X))
+
+
+@pytest.mark.parametrize("has_gaps", [True, False])
+@pytest.mark.parametrize(("mode", "twin"), [("Min", 0), ("Max", 99)])
+def test_nan_mode_ranks_gaps_at_one_end(mode, twin, has_gaps):
+    x = np.r_[np.arange(100.0), [np.nan] * 30 * has_gaps]
+    model = CatBoostRegressor(60, nan_mode=mode).fit(
+        x[:, None], np.sin(np.nan_to_num(x, nan=50) / 9)
+    )
+    splits = [split for tree in reference_model.parse(model).trees for split in tree.splits]
+    assert {x.missing_goes_right for x in splits if np.isfinite(x.border)} == {mode == "Max"}
+    assert has_gaps or model.predict([[None]]) == model.predict([[twin]])
+
+
+def test_nan_mode_forbidden_refuses_gaps_at_any_time():
+    model = CatBoostRegressor(5, nan_mode="Forbidden").fit({"x": [1, 2], "c": ["a", None]}, [1, 2])
+    gaps = {"x": [1, None], "c": ["a", "a"]}
+    for call in (lambda: model.fit(gaps, [1, 2]), lambda: model.model_.predict(gaps)):
+        with pytest.raises(CatBoostError, match=r"column 'x'.* row 1"):
+            call()
+
+
+def test_an_ignored_column_is_never_read():
+    X, y = mixed_table(300, "regression")
+    expected = CatBoostRegressor(20).fit(X, y).predict(X)
+    model = CatBoostRegressor(20, ignored_features=["junk"]).fit(X.assign(junk=[[1]] * 300), y)
+    assert np.array_equal(model.predict(X), expected)
+
+
+def test_a_column_of_weight_zero_has_no_effect():
+    X, y = mixed_table(600, "regression")
+    model = CatBoostRegressor(50, feature_weights={"size": 0, 3: 0}).fit(X, y)
+    assert np.array_equal(model.predict(X), model.predict(X.assign(size=0, shop="other")))
+
+
+def test_small_leaves_take_an_ancestors_value():
+    X, y = np.random.default_rng(0).normal(size=(300, 3)), np.random.default_rng(1).normal(size=300)
+    model = CatBoostRegressor(1, 4, 1.0, 0, min_data_in_leaf=30).fit(X, y)
+    leaves = model.calc_leaf_indexes(X)[:, 0]
+    assert np.bincount(leaves)[leaves].min() < 30
+    for leaf, predicted in zip(leaves, model.predict(X), strict=True):
+        nodes = (leaves % width == leaf % width for width in (16, 8, 4, 2, 1))
+        assert predicted == pytest.approx(
+            y[next(x for x in nodes if x.sum() >= 30)].mean(), abs=1e-6
+        )
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_many_newton_steps_reach_the_best_leaf_values(classes):
+    rng = np.random.default_rng(0)
+    x = rng.random(4000) < 0.1
+    y = np.where(
+        x & (rng.random(4000) < 0.9), 1, rng.integers(classes, size=4000) * (rng.random(4000) < 0.1)
+    )
+    model = CatBoostClassifier(1, 1, 1.0, 0, leaf_estimation_iterations=50).fit(x[:, None], y)
+    shares = [np.bincount(y[x == side], minlength=classes) / (x == side).sum() for side in (0, 1)]
+    np.testing.assert_allclose(model.predict_proba([[0], [1]]), shares, atol=0.02)

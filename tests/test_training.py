@@ -79,7 +79,7 @@ def test_leaves_are_fitted_on_ordered_statistics(task, mode):
         recipe = table.statistics[split.statistic]
         groups = reference_model.table_keys(model, frame, table)
         if recipe.kind == reference_model.COUNT:
-            return (groups[:, None] == groups) @ weights > recipe.borders[split.value]
+            return (groups[:, None] == groups).sum(axis=1) > recipe.borders[split.value]
         target = y if recipe.kind == reference_model.TARGET_MEAN else y == recipe.target_class
         total = reference_trainer.ordered_sums(groups, weights * target)
         count = reference_trainer.ordered_sums(groups, weights)

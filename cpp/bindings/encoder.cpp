@@ -14,28 +14,28 @@ using Encoded = py::array_t<double, py::array::f_style>;
 using ColumnState = std::tuple<std::vector<std::string>, bool, std::vector<double>>;
 using State = std::pair<double, std::vector<ColumnState>>;
 
-std::pair<TargetEncoder, Encoded> fit(const PythonTable& input,
+std::pair<TargetEncoder, Encoded> fit(const Table& input,
                                       const ContiguousArray<double>& targets,
                                       const std::optional<ContiguousArray<float>>& weights,
                                       std::optional<double> prior, double prior_weight,
                                       bool has_time, std::uint64_t seed) {
-  Encoded encoded({input.table.rows, input.table.columns.size()});
+  Encoded encoded({input.rows, input.columns.size()});
   double* values = encoded.mutable_data();
   const Labels labels{span_of(targets), weights ? weights->data() : nullptr};
   TargetEncoder encoder;
   {
     const py::gil_scoped_release release;
     encoder =
-        TargetEncoder::fit(input.table, labels, {prior, prior_weight, has_time, seed}, values);
+        TargetEncoder::fit(input, labels, {prior, prior_weight, has_time, seed}, values);
   }
   return {std::move(encoder), encoded};
 }
 
-Encoded transform(const TargetEncoder& self, const PythonTable& input) {
-  Encoded encoded({input.table.rows, input.table.columns.size()});
+Encoded transform(const TargetEncoder& self, const Table& input) {
+  Encoded encoded({input.rows, input.columns.size()});
   double* values = encoded.mutable_data();
   const py::gil_scoped_release release;
-  self.transform(input.table, values);
+  self.transform(input, values);
   return encoded;
 }
 
@@ -73,7 +73,8 @@ void bind_encoder(py::module_& module) {
                   py::arg("prior"), py::arg("prior_weight"), py::arg("has_time"), py::arg("seed"))
       .def("transform", transform, py::arg("table"))
       .def_readonly("prior", &TargetEncoder::prior)
-      .def(py::pickle(&to_state, &from_state));
+      .def("to_state", to_state)
+      .def_static("from_state", from_state);
 }
 
 }  // namespace tabbyboost

@@ -1,20 +1,43 @@
-#include <memory>
 #include <string_view>
 
 #include "bindings/bindings.h"
+#include "data/unknown_values.h"
+#include "model/edit.h"
 #include "model/model_file.h"
 #include "predict/evaluator.h"
 
 namespace tabbyboost {
 namespace {
 
-py::array_t<double> predict(const Evaluator& self, const PythonTable& input, bool raw,
-                            std::size_t threads) {
-  py::array_t<double> result({input.table.rows, self.width(raw)});
+py::array_t<double> predict(const Evaluator& self, const Table& table, bool raw,
+                            std::size_t threads, std::size_t first_tree,
+                            const std::vector<std::size_t>& stage_ends,
+                            const OptionalNumbers& baseline) {
+  if (baseline && span_of(baseline).size() != table.rows * self.model().outputs()) {
+    throw std::invalid_argument("baseline must have " + std::to_string(self.model().outputs()) +
+                                " value(s) for each row with this model");
+  }
+  const Query query{raw, threads, Range{first_tree, stage_ends.at(stage_ends.size() - 1)},
+                    stage_ends, span_of(baseline).data()};
+  py::array_t<double> result({stage_ends.size(), table.rows, self.width(raw)});
   double* values = result.mutable_data();
   const py::gil_scoped_release release;
-  self.predict(input.table, raw, threads, values);
+  self.predict(table, query, values);
   return result;
+}
+
+py::array_t<std::uint32_t> find_leaves(const Evaluator& self, const Table& table,
+                                       std::size_t threads, std::size_t first, std::size_t end) {
+  py::array_t<std::uint32_t> result({table.rows, end - first});
+  std::uint32_t* leaves = result.mutable_data();
+  const py::gil_scoped_release release;
+  self.find_leaves(table, {first, end}, threads, leaves);
+  return result;
+}
+
+std::unique_ptr<Evaluator> with_metadata(Model model, std::string metadata) {
+  model.metadata = std::move(metadata);
+  return std::make_unique<Evaluator>(std::move(model));
 }
 
 template <auto Field>
@@ -27,21 +50,56 @@ auto each_feature(const Evaluator& self) {
 }  // namespace
 
 void bind_model(py::module_& module) {
+  using WithoutGil = py::call_guard<py::gil_scoped_release>;
   module.attr("MAX_CLASSES") = kMaxOutputs;
+  py::class_<UnknownValues>(module, "UnknownValues")
+      .def_readonly("feature", &UnknownValues::feature)
+      .def_readonly("count", &UnknownValues::count)
+      .def_readonly("first_row", &UnknownValues::first_row)
+      .def_readonly("first_level", &UnknownValues::first_level);
   py::class_<Evaluator>(module, "Evaluator")
       .def(py::init([](std::string_view file) {
-             const py::gil_scoped_release release;
-             return std::make_unique<Evaluator>(deserialize(file));
-           }),
-           py::arg("file"))
+        const py::gil_scoped_release release;
+        return std::make_unique<Evaluator>(deserialize(file));
+      }))
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
-      .def("predict", predict, py::arg("table"), py::arg("raw"), py::arg("threads"))
+      .def("predict", predict)
+      .def("find_leaves", find_leaves)
+      .def(
+          "find_unknown",
+          [](const Evaluator& self, const Table& table, bool numeric, bool categorical) {
+            return find_unknown_values(table, self.model().features, numeric, categorical);
+          },
+          WithoutGil())
+      .def(
+          "slice",
+          [](const Evaluator& self, std::size_t first, std::size_t end, std::string metadata) {
+            return with_metadata(slice_trees(self.model(), {first, end}), std::move(metadata));
+          },
+          WithoutGil())
+      .def_static(
+          "sum",
+          [](const std::vector<std::pair<const Evaluator*, double>>& terms, std::string metadata) {
+            std::vector<const Model*> models;
+            std::vector<double> weights;
+            for (const auto& [evaluator, weight] : terms) {
+              models.push_back(&evaluator->model());
+              weights.push_back(weight);
+            }
+            return with_metadata(sum_models(models, weights), std::move(metadata));
+          },
+          WithoutGil())
       .def_property_readonly("metadata",
                              [](const Evaluator& self) { return self.model().metadata; })
       .def_property_readonly("tree_count",
                              [](const Evaluator& self) { return self.model().depths.size(); })
+      .def_property_readonly("split_count",
+                             [](const Evaluator& self) { return self.model().splits.size(); })
+      .def_property_readonly("outputs", [](const Evaluator& self) { return self.model().outputs(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
-      .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>);
+      .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
+      .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>)
+      .def_property_readonly("levels_are_numbers", each_feature<&Feature::levels_are_numbers>);
 }
 
 }  // namespace tabbyboost

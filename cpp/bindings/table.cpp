@@ -1,83 +1,142 @@
 #include <bit>
-#include <optional>
-#include <string>
 
 #include "bindings/bindings.h"
+#include "data/arrow.h"
 #include "data/categories.h"
 
 namespace tabbyboost {
 namespace {
 
-ValueType value_type(const py::dtype& type) {
-  const auto size_step = std::countr_zero(static_cast<unsigned>(type.itemsize()));
-  const auto sized = [&](ValueType smallest) {
-    return static_cast<ValueType>(static_cast<int>(smallest) + size_step);
-  };
-  if (type.byteorder() != '>' && type.itemsize() <= 8) {
-    if (type.kind() == 'f' && type.itemsize() == 4) return ValueType::kFloat32;
-    if (type.kind() == 'f' && type.itemsize() == 8) return ValueType::kFloat64;
-    if (type.kind() == 'i') return sized(ValueType::kInt8);
-    if (type.kind() == 'u' || type.kind() == 'b') return sized(ValueType::kUInt8);
+/// A view of the first axis of an array, `offset` bytes in.
+Column view_array(const py::array& array, py::ssize_t offset = 0) {
+  const py::dtype type = array.dtype();
+  const char kind = type.kind();
+  const auto size = static_cast<unsigned>(type.itemsize());
+  if (size > 8 || (kind == 'f' ? size < 4 : kind != 'i' && kind != 'u' && kind != 'b')) {
+    throw py::type_error("the core cannot read an array of " + py::str(type).cast<std::string>());
   }
-  throw py::type_error("the core cannot read an array of " + py::str(type).cast<std::string>());
+  const ValueType smallest =
+      kind == 'f' ? ValueType::kFloat32 : (kind == 'i' ? ValueType::kInt8 : ValueType::kUInt8);
+  Column column;
+  column.data = static_cast<const std::byte*>(array.data()) + offset;
+  column.stride = array.strides(0);
+  column.type = static_cast<ValueType>(static_cast<int>(smallest) +
+                                       std::countr_zero(kind == 'f' ? size / 4 : size));
+  column.is_swapped = type.byteorder() == '>';
+  return column;
 }
 
-void require_shape(const PythonTable& self, const py::array& array, py::ssize_t dimensions) {
-  if (array.ndim() != dimensions || static_cast<std::size_t>(array.shape(0)) != self.table.rows) {
+void require_shape(const py::array& array, std::size_t rows, py::ssize_t dimensions = 1) {
+  if (array.ndim() != dimensions || static_cast<std::size_t>(array.shape(0)) != rows) {
     throw py::value_error("all columns must have the same number of rows");
   }
 }
 
-Column& add_view(PythonTable& self, const py::array& array, py::ssize_t offset) {
-  Column& column = self.table.columns.emplace_back();
-  column.data = static_cast<const std::byte*>(array.data()) + offset;
-  column.stride = array.strides(0);
-  column.type = value_type(array.dtype());
-  return column;
-}
-
-void add_matrix(PythonTable& self, const py::array& values) {
-  require_shape(self, values, 2);
-  self.owners.push_back(values);
-  self.table.columns.reserve(static_cast<std::size_t>(values.shape(1)));
-  for (py::ssize_t index = 0; index < values.shape(1); ++index) {
-    add_view(self, values, index * values.strides(1));
-  }
-}
-
-void add_numbers(PythonTable& self, const py::array& values,
-                 const std::optional<ContiguousArray<bool>>& missing, std::int64_t unit) {
-  require_shape(self, values, 1);
-  self.owners.push_back(values);
-  Column& column = add_view(self, values, 0);
+SizedColumn from_numbers(const py::array& values,
+                         const std::optional<ContiguousArray<bool>>& missing, std::int64_t unit) {
+  const auto rows = static_cast<std::size_t>(values.size());
+  require_shape(values, rows);
+  Column column = view_array(values);
   column.unit = unit;
   if (missing) {
-    require_shape(self, *missing, 1);
-    self.owners.push_back(*missing);
+    require_shape(*missing, rows);
     column.missing = missing->data();
+  }
+  column.owner = share(py::make_tuple(values, missing));
+  return {std::move(column), rows};
+}
+
+SizedColumn from_levels(const py::list& levels) {
+  TextList texts;
+  bool are_numbers = true;
+  for (const py::handle level : levels) {
+    are_numbers &= !py::isinstance<py::str>(level);
+    texts.push_back(py::isinstance<py::float_>(level) ? level_text(level.cast<double>())
+                                                      : std::string(py::str(level)));
+  }
+  Column column = text_column(std::move(texts));
+  column.spells_numbers = are_numbers;
+  return {std::move(column), levels.size()};
+}
+
+std::optional<SizedColumn> from_codes(const py::array& codes, const SizedColumn& levels) {
+  if (!levels.column.chunks.empty() || levels.column.is_coded()) return {};
+  SizedColumn coded = from_numbers(codes, std::nullopt, 1);
+  coded.column.levels = std::make_shared<const Column>(levels.column);
+  coded.column.level_count = levels.rows;
+  return coded;
+}
+
+std::optional<SizedColumn> from_arrow(const py::capsule& stream) {
+  void* pointer = PyCapsule_GetPointer(stream.ptr(), "arrow_array_stream");
+  if (pointer == nullptr) throw py::error_already_set();
+  return read_arrow_stream(pointer);
+}
+
+py::tuple factorize(const SizedColumn& self, std::size_t most_rows) {
+  const std::size_t rows = std::min(self.rows, most_rows);
+  py::array_t<CategoryId> ids(static_cast<py::ssize_t>(rows));
+  Feature feature;
+  learn_categories(self.column, {{0, rows}}, feature, ids.mutable_data());
+  py::list levels;
+  for (CategoryId id = 1; id <= feature.levels.size(); ++id) levels.append(feature.levels.level(id));
+  return py::make_tuple(ids, levels);
+}
+
+void set_column(Table& self, std::size_t index, const SizedColumn& column) {
+  if (column.rows != self.rows) throw py::value_error("all columns must have the same number of rows");
+  self.columns.at(index) = column.column;
+}
+
+void set_matrix(Table& self, const py::array& values) {
+  require_shape(values, self.rows, 2);
+  Column column = view_array(values);
+  column.owner = share(values);
+  self.columns.assign(static_cast<std::size_t>(values.shape(1)), column);
+  for (std::size_t index = 0; index < self.columns.size(); ++index) {
+    self.columns[index].data = static_cast<const std::byte*>(column.data) +
+                               static_cast<py::ssize_t>(index) * values.strides(1);
   }
 }
 
-void add_codes(PythonTable& self, const py::array& codes, const py::list& levels) {
-  add_numbers(self, codes, std::nullopt, 1);
-  Column& column = self.table.columns.back();
-  column.is_coded = column.levels_are_numbers = true;
-  for (const py::handle level : levels) {
-    column.levels_are_numbers &= !py::isinstance<py::str>(level);
-    column.levels.push_back(py::isinstance<py::float_>(level) ? level_text(level.cast<double>())
-                                                              : std::string(py::str(level)));
+void set_sparse(Table& self, const py::array& values, const ContiguousArray<std::int32_t>& rows,
+                const ContiguousArray<std::int64_t>& starts) {
+  require_shape(values, static_cast<std::size_t>(rows.size()));
+  require_shape(starts, self.columns.size() + 1);
+  const std::span places = span_of(starts);
+  if (!std::ranges::is_sorted(places) || places.front() < 0 || places.back() > rows.size()) {
+    throw py::value_error("the sparse matrix's index pointers are out of order");
+  }
+  const auto owner = share(py::make_tuple(values, rows));
+  for (std::size_t index = 0; index < self.columns.size(); ++index) {
+    Column& column = self.columns[index] = view_array(values, places[index] * values.strides(0));
+    column.stored_rows.emplace(rows.data() + places[index], rows.data() + places[index + 1]);
+    column.owner = owner;
   }
 }
 
 }  // namespace
 
 void bind_table(py::module_& module) {
-  py::class_<PythonTable>(module, "Table")
-      .def(py::init([](std::size_t rows) { return PythonTable{{rows, {}}, {}}; }), py::arg("rows"))
-      .def_property_readonly("rows", [](const PythonTable& self) { return self.table.rows; })
-      .def("add_matrix", add_matrix, py::arg("values"))
-      .def("add_numbers", add_numbers, py::arg("values"), py::arg("missing"), py::arg("unit"))
-      .def("add_codes", add_codes, py::arg("codes"), py::arg("levels"));
+  py::class_<SizedColumn>(module, "Column")
+      .def_static("from_numbers", from_numbers)
+      .def_static("from_levels", from_levels)
+      .def_static("from_codes", from_codes)
+      .def_static("from_arrow", from_arrow)
+      .def_property_readonly("is_text", [](const SizedColumn& self) { return self.column.is_text(); })
+      .def_property_readonly("is_coded",
+                             [](const SizedColumn& self) { return self.column.is_coded(); })
+      .def_readonly("rows", &SizedColumn::rows)
+      .def("factorize", factorize);
+  py::class_<Table>(module, "Table")
+      .def(py::init([](std::size_t rows, std::size_t width) {
+        return Table{rows, std::vector<Column>(width)};
+      }))
+      .def_readonly("rows", &Table::rows)
+      .def("set_column", set_column)
+      .def("set_matrix", set_matrix)
+      .def("set_sparse", set_sparse)
+      .def("clear_column", [](Table& self, std::size_t index) { self.columns.at(index) = {}; });
 }
 
 }  // namespace tabbyboost

@@ -1,117 +1,105 @@
-#include <chrono>
-#include <memory>
-#include <optional>
-#include <string>
-#include <tuple>
-#include <utility>
-
 #include "bindings/bindings.h"
 #include "boosting/train.h"
-#include "predict/evaluator.h"
+#include "data/unknown_values.h"
+#include "support/stopwatch.h"
 
 namespace tabbyboost {
 namespace {
 
-using PythonData =
-    std::tuple<const PythonTable*, ContiguousArray<double>, std::optional<ContiguousArray<double>>>;
-
-LabelledTable view_of(const PythonData& data) {
-  const auto& [table, targets, weights] = data;
-  return {&table->table, span_of(targets), weights ? span_of(*weights) : std::span<const double>{}};
+/// Lets Python handle signals. It seldom takes the GIL, which may mean waiting for another thread.
+std::function<void()> make_poll() {
+  return [since = Stopwatch()]() mutable {
+    if (since.seconds() < 0.04) return;
+    call_python([] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
+    since = {};
+  };
 }
 
-/// Reports progress, and lets Python handle signals. With no reports, it seldom takes the GIL.
-Observer make_observer(const std::optional<py::function>& report) {
-  using Clock = std::chrono::steady_clock;
-  return {report.has_value(), [&report, last = Clock::now()](const Progress& progress) mutable {
-            if (!report && Clock::now() - last < std::chrono::milliseconds(50)) return;
-            const py::gil_scoped_acquire acquire;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            if (report) (*report)(Progress(progress));
-            last = Clock::now();
-          }};
-}
+/// A name, and whether the column is categorical, is ignored, and has numbers for levels.
+using PythonFeature = std::tuple<std::string, bool, bool, bool>;
 
-TrainResult train_from_python(const PythonData& training, const std::vector<PythonData>& evaluation,
-                              const std::vector<std::pair<std::string, bool>>& columns,
-                              std::size_t classes, const Options& options,
-                              const std::optional<py::function>& report) {
-  std::vector<Feature> features(columns.size());
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    std::tie(features[index].name, features[index].is_categorical) = columns[index];
+std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& weights,
+                                     const std::vector<PythonFeature>& columns,
+                                     std::size_t border_count, std::size_t one_hot_max_size,
+                                     std::size_t threads) {
+  std::vector<Feature> features;
+  for (const PythonFeature& column : columns) {
+    Feature& own = features.emplace_back();
+    std::tie(own.name, own.is_categorical, own.is_ignored, own.levels_are_numbers) = column;
   }
-  const LabelledTable training_view = view_of(training);
-  std::vector<LabelledTable> views;
-  views.reserve(evaluation.size());
-  for (const PythonData& data : evaluation) views.push_back(view_of(data));
+  std::unique_ptr<BinnedRows> binned;
   const py::gil_scoped_release release;
-  return train(training_view, views, std::move(features), classes, options, make_observer(report));
+  Team::run(fitting_threads(table, threads), [&](Team& team) {
+    team.set_poll(make_poll());
+    binned = std::make_unique<BinnedRows>(team, table, span_of(weights), std::move(features),
+                                          BinningOptions{border_count, one_hot_max_size});
+  });
+  return binned;
 }
 
-void bind_options(py::module_& module) {
-  py::enum_<RowSampling>(module, "RowSampling")
-      .value("NONE", RowSampling::kNone)
-      .value("MINIMAL_VARIANCE", RowSampling::kMinimalVariance)
-      .value("UNIFORM", RowSampling::kUniform);
-  py::class_<Options>(module, "Options")
-      .def(py::init())
-      .def_readwrite("loss_function", &Options::loss_function)
-      .def_readwrite("iterations", &Options::iterations)
-      .def_readwrite("learning_rate", &Options::learning_rate)
-      .def_readwrite("depth", &Options::depth)
-      .def_readwrite("l2_leaf_reg", &Options::l2_leaf_reg)
-      .def_readwrite("border_count", &Options::border_count)
-      .def_readwrite("random_strength", &Options::random_strength)
-      .def_readwrite("seed", &Options::seed)
-      .def_readwrite("ordered", &Options::ordered)
-      .def_readwrite("has_time", &Options::has_time)
-      .def_readwrite("permutation_count", &Options::permutation_count)
-      .def_readwrite("bagging_temperature", &Options::bagging_temperature)
-      .def_readwrite("row_sampling", &Options::row_sampling)
-      .def_readwrite("subsample", &Options::subsample)
-      .def_readwrite("rsm", &Options::rsm)
-      .def_readwrite("one_hot_max_size", &Options::one_hot_max_size)
-      .def_readwrite("max_ctr_complexity", &Options::max_ctr_complexity)
-      .def_readwrite("model_size_reg", &Options::model_size_reg)
-      .def_readwrite("used_ram_limit", &Options::used_ram_limit)
-      .def_readwrite("early_stopping_rounds", &Options::early_stopping_rounds)
-      .def_readwrite("use_best_model", &Options::use_best_model)
-      .def_readwrite("thread_count", &Options::thread_count);
-  py::class_<Plan>(module, "Plan")
-      .def_readonly("iterations", &Plan::iterations)
-      .def_readonly("learning_rate", &Plan::learning_rate)
-      .def_readonly("ordered", &Plan::ordered)
-      .def_readonly("permutation_count", &Plan::permutation_count)
-      .def_readonly("bagging_temperature", &Plan::bagging_temperature)
-      .def_readonly("subsample", &Plan::subsample)
-      .def_readonly("used_ram_limit", &Plan::used_ram_limit);
+TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
+                              const std::vector<PythonData>& evaluation, std::size_t classes,
+                              const std::vector<PythonMetric>& metrics, std::size_t judge,
+                              const Options& options, const Evaluator* earlier,
+                              const std::optional<py::function>& after_tree,
+                              const std::optional<py::function>& save_snapshot,
+                              std::string snapshot, std::string parameters) {
+  TrainingJob job{view_of(training), {},      classes,
+                  {},                judge,   earlier,
+                  std::move(snapshot), std::move(parameters)};
+  for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
+  for (const PythonMetric& metric : metrics) job.metrics.push_back(metric_maker(metric));
+  Observer observer{make_poll(), {}, {}};
+  if (after_tree) {
+    observer.after_tree = [&](const Progress& progress) {
+      return call_python([&] {
+        return (*after_tree)(progress.trees, progress.planned_trees, progress.is_last,
+                             progress.latest)
+            .cast<bool>();
+      });
+    };
+  }
+  if (save_snapshot) {
+    observer.save_snapshot = [&](const std::string& file) {
+      call_python([&] { (*save_snapshot)(py::bytes(file)); });
+    };
+  }
+  const py::gil_scoped_release release;
+  return train(keeps_binned ? BinnedRows(binned) : std::move(binned), std::move(job), options, observer);
 }
 
 }  // namespace
 
 void bind_training(py::module_& module) {
-  bind_options(module);
-  py::class_<Progress>(module, "Progress")
-      .def_readonly("trees", &Progress::trees)
-      .def_readonly("planned_trees", &Progress::planned_trees)
-      .def_readonly("is_last", &Progress::is_last)
-      .def_readonly("training_loss", &Progress::training_loss)
-      .def_readonly("evaluation_losses", &Progress::evaluation_losses);
+  py::class_<BinnedRows>(module, "BinnedRows")
+      .def(py::init(&bin_rows))
+      .def(
+          "find_unknown",
+          [](const BinnedRows& self, const Table& table, bool numeric, bool categorical) {
+            return find_unknown_values(table, self.features, numeric, categorical);
+          },
+          py::call_guard<py::gil_scoped_release>());
+  module.def("find_gaps", find_gaps, py::call_guard<py::gil_scoped_release>());
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("plan", &TrainResult::plan)
-      .def_readonly("evaluation_losses", &TrainResult::evaluation_losses)
-      .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
+      .def_readonly("history", &TrainResult::history)
+      .def_readonly("higher_is_better", &TrainResult::higher_is_better)
       .def_readonly("best_iteration", &TrainResult::best_iteration)
-      .def(
-          "take_evaluator",
-          [](TrainResult& self, std::string metadata) {
-            self.model.metadata = std::move(metadata);
-            const py::gil_scoped_release release;
-            return std::make_unique<Evaluator>(std::exchange(self.model, {}));
-          },
-          py::arg("metadata"));
-  module.def("train", train_from_python, py::arg("training"), py::arg("evaluation"),
-             py::arg("columns"), py::arg("classes"), py::arg("options"), py::arg("report"));
+      .def_readonly("was_interrupted", &TrainResult::was_interrupted)
+      .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
+      .def_property_readonly("tree_count",
+                             [](const TrainResult& self) { return self.model.depths.size(); })
+      .def("take_evaluator", [](TrainResult& self, std::string metadata) {
+        self.model.metadata = std::move(metadata);
+        const py::gil_scoped_release release;
+        return std::make_unique<Evaluator>(std::exchange(self.model, {}));
+      });
+  module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),
+             py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),
+             py::arg("judge"), py::arg("options"), py::arg("earlier"), py::arg("after_tree"),
+             py::arg("save_snapshot"), py::arg("snapshot"), py::arg("parameters"));
 }
 
 }  // namespace tabbyboost

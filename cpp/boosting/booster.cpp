@@ -18,15 +18,8 @@ constexpr std::size_t kStatisticTargets = 4;
 /// The table is already in the order of the first permutation.
 std::vector<Permutation> make_permutations(const BinnedTable& table, const Options& options,
                                            const Plan& plan) {
-  std::vector<Permutation> permutations(1);
-  if (!plan.ordered && !has_statistics(table)) return permutations;
-  permutations[0] = identity_permutation(table.training_rows);
-  const Random random = Random(options.seed).fork(Purpose::kPermutation);
-  while (permutations.size() < plan.permutation_count) {
-    permutations.push_back(
-        block_permutation(table.training_rows, random.fork(permutations.size())));
-  }
-  return permutations;
+  if (!plan.ordered && !has_statistics(table)) return std::vector<Permutation>(1);
+  return fold_permutations(table.training_rows, plan.permutation_count, options.seed);
 }
 
 }  // namespace
@@ -46,6 +39,8 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       training_labels_(labels.slice({0, table.training_rows})),
       objective_(objective),
       options_(options),
+      leaf_steps_(plan.leaf_estimation_iterations),
+      length_(options.earlier_length),
       permutations_(make_permutations(table, options, plan)),
       recipes_(training_labels_, objective),
       combiner_(table),
@@ -107,15 +102,35 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
 }
 
 void Booster::add_tree(double learning_rate) {
-  const Random random = Random(options_.seed).fork(Purpose::kTree).fork(ensemble_.size());
-  const std::size_t fold = parts_->folds.search_fold(ensemble_.size());
+  const std::size_t tree = options_.earlier_trees + size();
+  const Random random = Random(options_.seed).fork(Purpose::kTree).fork(tree);
+  const std::size_t fold = parts_->folds.search_fold(tree);
   const std::vector<std::size_t> outputs = draw_outputs(random);
   const Sample& sample =
       parts_->sampler.draw(parts_->folds.source(fold, outputs), random.fork(Purpose::kRowSample));
   const std::span targets =
       std::span(outputs).first(std::min<std::size_t>(outputs.size(), kStatisticTargets));
-  const std::span splits = parts_->grower.grow({&sample, fold, targets, score_noise(), random});
-  parts_->folds.add_tree(levels_in_all_folds(splits), {options_.l2_leaf_reg, learning_rate});
+  fit_leaves(parts_->grower.grow({&sample, fold, targets, score_noise(), random}), learning_rate);
+}
+
+void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
+  parts_->store.start_tree();
+  std::vector<GrownSplit> grown;
+  for (const auto& [condition, projection, statistic] : splits) {
+    StatisticStore::Entry* entry = nullptr;
+    if (!projection.features.empty()) {
+      entry = &parts_->store.entry_of(projection);
+      parts_->store.fill({{{entry, statistic.target, 0}}});
+      parts_->grower.mark_used(projection);
+    }
+    grown.push_back({{condition.feature, entry, statistic}, condition.test});
+  }
+  fit_leaves(grown, learning_rate);
+}
+
+void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rate) {
+  parts_->folds.add_tree(levels_in_all_folds(splits), {options_.l2_leaf_reg, learning_rate,
+                                                       leaf_steps_, options_.min_data_in_leaf});
   length_ += learning_rate;
   ensemble_.add_tree(splits, leaf_values(), weigh_leaves(std::size_t{1} << splits.size()));
 }

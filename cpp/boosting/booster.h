@@ -20,7 +20,15 @@ class Booster {
   Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
           const Options& options, const Plan& plan);
 
+  std::size_t size() const { return ensemble_.size(); }
+
   void add_tree(double learning_rate);
+  /// Adds a tree whose splits an earlier run of the same fit chose.
+  void repeat_tree(std::span<const NamedSplit> splits, double learning_rate);
+
+  std::vector<NamedSplit> last_splits() const { return ensemble_.last_splits(); }
+  CombinationScout& scout() { return parts_->grower.scout(); }
+  Planes<const double> training_scores() const { return parts_->folds.scores(); }
 
   /// Each row's leaf in the last tree, and the values that the model gives the leaves.
   std::span<const LeafIndex> leaves() const { return parts_->folds.leaves(); }
@@ -43,6 +51,7 @@ class Booster {
   std::vector<std::size_t> draw_outputs(Random random) const;
   double score_noise() const;
   std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
+  void fit_leaves(std::span<const GrownSplit> splits, double learning_rate);
   std::vector<double> weigh_leaves(std::size_t leaf_count);
 
   Team& team_;
@@ -50,7 +59,8 @@ class Booster {
   Labels training_labels_;
   const Objective& objective_;
   const Options& options_;
-  double length_ = 0;  ///< The sum of the learning rates so far.
+  std::size_t leaf_steps_;
+  double length_;  ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;
   Recipes recipes_;
   IdCombiner combiner_;

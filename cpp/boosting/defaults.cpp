@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t kTreesWithoutPilot = 500;
 constexpr double kLeastOrderedRows = 100;
 constexpr double kMostOrderedRows = 10000;
+/// Each permutation and each combination costs memory in proportion to the rows.
+constexpr std::size_t kLargeRows = 500000;
 
 bool gets_statistics(const BinnedColumn& column) { return !column.ids.empty(); }
 
@@ -36,6 +38,10 @@ bool has_statistics(const BinnedTable& table) {
   return std::ranges::any_of(table.columns, gets_statistics);
 }
 
+std::size_t count_permutations(const Options& options, std::size_t rows) {
+  return options.has_time ? 1 : options.permutation_count.value_or(rows > kLargeRows ? 2 : 4);
+}
+
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective) {
   const auto rows = static_cast<double>(table.training_rows);
   Plan plan;
@@ -43,12 +49,10 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
   plan.ordered = options.ordered.value_or(objective.classes > 0 && rows >= kLeastOrderedRows &&
                                           rows <= kMostOrderedRows);
-  // Each permutation and each combination costs memory in proportion to the rows.
-  const bool is_large = rows > 500000;
-  const bool is_permuted = (plan.ordered || has_statistics(table)) && !options.has_time;
-  plan.permutation_count = is_permuted ? options.permutation_count.value_or(is_large ? 2 : 4) : 1;
-  plan.combinations_per_level = is_large ? 2 : 4;
-  plan.bagging_temperature = options.bagging_temperature.value_or(std::max(0.0, 1 - rows / 5000));
+  plan.leaf_estimation_iterations = options.leaf_estimation_iterations.value_or(1);
+  const bool is_permuted = plan.ordered || has_statistics(table);
+  plan.permutation_count = is_permuted ? count_permutations(options, table.training_rows) : 1;
+  plan.combinations_per_level = table.training_rows > kLargeRows ? 2 : 4;
   if (options.row_sampling != RowSampling::kNone) {
     plan.subsample = options.subsample.value_or(
         rows < 100 ? 1 : std::clamp(std::pow(2000 / rows, 0.25), 0.15, 0.6));

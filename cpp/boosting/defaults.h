@@ -11,6 +11,9 @@ namespace tabbyboost {
 /// Whether any column gets target statistics.
 bool has_statistics(const BinnedTable& table);
 
+/// The permutations of a fit that needs any.
+std::size_t count_permutations(const Options& options, std::size_t rows);
+
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective);
 
 }  // namespace tabbyboost

@@ -18,9 +18,9 @@ void Ensemble::add_tree(std::span<const GrownSplit> splits, std::span<const doub
                         std::span<const double> leaf_weights) {
   model_.depths.push_back(static_cast<std::uint8_t>(splits.size()));
   for (const auto& [source, test] : splits) {
-    const Projection* projection =
-        source.entry == nullptr ? nullptr : &*projections_.insert(*source.entry->projection).first;
-    splits_.push_back({{source.feature, test}, projection, source.statistic});
+    splits_.push_back({{source.feature, test},
+                       source.entry == nullptr ? Projection{} : *source.entry->projection,
+                       source.statistic});
   }
   for (const double value : leaf_values) {
     model_.leaf_values.push_back(static_cast<float>(value / model_.scale));
@@ -30,12 +30,7 @@ void Ensemble::add_tree(std::span<const GrownSplit> splits, std::span<const doub
 
 void Ensemble::truncate(std::size_t trees) {
   model_.depths.resize(trees);
-  std::size_t splits = 0;
-  std::size_t leaves = 0;
-  for (const std::size_t depth : model_.depths) {
-    splits += depth;
-    leaves += std::size_t{1} << depth;
-  }
+  const auto [splits, leaves] = tree_places(model_).back();
   splits_.resize(splits);
   model_.leaf_weights.resize(leaves);
   model_.leaf_values.resize(leaves * model_.outputs());
@@ -45,20 +40,20 @@ Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& c
                        const Recipes& recipes, std::span<const RowIndex> rows,
                        std::size_t trees) && {
   truncate(trees);
-  std::map<const Projection*, std::uint32_t> table_of;
+  std::map<Projection, std::uint32_t> table_of;
   std::vector<std::pair<const Projection*, UsedCuts>> used;
-  for (const StoredSplit& split : splits_) {
-    if (split.projection == nullptr) continue;
+  for (const NamedSplit& split : splits_) {
+    if (split.projection.features.empty()) continue;
     const auto [known, is_new] = table_of.try_emplace(split.projection, used.size());
-    if (is_new) used.emplace_back(split.projection, UsedCuts{});
+    if (is_new) used.emplace_back(&split.projection, UsedCuts{});
     std::vector<std::uint16_t>& cuts = used[known->second].second[split.statistic];
     const auto place = std::ranges::lower_bound(cuts, split.condition.test.high);
     if (place == cuts.end() || *place != split.condition.test.high)
       cuts.insert(place, split.condition.test.high);
   }
 
-  for (const StoredSplit& split : splits_) {
-    if (split.projection == nullptr) {
+  for (const NamedSplit& split : splits_) {
+    if (split.projection.features.empty()) {
       model_.splits.push_back(split.condition.to_split(table));
       continue;
     }

@@ -12,6 +12,13 @@
 
 namespace tabbyboost {
 
+/// A split in terms that outlast the cache of statistics.
+struct NamedSplit {
+  Condition condition;
+  Projection projection;  ///< With no features for a split on one of the table's columns.
+  StatisticId statistic;
+};
+
 class Ensemble {
  public:
   explicit Ensemble(const Objective& objective);
@@ -21,22 +28,17 @@ class Ensemble {
   void add_tree(std::span<const GrownSplit> splits, std::span<const double> leaf_values,
                 std::span<const double> leaf_weights);
 
+  std::vector<NamedSplit> last_splits() const { return {splits_.end() - model_.depths.back(), splits_.end()}; }
+
   /// The model of the first `trees` trees, without its features. `rows` lists the training rows.
   Model finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,
                const Recipes& recipes, std::span<const RowIndex> rows, std::size_t trees) &&;
 
  private:
-  struct StoredSplit {
-    Condition condition;
-    const Projection* projection;  ///< Null for a split on one of the table's columns.
-    StatisticId statistic;
-  };
-
   void truncate(std::size_t trees);
 
   Model model_;
-  std::set<Projection> projections_;
-  std::vector<StoredSplit> splits_;
+  std::vector<NamedSplit> splits_;
 };
 
 }  // namespace tabbyboost

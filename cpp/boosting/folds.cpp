@@ -28,11 +28,12 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
     Fold& fold = folds_[index];
     fold.order = &permutations[index];
     fold.leaves.resize(index == 0 ? rows : training_rows_);
+    const Labels own = labels.in_fold(index, objective.outputs());
     const bool searches = index > 0 || folds_.size() == 1;
     if (ordered && searches && training_rows_ > 1)
-      add_supports(fold, objective, labels, max_leaves, tracks);
+      add_supports(fold, objective, own, max_leaves, tracks);
     fold.whole = tracks.size();
-    tracks.emplace_back(objective, labels, training_rows_, fold.leaves.data(), max_leaves);
+    tracks.emplace_back(objective, own, training_rows_, fold.leaves.data(), max_leaves);
   }
   tracks_.start(std::move(tracks));
 }
@@ -40,13 +41,8 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
 void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
                          std::size_t max_leaves, std::vector<ScoreTrack>& tracks) {
   fold.ordered_leaves.resize(training_rows_);
-  fold.ordered_targets.reserve(training_rows_);
-  for (const RowIndex row : *fold.order) {
-    fold.ordered_targets.push_back(labels.targets[row]);
-    if (labels.weights != nullptr) fold.ordered_weights.push_back(labels.weights[row]);
-  }
-  const Labels ordered{fold.ordered_targets,
-                       labels.weights == nullptr ? nullptr : fold.ordered_weights.data()};
+  fold.ordered_labels = {labels, *fold.order};
+  const Labels ordered = fold.ordered_labels.view();
   const std::vector<std::size_t> lengths = prefix_lengths(training_rows_);
   fold.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
   for (std::size_t index = 1; index < lengths.size(); ++index) {
@@ -107,7 +103,7 @@ void Folds::find_leaves(std::span<const Level> levels) {
   });
 }
 
-void Folds::add_tree(std::span<const Level> levels, LeafOptions options) {
+void Folds::add_tree(std::span<const Level> levels, const LeafOptions& options) {
   find_leaves(levels);
   tracks_.add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
   leaf_values_.assign(tracks_[0].leaf_values().size(), 0);

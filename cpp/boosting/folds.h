@@ -12,6 +12,7 @@
 
 #include "boosting/sampler.h"
 #include "categorical/permutation.h"
+#include "objective/label_store.h"
 #include "tree/score_track.h"
 
 namespace tabbyboost {
@@ -34,11 +35,13 @@ class Folds {
   SampleSource source(std::size_t fold, std::span<const std::size_t> outputs) const;
 
   /// Adds a tree to all tracks. `levels` holds all the levels of fold 0, then of fold 1, and so on.
-  void add_tree(std::span<const Level> levels, LeafOptions options);
+  void add_tree(std::span<const Level> levels, const LeafOptions& options);
 
   /// The model's values for the last tree, by output and then leaf.
   std::span<const double> leaf_values() const { return leaf_values_; }
   std::span<const LeafIndex> leaves() const { return folds_.front().leaves; }
+  /// The training rows' scores in the fold that chooses no splits.
+  Planes<const double> scores() const { return tracks_[folds_.front().whole].scores(); }
   /// A fold's supporting model, whose rows are the positions of its permutation.
   const ScoreTrack& support(std::size_t fold, std::size_t index) const {
     return tracks_[folds_[fold].supports.begin + index];
@@ -52,8 +55,7 @@ class Folds {
     Range supports;
     // In the order of the permutation, for the supporting models.
     Buffer<LeafIndex> ordered_leaves;
-    Buffer<double> ordered_targets;
-    Buffer<float> ordered_weights;
+    LabelStore ordered_labels;
   };
 
   void add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,

@@ -1,14 +1,18 @@
-// The settings of a fit. src/tabbyboost/_parameters.py documents and validates them.
+// The settings of a fit. src/tabbyboost/_parameters/definitions.py documents and validates them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tabbyboost {
 
 enum class RowSampling : std::uint8_t { kNone, kMinimalVariance, kUniform };
+
+/// Where missing numbers go: to the side that each split finds best, or with one end.
+enum class NanMode : std::uint8_t { kLearned, kMin, kMax };
 
 /// What the caller asks for. An empty setting is chosen from the data.
 struct Options {
@@ -17,25 +21,35 @@ struct Options {
   std::optional<double> learning_rate;
   std::size_t depth = 0;
   double l2_leaf_reg = 0;
-  std::size_t border_count = 0;
+  std::optional<std::size_t> leaf_estimation_iterations;
+  std::size_t min_data_in_leaf = 1;
+  NanMode nan_mode = NanMode::kLearned;
   double random_strength = 0;
   std::uint64_t seed = 0;
   std::optional<bool> ordered;
   bool has_time = false;
   std::optional<std::size_t> permutation_count;
 
-  std::optional<double> bagging_temperature;
+  double bagging_temperature = 0;
   RowSampling row_sampling = RowSampling::kNone;
   std::optional<double> subsample;
   double rsm = 1;
+  std::vector<double> feature_weights;  ///< Empty if all are 1.
 
-  std::size_t one_hot_max_size = 0;
   std::size_t max_ctr_complexity = 0;
   double model_size_reg = 0;
   std::optional<std::size_t> used_ram_limit;
 
   std::optional<std::size_t> early_stopping_rounds;
   bool use_best_model = false;
+  std::size_t metric_period = 1;
+  std::optional<double> time_limit;  ///< In seconds, as is the next.
+  double snapshot_interval = 0;
+
+  // Of the model that this fit continues, so that it goes on as that fit would have.
+  std::size_t earlier_trees = 0;
+  double earlier_length = 0;
+
   std::size_t thread_count = 0;  ///< 0 lets the machine decide.
 };
 
@@ -44,8 +58,8 @@ struct Plan {
   std::size_t iterations = 0;
   double learning_rate = 0;
   bool ordered = false;
+  std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
-  double bagging_temperature = 0;
   double subsample = 1;
   std::size_t used_ram_limit = 0;
   std::size_t combinations_per_level = 0;

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "boosting/booster.h"
-#include "boosting/loss_watch.h"
+#include "boosting/held_out_scores.h"
 
 namespace tabbyboost {
 namespace {
 
 constexpr std::size_t kParts = 5;  ///< Each fit holds out one part of the rows.
 constexpr double kStretch = 1.1;   ///< All the rows support a longer fit than the pilot's.
+constexpr double kShareOfTime = 0.5;  ///< Of a time limit.
 constexpr double kMaxTrees = 4000;
 constexpr double kMaxTreesAtGivenRate = 20000;
 
@@ -59,18 +60,20 @@ struct Trial {
       : team(runs_alone ? own_team : shared_team),
         data(std::move(rows)),
         booster(team, data.table, data.labels(), objective, options, plan),
-        watch(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
+        held_out(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
 
-  void step(double rate) {
+  void step(double rate, const Metric& metric) {
     booster.add_tree(rate);
-    watch.add_tree(team, booster.leaves(), booster.leaf_values());
+    held_out.add_last_tree(team, booster);
+    loss = held_out.evaluate(team, metric);
   }
 
   Team own_team;
   Team& team;
   TrainingSet data;
   Booster booster;
-  LossWatch watch;
+  HeldOutScores held_out;
+  double loss = 0;
 };
 
 /// The held-out loss by length.
@@ -92,7 +95,7 @@ class Curve {
   double remaining_share() const { return std::ranges::min(losses_) / (losses_.front() + 1e-300); }
 
   /// Where the loss, averaged over neighbouring steps, is lowest.
-  double best_length() const {
+  std::size_t best_step() const {
     std::size_t best = 0;
     double lowest = losses_.front();
     for (std::size_t step = 1; step < steps(); ++step) {
@@ -104,8 +107,9 @@ class Curve {
         best = step;
       }
     }
-    return lengths_[best];
+    return best;
   }
+  double best_length() const { return lengths_[best_step()]; }
 
  private:
   std::vector<double> lengths_;
@@ -116,12 +120,12 @@ class Curve {
 
 }  // namespace
 
-void choose_length(Team& team, const TrainingSet& data, const Objective& objective,
-                   const Options& options, Plan& plan,
-                   const std::function<void(std::size_t, double)>& after_step) {
+std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
+                                   const Options& options, const Stopwatch& clock, Plan& plan,
+                                   const std::function<void(double)>& after_step) {
   const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
   const std::size_t fits = count_fits(parts.size(), options.has_time);
-  const bool run_alone = fits >= team.size();
+  const bool run_alone = fits >= team.size() && team.size() > 1;
   Plan trial_plan = plan;
   if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
   std::vector<std::unique_ptr<Trial>> trials;
@@ -135,30 +139,46 @@ void choose_length(Team& team, const TrainingSet& data, const Objective& objecti
     return options.learning_rate ? length / *options.learning_rate >= kMaxTreesAtGivenRate
                                  : trees_for(length) >= kMaxTrees;
   };
+  const Metric metric = make_metric(options.loss_function, {objective.link, objective.outputs()},
+                                    data.training_labels());
+  const double time_limit = options.time_limit.value_or(HUGE_VAL);
+  const double began = clock.seconds();
   Curve curve;
-  while (!curve.has_stalled() && (curve.steps() == 0 || !is_at_limit(curve.length() * kStretch))) {
-    const double rate = std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
-    if (run_alone) {
-      team.for_each(fits, [&](std::size_t fit, std::size_t) { trials[fit]->step(rate); });
-    } else {
-      for (const auto& trial : trials) trial->step(rate);
-    }
-    double loss = 0;
-    for (const auto& trial : trials)
-      loss += trial->watch.history().back() / static_cast<double>(fits);
-    curve.add(rate, loss);
-    after_step(curve.steps(), loss);
+  try {
+    do {
+      const double rate = std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
+      if (run_alone) {
+        team.for_each(fits, [&](std::size_t fit, std::size_t) { trials[fit]->step(rate, metric); });
+      } else {
+        for (const auto& trial : trials) trial->step(rate, metric);
+      }
+      double loss = 0;
+      for (const auto& trial : trials) loss += trial->loss / static_cast<double>(fits);
+      curve.add(rate, loss);
+      after_step(loss);
+    } while (!curve.has_stalled() && !is_at_limit(curve.length() * kStretch) &&
+             clock.seconds() < kShareOfTime * time_limit);
+  } catch (const Interrupted&) {
+    if (curve.steps() == 0) throw;
+    plan.iterations = curve.best_step() + 1;
+    plan.learning_rate = curve.best_length() / static_cast<double>(plan.iterations);
+    return std::move(trials.front()->booster).finish(plan.iterations);
   }
 
   const double length = curve.best_length() * kStretch;
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
   const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
+  // A tree on all the rows takes up to half as long again as one of the pilot's.
+  const double tree_seconds = 1.5 * (clock.seconds() - began) / static_cast<double>(curve.steps() * fits);
+  const double affordable = std::max((time_limit - clock.seconds()) / tree_seconds,
+                                     static_cast<double>(curve.best_step() + 1));
   const double trees = options.learning_rate
                            ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
-                           : std::min(trees_for(length), kMaxTrees) * noise;
+                           : std::min(std::min(trees_for(length), kMaxTrees) * noise, affordable);
   plan.iterations = static_cast<std::size_t>(std::ceil(trees));
   plan.learning_rate =
       options.learning_rate.value_or(length / static_cast<double>(plan.iterations));
+  return {};
 }
 
 }  // namespace tabbyboost

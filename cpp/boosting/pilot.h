@@ -6,9 +6,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "boosting/options.h"
 #include "boosting/training_set.h"
+#include "model/model.h"
+#include "objective/objective.h"
+#include "support/stopwatch.h"
 
 namespace tabbyboost {
 
@@ -16,9 +20,10 @@ namespace tabbyboost {
 inline constexpr std::size_t kLeastPilotRows = 30;
 
 /// Sets the plan's tree count, and its learning rate unless the options give one.
-/// `after_step(trees, held_out_loss)` is called on this thread, and may throw.
-void choose_length(Team& team, const TrainingSet& data, const Objective& objective,
-                   const Options& options, Plan& plan,
-                   const std::function<void(std::size_t, double)>& after_step);
+/// `after_step(held_out_loss)` is called on this thread, and may throw. If the work is interrupted
+/// after a step, the result is the best model of the first quick fit.
+std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
+                                   const Options& options, const Stopwatch& clock, Plan& plan,
+                                   const std::function<void(double)>& after_step);
 
 }  // namespace tabbyboost

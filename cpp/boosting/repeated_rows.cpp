@@ -10,12 +10,6 @@
 namespace tabbyboost {
 namespace {
 
-std::uint32_t value_at(const BinnedColumn& column, std::size_t row) {
-  if (!column.ids.empty()) return column.ids[row];
-  return column.is_wide() ? column.bins[2 * row] + 256U * column.bins[2 * row + 1]
-                          : column.bins[row];
-}
-
 /// For each training row, the first row with the same bins and categories.
 std::vector<RowIndex> find_twins(Team& team, const BinnedTable& table) {
   constexpr std::size_t kBlockRows = 4096;
@@ -25,7 +19,7 @@ std::vector<RowIndex> find_twins(Team& team, const BinnedTable& table) {
     const Range range = nth_block(block, kBlockRows, rows);
     for (const BinnedColumn& column : table.columns) {
       for (std::size_t row = range.begin; row < range.end; ++row) {
-        hashes[row] = mix_bits(hashes[row] + value_at(column, row) + 1);
+        hashes[row] = mix_bits(hashes[row] + column.value(row) + 1);
       }
     }
   });
@@ -37,7 +31,7 @@ std::vector<RowIndex> find_twins(Team& team, const BinnedTable& table) {
     if (position > firsts.size()) firsts.push_back(row);
     const RowIndex first = firsts[position - 1];
     const auto agrees = [&](const BinnedColumn& column) {
-      return value_at(column, row) == value_at(column, first);
+      return column.value(row) == column.value(first);
     };
     twins[row] = first != row && std::ranges::all_of(table.columns, agrees) ? first : row;
   }
@@ -75,7 +69,7 @@ bool are_copies(const TrainingSet& data, std::span<const RowIndex> twins) {
     const BinnedColumn& column = data.table.columns[index];
     by_chance *=
         agreement(rows, std::max(column.bin_count, data.table.features[index].levels.id_count()),
-                  [&](std::size_t row) { return value_at(column, row); });
+                  [&](std::size_t row) { return column.value(row); });
   }
   return agreement(rows, rows, [&](std::size_t row) { return twins[row]; }) > 4 * by_chance;
 }
@@ -87,6 +81,10 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
   if (!are_copies(data, twins)) return {};
 
   const Labels labels = data.labels();
+  const auto same_label = [&](RowIndex a, RowIndex b) {
+    const double* baseline = labels.baseline.data;
+    return labels.targets[a] == labels.targets[b] && (!baseline || baseline[a] == baseline[b]);
+  };
   std::vector<RowIndex> kept;
   std::vector<double> weights;
   std::vector<RowIndex> place(twins.size());
@@ -97,8 +95,7 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
   for (RowIndex row = 0; row < twins.size(); ++row) {
     RowIndex match = twins[row] == row ? kEnd : place[twins[row]];
     const RowIndex head = match;
-    for (int step = 0; match != kEnd && labels.targets[kept[match]] != labels.targets[row];
-         ++step) {
+    for (int step = 0; match != kEnd && !same_label(kept[match], row); ++step) {
       match = step < kLongestSearch ? next[match] : kEnd;
     }
     if (match == kEnd) {
@@ -114,7 +111,7 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
     kept.push_back(static_cast<RowIndex>(row));
 
   TrainingSet merged = data.select(team, kept, training_rows);
-  merged.set_weights({0, training_rows}, weights);
+  merged.set_training_weights(weights);
   const std::size_t dropped = twins.size() - training_rows;
   for (const Range rows : data.evaluation_rows) {
     merged.evaluation_rows.push_back({rows.begin - dropped, rows.end - dropped});

@@ -16,7 +16,7 @@ Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size
     : team_(team),
       sampling_(plan.subsample < 1 ? options.row_sampling : RowSampling::kNone),
       rate_(static_cast<float>(plan.subsample)),
-      temperature_(static_cast<float>(plan.bagging_temperature)),
+      temperature_(static_cast<float>(options.bagging_temperature)),
       l2_(options.l2_leaf_reg),
       drawn_(rows),
       weights_(rows) {}

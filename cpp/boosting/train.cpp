@@ -4,84 +4,184 @@
 
 #include "boosting/booster.h"
 #include "boosting/defaults.h"
-#include "boosting/loss_watch.h"
 #include "boosting/pilot.h"
 #include "boosting/repeated_rows.h"
+#include "boosting/snapshot.h"
+#include "boosting/warm_start.h"
+#include "support/stopwatch.h"
 
 namespace tabbyboost {
 namespace {
 
-TrainResult boost(Team& team, const TrainingSet& data, const Objective& objective,
-                  const Options& options, const Plan& plan, const Observer& observer) {
-  Booster booster(team, data.table, data.labels(), objective, options, plan);
-  std::optional<LossWatch> training_watch;
-  if (observer.wants_training_loss)
-    training_watch.emplace(objective, data.labels(), Range{0, data.table.training_rows});
-  std::vector<LossWatch> watches;
-  watches.reserve(data.evaluation_rows.size());
-  for (const Range rows : data.evaluation_rows)
-    watches.emplace_back(objective, data.labels(), rows);
+void check_baseline(const LabelledTable& source, std::size_t outputs) {
+  const std::size_t size = source.labels.baseline.size();
+  if (size == 0 || size == source.table->rows * outputs) return;
+  throw std::invalid_argument("baseline must have " + std::to_string(outputs) +
+                              " value(s) for each row with this loss_function");
+}
 
-  Progress progress;
-  progress.planned_trees = plan.iterations;
-  while (!progress.is_last) {
-    booster.add_tree(plan.learning_rate);
-    progress.is_last = ++progress.trees >= plan.iterations;
-    if (training_watch) {
-      training_watch->add_tree(team, booster.leaves(), booster.leaf_values());
-      progress.training_loss = training_watch->history().back();
+/// One fit, from the moment that its rows are ready.
+class Fit {
+ public:
+  Fit(Team& team, TrainingSet& data, const TrainingJob& job, const Options& options,
+      const Observer& observer)
+      : team_(team),
+        data_(data),
+        job_(job),
+        options_(options),
+        observer_(observer),
+        objective_(make_objective(options.loss_function, job.classes, data.training_labels())) {
+    if (job.earlier == nullptr) {
+      check_baseline(job.training, objective_->outputs());
+      for (const LabelledTable& extra : job.evaluation) check_baseline(extra, objective_->outputs());
+    } else if (job.earlier->model().link != objective_->link ||
+               job.earlier->model().outputs() != objective_->outputs()) {
+      throw std::invalid_argument("loss_function gives another kind of prediction than init_model");
     }
-    progress.evaluation_losses.clear();
-    for (LossWatch& watch : watches) {
-      watch.add_tree(team, booster.leaves(), booster.leaf_values());
-      progress.evaluation_losses.push_back(watch.history().back());
+    const Task task{objective_->link, objective_->outputs()};
+    for (const MetricMaker& make : job.metrics) {
+      metrics_.push_back(make(task, data.training_labels()));
+      result_.higher_is_better.push_back(metrics_.back().higher_is_better);
     }
-    if (options.early_stopping_rounds && !watches.empty()) {
-      progress.is_last |=
-          progress.trees - watches.back().best_size() >= *options.early_stopping_rounds;
-    }
-    if (observer.after_tree) observer.after_tree(progress);
   }
 
-  TrainResult result;
-  result.plan = plan;
-  for (const LossWatch& watch : watches) result.evaluation_losses.push_back(watch.history());
-  if (!watches.empty()) result.best_iteration = watches.back().best_size() - 1;
-  const bool keeps_best = options.use_best_model && !watches.empty();
-  result.model =
-      std::move(booster).finish(keeps_best ? watches.back().best_size() : progress.trees);
-  return result;
-}
+  TrainResult run(const Stopwatch& clock) && {
+    state_.plan = make_plan(options_, data_.table, *objective_);
+    if ((state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time) {
+      data_.shuffle_training_rows(team_, first_shuffle(data_.table.training_rows, options_.seed));
+    }
+    if (observer_.save_snapshot) {
+      state_.parameters = job_.parameters;
+      state_.data_hash = hash_data(team_, data_);
+    }
+    if (!job_.snapshot.empty()) {
+      state_ = resume_snapshot(job_.snapshot, state_, data_.table);
+    } else if (!options_.iterations && data_.table.training_rows >= kLeastPilotRows) {
+      run_pilot(clock);
+    }
+    if (!result_.was_interrupted) boost(clock);
+    result_.plan = state_.plan;
+    return std::move(result_);
+  }
+
+ private:
+  void run_pilot(const Stopwatch& clock) {
+    std::size_t steps = 0;
+    const auto after_step = [&](double loss) {
+      if (observer_.after_tree) observer_.after_tree({++steps, 0, false, {{loss}}});
+    };
+    if (std::optional<Model> unfinished =
+            choose_length(team_, data_, *objective_, options_, clock, state_.plan, after_step)) {
+      result_.model = *std::move(unfinished);
+      result_.was_interrupted = true;
+    }
+  }
+
+  void boost(const Stopwatch& clock) {
+    Booster booster(team_, data_.table, data_.labels(), *objective_, options_, state_.plan);
+    Scoreboard board(team_, data_, *objective_, metrics_, job_.judge, options_.metric_period);
+    std::size_t trees = 0;
+    try {
+      for (bool goes_on = true; goes_on;) {
+        const double began = clock.seconds();
+        const bool is_replayed = trees < state_.trees.size();
+        add_tree(booster);
+        board.add_last_tree(booster);
+        ++trees;
+        const bool is_late = !is_replayed && options_.time_limit &&
+                             2 * clock.seconds() - began > *options_.time_limit;
+        const bool has_stalled = options_.early_stopping_rounds && board.best_size() &&
+                                 trees - *board.best_size() >= *options_.early_stopping_rounds;
+        goes_on = trees < state_.plan.iterations && !is_late && !has_stalled;
+        if (!goes_on) board.complete(booster);
+        if (!is_replayed) note_for_snapshot(booster, clock);
+        if (observer_.after_tree) {
+          goes_on &= observer_.after_tree({trees, state_.plan.iterations, !goes_on, board.latest()});
+        }
+      }
+      board.complete(booster);
+    } catch (const Interrupted&) {
+      if (trees == 0) throw;
+      result_.was_interrupted = true;
+    }
+    if (saved_trees_ < state_.trees.size()) observer_.save_snapshot(serialize(state_));
+    result_.history = board.history(trees);
+    if (const auto best = board.best_size()) {
+      result_.best_iteration = *best - 1;
+      if (options_.use_best_model) trees = *best;
+    }
+    result_.model = std::move(booster).finish(trees);
+  }
+
+  void add_tree(Booster& booster) {
+    if (booster.size() >= state_.trees.size()) return booster.add_tree(state_.plan.learning_rate);
+    booster.repeat_tree(state_.trees[booster.size()], state_.plan.learning_rate);
+    if (booster.size() == state_.trees.size()) booster.scout().recall(state_.scout);
+  }
+
+  void note_for_snapshot(Booster& booster, const Stopwatch& clock) {
+    if (!observer_.save_snapshot) return;
+    state_.trees.push_back(booster.last_splits());
+    state_.scout = booster.scout().memory();
+    if (saved_trees_ > 0 && clock.seconds() - saved_at_ < options_.snapshot_interval) return;
+    observer_.save_snapshot(serialize(state_));
+    saved_trees_ = state_.trees.size();
+    saved_at_ = clock.seconds();
+  }
+
+  Team& team_;
+  TrainingSet& data_;
+  const TrainingJob& job_;
+  const Options& options_;
+  const Observer& observer_;
+  std::unique_ptr<Objective> objective_;
+  std::vector<Metric> metrics_;
+  Snapshot state_;
+  std::size_t saved_trees_ = 0;
+  double saved_at_ = 0;
+  TrainResult result_;
+};
 
 }  // namespace
 
-TrainResult train(const LabelledTable& training, std::span<const LabelledTable> evaluation,
-                  std::vector<Feature> features, std::size_t classes, const Options& options,
-                  const Observer& observer) {
+std::size_t fitting_threads(const Table& table, std::size_t wanted) {
   constexpr std::size_t kCellsWorthThreads = 2000;
-  std::size_t threads = options.thread_count == 0 ? default_thread_count() : options.thread_count;
-  if (training.table->rows * features.size() < kCellsWorthThreads) threads = 1;
+  if (table.rows * table.columns.size() < kCellsWorthThreads) return 1;
+  return wanted == 0 ? default_thread_count() : wanted;
+}
 
+TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
+                  const Observer& observer) {
+  const Stopwatch clock;
+  binned.table.features = binned.features;
   TrainResult result;
-  Team::run(threads, [&](Team& team) {
-    TrainingSet data(team, training, evaluation, features, options);
+  Team::run(fitting_threads(*job.training.table, options.thread_count), [&](Team& team) {
+    team.set_poll(observer.poll);
+    const bool has_tables = has_statistics(binned.table);
+    RowSketch sketch;
+    if (has_tables || (job.earlier != nullptr && !job.earlier->model().tables.empty())) {
+      sketch = sketch_training_rows(team, job.training, binned.table);
+    }
+    std::vector<std::vector<double>> baselines;
+    const auto continue_from_earlier = [&](LabelledTable& source, bool are_its_own_rows) {
+      check_baseline(source, job.earlier->model().outputs());
+      source.labels.baseline = baselines.emplace_back(
+          continue_scores(team, *job.earlier, source, are_its_own_rows, options));
+    };
+    if (job.earlier != nullptr) {
+      continue_from_earlier(job.training, shares_rows(job.earlier->model().row_sketch, sketch));
+      for (LabelledTable& extra : job.evaluation) continue_from_earlier(extra, false);
+    }
+    TrainingSet data(team, binned, job.training, job.evaluation);
+    baselines.clear();
     if (!options.iterations) {
       if (auto merged = merge_copies(team, data)) data = std::move(*merged);
     }
-    const auto objective = make_objective(options.loss_function, classes, data.training_labels());
-    Plan plan = make_plan(options, data.table, *objective);
-    if ((plan.ordered || has_statistics(data.table)) && !options.has_time) {
-      data.shuffle_training_rows(team, Random(options.seed).fork(Purpose::kShuffle));
-    }
-    if (!options.iterations && data.table.training_rows >= kLeastPilotRows) {
-      choose_length(team, data, *objective, options, plan, [&](std::size_t trees, double loss) {
-        if (observer.after_tree) observer.after_tree({.trees = trees, .evaluation_losses = {loss}});
-      });
-    }
-    result = boost(team, data, *objective, options, plan, observer);
+    result = Fit(team, data, job, options, observer).run(clock);
+    if (!result.model.tables.empty()) result.model.row_sketch = std::move(sketch);
     result.parallel_seconds = team.parallel_seconds();
   });
-  result.model.features = std::move(features);
+  result.model.features = std::move(binned.features);
   validate(result.model);
   return result;
 }

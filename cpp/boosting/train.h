@@ -5,39 +5,56 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "boosting/options.h"
+#include "boosting/scoreboard.h"
 #include "boosting/training_set.h"
-#include "model/model.h"
+#include "predict/evaluator.h"
 
 namespace tabbyboost {
 
 struct Progress {
   std::size_t trees = 0;
-  std::size_t planned_trees = 0;  ///< 0 during the pilot, whose held-out loss is the only one.
+  std::size_t planned_trees = 0;  ///< 0 during the pilot, which has one held-out loss and no more.
   bool is_last = false;
-  std::optional<double> training_loss = {};
-  std::vector<double> evaluation_losses = {};
+  LatestValues latest = {};
 };
 
+/// All are optional, and called on the caller's thread. `Interrupted` from one ends the fit with
+/// the trees built so far; any other exception ends it with none.
 struct Observer {
-  bool wants_training_loss = false;
-  /// Called on the caller's thread after each tree. An exception from it ends the fit.
-  std::function<void(const Progress&)> after_tree;
+  std::function<void()> poll;                       ///< Called often.
+  std::function<bool(const Progress&)> after_tree;  ///< Tells whether to go on.
+  std::function<void(const std::string&)> save_snapshot;
+};
+
+struct TrainingJob {
+  LabelledTable training;
+  std::vector<LabelledTable> evaluation = {};
+  std::size_t classes = 0;  ///< 0 for regression.
+  std::vector<MetricMaker> metrics = {};
+  std::size_t judge = 0;               ///< The metric that picks the best tree.
+  const Evaluator* earlier = nullptr;  ///< A model to continue. The result holds the new trees.
+  std::string snapshot = {};           ///< A file to resume from, or nothing.
+  std::string parameters = {};         ///< Whatever must be the same for a snapshot to be resumed.
 };
 
 struct TrainResult {
   Model model;
   Plan plan;
-  std::vector<std::vector<double>> evaluation_losses;  ///< For each table, after each tree.
-  std::optional<std::size_t> best_iteration;           ///< On the last table, counted from 0.
+  History history;
+  std::vector<bool> higher_is_better;         ///< For each metric.
+  std::optional<std::size_t> best_iteration;  ///< On the last evaluation table, counted from 0.
+  bool was_interrupted = false;
   double parallel_seconds = 0;
 };
 
-/// `features` give the columns' names and kinds. `classes` is 0 for regression.
-TrainResult train(const LabelledTable& training, std::span<const LabelledTable> evaluation,
-                  std::vector<Feature> features, std::size_t classes, const Options& options,
+/// The threads that a fit of this table is worth, where 0 `wanted` lets the machine decide.
+std::size_t fitting_threads(const Table& table, std::size_t wanted);
+
+TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
                   const Observer& observer);
 
 }  // namespace tabbyboost

@@ -1,81 +1,48 @@
 #include "boosting/training_set.h"
 
-#include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
-#include "categorical/permutation.h"
 #include "tree/sample.h"
 
 namespace tabbyboost {
 namespace {
 
-void check(const LabelledTable& source, std::span<const Feature> features) {
-  check_columns(*source.table, features);
-  const std::size_t rows = source.table->rows;
-  if (rows == 0 || source.targets.size() != rows ||
-      (!source.weights.empty() && source.weights.size() != rows)) {
-    throw std::invalid_argument("a table needs rows, and a target and a weight for each");
+void check_row_count(std::size_t rows) {
+  if (rows <= kMaxRows) return;
+  throw std::invalid_argument("a fit takes at most " + std::to_string(kMaxRows) + " rows, not " +
+                              std::to_string(rows));
+}
+
+PresentRows present_rows(const LabelledTable& source) {
+  if (source.labels.targets.size() != source.table->rows) {
+    throw std::invalid_argument("a table needs a target for each row");
   }
+  return {source.table->rows, source.labels.weights};
 }
 
 }  // namespace
 
-TrainingSet::TrainingSet(Team& team, const LabelledTable& training,
-                         std::span<const LabelledTable> evaluation, std::span<Feature> features,
-                         const Options& options) {
-  check(training, features);
-  std::size_t all_rows = training.table->rows;
-  std::vector<const Table*> evaluation_tables;
-  for (const LabelledTable& extra : evaluation) {
-    check(extra, features);
-    evaluation_tables.push_back(extra.table);
-    all_rows += extra.table->rows;
-  }
-  if (all_rows > kMaxRows) {
-    throw std::invalid_argument("a fit takes at most " + std::to_string(kMaxRows) + " rows, not " +
-                                std::to_string(all_rows));
-  }
-
-  RowSelection rows{{0, training.table->rows}};
-  std::vector<RowIndex> present;
-  if (std::ranges::count(training.weights, 0) > 0) {
-    for (RowIndex row = 0; row < training.weights.size(); ++row) {
-      if (training.weights[row] > 0) present.push_back(row);
-    }
-    rows = {{0, present.size()}, present.data()};
-  }
-  table = bin_tables(team, *training.table, rows, evaluation_tables, features,
-                     {options.border_count, options.one_hot_max_size, options.seed});
-
-  targets_.reserve(table.rows);
-  append_labels(training, rows);
-  for (const LabelledTable& extra : evaluation) {
-    evaluation_rows.push_back({targets_.size(), targets_.size() + extra.table->rows});
-    append_labels(extra, {{0, extra.table->rows}});
-  }
+BinnedRows::BinnedRows(Team& team, const Table& source, std::span<const double> weights,
+                       std::vector<Feature> named_features, const BinningOptions& options)
+    : features(std::move(named_features)) {
+  check_row_count(source.rows);
+  table = bin_table(team, source, PresentRows(source.rows, weights).selection(), features, options);
 }
 
-void TrainingSet::append_labels(const LabelledTable& source, RowSelection rows) {
-  const std::size_t first = targets_.size();
-  for (std::size_t i = 0; i < rows.size(); ++i) targets_.push_back(source.targets[rows[i]]);
-  if (source.weights.empty()) return;
-  const Range added{first, targets_.size()};
-  if (rows.list == nullptr) return set_weights(added, source.weights);
-  std::vector<double> listed(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) listed[i] = source.weights[rows[i]];
-  set_weights(added, listed);
-}
-
-void TrainingSet::set_weights(Range rows, std::span<const double> weights) {
-  weights_.resize(table.rows, 1);
-  const double largest = std::ranges::max(weights);
-  double total = 0;
-  for (const double weight : weights) total += weight / largest;
-  const double scale = static_cast<double>(rows.size()) / total;
-  std::ranges::transform(weights, &weights_[rows.begin], [&](double weight) {
-    return static_cast<float>(weight / largest * scale);
-  });
+TrainingSet::TrainingSet(Team& team, BinnedRows& binned, const LabelledTable& training,
+                         std::span<const LabelledTable> evaluation)
+    : table(std::move(binned.table)), labels_(training.labels, present_rows(training).selection()) {
+  table.features = binned.features;
+  if (labels_.size() != table.rows) throw std::invalid_argument("other rows were binned");
+  for (const LabelledTable& extra : evaluation) {
+    check_row_count(table.rows + extra.table->rows);
+    const PresentRows rows = present_rows(extra);
+    evaluation_rows.push_back({table.rows, table.rows + rows.selection().size()});
+    append_rows(team, *extra.table, rows.selection(), table);
+    labels_.append({extra.labels, rows.selection()});
+  }
 }
 
 TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
@@ -86,20 +53,17 @@ TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
   team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     copy.table.columns[index] = select_rows(table.columns[index], rows);
   });
-  copy.targets_ = gather<double>(targets_, rows);
-  copy.weights_ = gather<float>(weights_, rows);
+  copy.labels_ = {labels(), rows};
   return copy;
 }
 
-void TrainingSet::shuffle_training_rows(Team& team, Random random) {
-  Permutation rows = identity_permutation(table.rows);
-  random.shuffle(std::span(rows).first(table.training_rows));
+void TrainingSet::shuffle_training_rows(Team& team, std::vector<RowIndex> rows) {
+  while (rows.size() < table.rows) rows.push_back(static_cast<RowIndex>(rows.size()));
   // Column by column, so that the table is never held twice.
   team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     table.columns[index] = select_rows(table.columns[index], rows);
   });
-  targets_ = gather<double>(targets_, rows);
-  weights_ = gather<float>(weights_, rows);
+  labels_ = {labels(), rows};
 }
 
 }  // namespace tabbyboost

@@ -11,13 +11,15 @@ namespace {
 
 constexpr std::size_t kCombinationTargets = 3;
 
-SearchColumn search_column(const BinnedColumn& column) {
+SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
   // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
-  return {.bins = column.view(),
-          .bin_count = column.bin_count,
-          .thresholds = {column.is_one_hot ? 0U : 1U, column.bin_count - 1},
-          .tries_missing = column.has_missing,
-          .is_one_hot = column.is_one_hot};
+  const std::size_t bins = column.bin_count;
+  SearchColumn search{column.view(), bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
+  if (column.is_one_hot || !column.has_missing) return search;
+  // The last of these sets the missing values apart from all others, which suits every mode.
+  search.present_thresholds = {nan_mode == NanMode::kMin ? bins - 1 : 1, bins};
+  if (nan_mode == NanMode::kMax) search.thresholds = {};
+  return search;
 }
 
 /// A score is a square root, so the higher it already is, the less even a strong split adds to it.
@@ -40,6 +42,7 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
       scout_(table) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
     const BinnedColumn& column = table.columns[feature];
+    if (table.features[feature].is_ignored || weight_of(feature) == 0) continue;
     if (column.seen_levels > 1 || !column.borders.empty() ||
         (column.has_missing && !column.is_one_hot)) {
       usable_.push_back(feature);
@@ -68,7 +71,8 @@ void TreeGrower::add_table_columns() {
   std::vector<SearchColumn> columns;
   columns.reserve(binned_features_.size());
   for (const FeatureIndex feature : binned_features_) {
-    columns.push_back(search_column(table_.columns[feature]));
+    columns.push_back(search_column(table_.columns[feature], options_.nan_mode));
+    weights_.push_back(weight_of(feature));
     sources_.push_back({feature, nullptr, {}});
   }
   penalties_.resize(sources_.size(), 1);
@@ -88,12 +92,15 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
   std::vector<SearchColumn> columns;
   for (StatisticStore::Entry* entry : newest_) {
     const double entry_penalty = penalty(*entry);
+    double weight = 1;
+    for (const FeatureIndex feature : entry->projection->features) weight *= weight_of(feature);
     const auto add = [&](StatisticId statistic) {
       columns.push_back({.bins = store_.column(*entry, statistic, setup.permutation),
                          .bin_count = kStatisticBins,
                          .thresholds = {0, kStatisticBins - 1}});
       sources_.push_back({0, entry, statistic});
       penalties_.push_back(entry_penalty);
+      weights_.push_back(weight);
     };
     for (const std::size_t target : targets) {
       for (std::uint32_t variant = 0; variant < recipes_.variant_count(); ++variant) {
@@ -148,10 +155,11 @@ std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candida
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const Candidate& candidate = candidates[index];
     if (!candidate.is_valid) continue;
-    const double gain = candidate.gain * penalties_[index] - stake * (1 - penalties_[index]);
+    const double gain = candidate.gain * (candidate.gain > 0 ? weights_[index] : 1) * penalties_[index] -
+                        stake * (1 - penalties_[index]);
     best_gain = std::max(best_gain, gain);
-    if (gain + candidate.noise > best_score) {
-      best_score = gain + candidate.noise;
+    if (const double score = gain + candidate.noise * weights_[index]; score > best_score) {
+      best_score = score;
       best = index;
     }
   }
@@ -173,14 +181,17 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
 
 void TreeGrower::record(ColumnSource source, BinTest test) {
   if (source.entry != nullptr) {
-    used_.insert(*source.entry->projection);
+    mark_used(*source.entry->projection);
     for (std::size_t index = 0; index < sources_.size(); ++index) {
       if (sources_[index].entry == source.entry) penalties_[index] = 1;
     }
   } else {
     // Where training has no missing value, one met later goes the way of the median.
     const BinnedColumn& column = table_.columns[source.feature];
-    if (!column.is_one_hot && !column.has_missing && test.high < column.median_bin) test.low = 1;
+    if (!column.is_one_hot && !column.has_missing) {
+      test.low = options_.nan_mode == NanMode::kLearned ? test.high < column.median_bin
+                                                        : options_.nan_mode == NanMode::kMax;
+    }
     conditions_ = conditions_.with(Condition{source.feature, test});
   }
   splits_.push_back({source, test});
@@ -190,6 +201,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   splits_.clear();
   sources_.clear();
   penalties_.clear();
+  weights_.clear();
   newest_.clear();
   conditions_ = {};
   most_distinct_ = 1;

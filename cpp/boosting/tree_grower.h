@@ -43,7 +43,13 @@ class TreeGrower {
   /// The tree ends early if no split separates any rows. The result lasts until the next call.
   std::span<const GrownSplit> grow(const TreeSetup& setup);
 
+  CombinationScout& scout() { return scout_; }
+  void mark_used(const Projection& projection) { used_.insert(projection); }
+
  private:
+  double weight_of(FeatureIndex feature) const {
+    return options_.feature_weights.empty() ? 1 : options_.feature_weights[feature];
+  }
   void draw_features(Random random);
   void add_table_columns();
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
@@ -68,6 +74,7 @@ class TreeGrower {
   std::vector<FeatureIndex> statistic_features_;
   std::vector<ColumnSource> sources_;
   std::vector<double> penalties_;
+  std::vector<double> weights_;
   std::vector<StatisticStore::Entry*> newest_;  ///< The projections that were added last.
   std::size_t most_distinct_ = 1;
   std::vector<GrownSplit> splits_;

@@ -39,7 +39,7 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
         continue;
       }
       const std::uint32_t position = known_.find(joined);
-      const double promise = position == 0 ? partner_promise_[feature] : promise_[position - 1];
+      const double promise = position == 0 ? memory_.partner_promise[feature] : memory_.promise[position - 1];
       const double priority = (promise + kLeastPromise) / std::sqrt(std::sqrt(random.uniform()));
       options_.push_back({priority, {index, feature}, joined, joined + borders});
     }
@@ -61,16 +61,23 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
   return proposals_;
 }
 
+void CombinationScout::recall(const Memory& memory) {
+  memory_ = memory;
+  for (const std::uint64_t fingerprint : memory.fingerprints) known_.insert(fingerprint);
+  memory_.promise.resize(known_.size());
+}
+
 void CombinationScout::learn(std::span<const double> shares) {
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Option& option = options_[index];
-    double& partner = partner_promise_[option.proposal.feature];
+    double& partner = memory_.partner_promise[option.proposal.feature];
     const std::size_t position = known_.insert(option.fingerprint);
-    if (position > promise_.size()) {
-      promise_.push_back(partner);
+    if (position > memory_.promise.size()) {
+      memory_.fingerprints.push_back(option.fingerprint);
+      memory_.promise.push_back(partner);
       partner += kPartnerUpdate * (shares[index] - partner);
     }
-    promise_[position - 1] += kOwnUpdate * (shares[index] - promise_[position - 1]);
+    memory_.promise[position - 1] += kOwnUpdate * (shares[index] - memory_.promise[position - 1]);
   }
 }
 

@@ -23,8 +23,19 @@ class CombinationScout {
     FeatureIndex feature;
   };
 
+  /// All that carries over from tree to tree.
+  struct Memory {
+    std::vector<double> partner_promise;
+    std::vector<std::uint64_t> fingerprints = {};  ///< A collision would only mislead a draw.
+    std::vector<double> promise = {};
+  };
+
   explicit CombinationScout(const BinnedTable& table)
-      : table_(table), partner_promise_(table.columns.size(), 1) {}
+      : table_(table), memory_{std::vector<double>(table.columns.size(), 1)} {}
+
+  const Memory& memory() const { return memory_; }
+  /// Takes over another scout's memory, before it has any of its own.
+  void recall(const Memory& memory);
 
   void start_tree() { proposed_.clear(); }
 
@@ -45,9 +56,8 @@ class CombinationScout {
   };
 
   const BinnedTable& table_;
-  std::vector<double> partner_promise_;
-  KeyIndex known_;  ///< By fingerprint. A collision would only mislead a draw.
-  std::vector<double> promise_;
+  Memory memory_;
+  KeyIndex known_;  ///< Of the fingerprints.
   std::vector<std::uint64_t> proposed_;
   std::vector<Option> options_;
   std::vector<Proposal> proposals_;

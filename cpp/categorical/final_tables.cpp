@@ -21,9 +21,10 @@ Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex
   for (const auto& [statistic, cuts] : used) {
     if (!summed || (!statistic.is_count && summed != statistic.target)) {
       recipes.sum_target(statistic.target, order, rows, totals.data(), nullptr);
-      std::ranges::transform(totals, sums.begin(), to_sum);
       summed = statistic.target;
     }
+    if (statistic.is_count) recipes.count_rows(rows, totals.data());  // Counts come last.
+    std::ranges::transform(totals, sums.begin(), to_sum);
     recipes.bin_for_new_rows(statistic, sums.data(), count, bins);
     std::array<std::uint8_t, 256> cuts_below;
     for (std::size_t bin = 0; bin < cuts_below.size(); ++bin) {

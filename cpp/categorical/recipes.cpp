@@ -81,6 +81,12 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   }
 }
 
+void Recipes::count_rows(RowIds rows, CategoryTotal* totals) const {
+  if (labels_.weights == nullptr) return;
+  for (std::size_t id = 0; id < rows.count; ++id) totals[id][1] = 0;
+  for (std::size_t row = 0; row < labels_.size(); ++row) totals[rows.ids[row]][1] += 1;
+}
+
 void Recipes::bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,
                          std::uint8_t* bins) const {
   kernels().bin_statistics(sums, count, targets_[statistic.target].grids[statistic.variant], bins);

@@ -37,9 +37,13 @@ class Recipes {
   void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                   CategoryTotal* totals, CategorySum* earlier) const;
 
+  /// Replaces the weights in `totals` by numbers of rows. A count includes the row itself, whose
+  /// weight may give away its label, as class weights do.
+  void count_rows(RowIds rows, CategoryTotal* totals) const;
+
   void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,
                   std::uint8_t* bins) const;
-  /// Bins weights, after adding `added` to each.
+  /// Bins counts, after adding `added` to each.
   void bin_counts(const CategorySum* sums, std::size_t count, float added,
                   std::uint8_t* bins) const;
   /// Bins a statistic for rows that are not among the training rows. Such a row adds itself to the

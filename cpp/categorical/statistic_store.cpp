@@ -104,6 +104,16 @@ StatisticStore::Entry& StatisticStore::extension(Entry& base, FeatureIndex featu
   return entry;
 }
 
+StatisticStore::Entry& StatisticStore::entry_of(const Projection& projection) {
+  Entry* entry = projection.conditions.empty() ? nullptr
+                                               : &conditions_only({{}, projection.conditions});
+  for (const FeatureIndex feature : projection.features) {
+    entry = entry == nullptr ? &single(feature) : &extension(*entry, feature);
+    form_kept_ids();
+  }
+  return *entry;
+}
+
 void StatisticStore::keep_ids(Entry& entry) {
   if (entry.ids.ids != nullptr) return;
   entry.ids.ids = take(spare_ids_, entry.own_ids);
@@ -171,6 +181,7 @@ void StatisticStore::sum(const Job& job, Workspace& space) const {
 }
 
 void StatisticStore::bin_counts_by_id(Entry& entry, Workspace& space) const {
+  recipes_.count_rows(space.ids, space.totals.data());
   const std::size_t count = space.ids.count;
   std::uint8_t* bins = scratch(space.count_bins, 2 * count);
   std::array<CategorySum, kBinningBlock> sums;

@@ -50,6 +50,8 @@ class StatisticStore {
   /// The entry of a projection with conditions alone, which serves only as a base.
   Entry& conditions_only(const Projection& projection);
   Entry& extension(Entry& base, FeatureIndex feature);
+  /// The entry of any projection with features, by way of its parts.
+  Entry& entry_of(const Projection& projection);
 
   /// Computes whatever is missing, counts included.
   void fill(std::span<const Request> requests);

@@ -37,7 +37,7 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
   const Permutation order =
       options.has_time
           ? identity_permutation(table.rows)
-          : random_permutation(table.rows, Random(options.seed).fork(Purpose::kShuffle));
+          : first_shuffle(table.rows, options.seed);
 
   for_each_column(table, [&](std::size_t column, CategoryId* ids) {
     Feature& feature = encoder.features[column];

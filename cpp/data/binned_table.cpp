@@ -4,7 +4,8 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <limits>
+#include <cstring>
+#include <utility>
 
 #include "data/borders.h"
 #include "data/categories.h"
@@ -18,11 +19,12 @@ constexpr std::size_t kTileRows = 1024;
 constexpr std::size_t kTileColumns = 16;
 constexpr std::size_t kTilesPerTask = 16;
 
-/// The rows that borders are chosen from: one at random from each of many equal runs.
+/// The rows that borders are chosen from: one at random from each of many equal runs. The
+/// fit's seed plays no part, so that fits with any seed can share one binning.
 std::vector<RowIndex> sample_rows(RowSelection rows, const BinningOptions& options) {
   const std::size_t size =
       std::min(rows.size(), std::clamp<std::size_t>(256 * options.border_count, 65536, 1 << 20));
-  Random random = Random(options.seed).fork(Purpose::kBorders);
+  Random random = Random(0).fork(Purpose::kBorders);
   std::vector<RowIndex> sample(size);
   for (std::size_t i = 0; i < size; ++i) {
     const Range run = nth_part(i, size, rows.size());
@@ -101,10 +103,8 @@ std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowS
   return has_missing;
 }
 
-void choose_one_hot(const Feature& feature, std::size_t training_rows, std::size_t max_size,
-                    BinnedColumn& column) {
-  const std::span training_ids = std::span(column.ids).first(training_rows);
-  column.has_missing = std::ranges::find(training_ids, kMissingCategory) != training_ids.end();
+void choose_one_hot(const Feature& feature, std::size_t max_size, BinnedColumn& column) {
+  column.has_missing = feature.had_missing;
   column.seen_levels = feature.levels.size() + (column.has_missing ? 1U : 0U);
   column.is_one_hot = column.seen_levels <= std::max<std::size_t>(max_size, 1);
   if (!column.is_one_hot) return;
@@ -115,43 +115,54 @@ void choose_one_hot(const Feature& feature, std::size_t training_rows, std::size
 
 }  // namespace
 
-BinnedTable bin_tables(Team& team, const Table& training, RowSelection rows,
-                       std::span<const Table* const> evaluation, std::span<Feature> features,
-                       const BinningOptions& options) {
+BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
+                      std::span<Feature> features, const BinningOptions& options) {
+  check_columns(source, features);
+  require_memory(static_cast<double>(rows.size()) * static_cast<double>(features.size()),
+                 "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
-  for (const Table* extra : evaluation) table.rows += extra->rows;
-
   const std::vector<RowIndex> sample = sample_rows(rows, options);
   team.for_each(features.size(), [&](std::size_t index, std::size_t) {
     Feature& feature = features[index];
     BinnedColumn& column = table.columns[index];
-    if (!feature.is_categorical) {
-      learn_borders(training.columns[index], rows, {{0, sample.size()}, sample.data()},
+    if (feature.is_categorical) {
+      column.ids.resize(table.rows);
+      learn_categories(source.columns[index], rows, feature, column.ids.data());
+      choose_one_hot(feature, options.one_hot_max_size, column);
+    } else {
+      learn_borders(source.columns[index], rows, {{0, sample.size()}, sample.data()},
                     options.border_count, feature, column);
       column.bins.resize(table.rows * (column.is_wide() ? 2 : 1));
-      return;
     }
-    column.ids.resize(table.rows);
-    learn_categories(training.columns[index], rows, feature, column.ids.data());
-    std::size_t first = rows.size();
-    for (const Table* extra : evaluation) {
-      CategoryReader(extra->columns[index], feature)
-          .read({{0, extra->rows}}, column.ids.data() + first);
-      first += extra->rows;
-    }
-    choose_one_hot(feature, rows.size(), options.one_hot_max_size, column);
   });
-
-  const auto has_missing = bin_numbers(team, training, rows, table, 0);
+  const auto has_missing = bin_numbers(team, source, rows, table, 0);
   for (std::size_t index = 0; index < features.size(); ++index) {
-    if (has_missing[index]) table.columns[index].has_missing = true;
-  }
-  std::size_t first = rows.size();
-  for (const Table* extra : evaluation) {
-    bin_numbers(team, *extra, {{0, extra->rows}}, table, first);
-    first += extra->rows;
+    if (has_missing[index]) features[index].had_missing = table.columns[index].has_missing = true;
   }
   return table;
+}
+
+void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable& table) {
+  check_columns(source, table.features);
+  const std::size_t first = std::exchange(table.rows, table.rows + rows.size());
+  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+    BinnedColumn& column = table.columns[index];
+    const auto extend = [](auto& buffer, std::size_t size) {
+      buffer.reserve(size);
+      buffer.resize(size);
+    };
+    if (column.bin_count == 0) {
+      extend(column.ids, table.rows);
+    } else {
+      extend(column.bins, table.rows * (column.is_wide() ? 2 : 1));
+    }
+    if (!table.features[index].is_categorical) return;
+    Buffer<CategoryId> one_hot_ids(column.is_one_hot ? rows.size() : 0);
+    CategoryReader(source.columns[index], table.features[index])
+        .read(rows, column.is_one_hot ? one_hot_ids.data() : &column.ids[first]);
+    if (column.is_one_hot) std::ranges::copy(one_hot_ids, &column.bins[first]);
+  });
+  bin_numbers(team, source, rows, table, first);
 }
 
 BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows) {

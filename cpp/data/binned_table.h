@@ -40,6 +40,11 @@ struct BinnedColumn : ColumnLayout {
 
   bool is_wide() const { return bin_count > 256; }
   BinView view() const { return {bins.data(), is_wide()}; }
+  /// The row's bin or category id.
+  std::uint32_t value(std::size_t row) const {
+    if (bin_count == 0) return ids[row];
+    return is_wide() ? load_word<std::uint16_t>(&bins[2 * row]) : bins[row];
+  }
 };
 
 /// The training rows come first. Rows that are only evaluated follow them.
@@ -53,14 +58,15 @@ struct BinnedTable {
 struct BinningOptions {
   std::size_t border_count = 0;
   std::size_t one_hot_max_size = 0;
-  std::uint64_t seed = 0;
 };
 
-/// Learns origins, levels and borders from the `rows` of `training` alone, and bins those rows and
-/// all rows of `evaluation`. The `features` come with their names and kinds.
-BinnedTable bin_tables(Team& team, const Table& training, RowSelection rows,
-                       std::span<const Table* const> evaluation, std::span<Feature> features,
-                       const BinningOptions& options);
+/// Learns origins, levels and borders from the `rows` of `source`, and bins those rows for
+/// training. The `features` come with their names and kinds.
+BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
+                      std::span<Feature> features, const BinningOptions& options);
+
+/// Adds rows that are only evaluated.
+void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable& table);
 
 /// The `Value`s of the listed rows. An empty buffer gives an empty one.
 template <class Value, class Stored>

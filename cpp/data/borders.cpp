@@ -1,8 +1,6 @@
 #include "data/borders.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <queue>
 
 #include "support/radix_sort.h"
@@ -40,21 +38,12 @@ Cut best_cut(const std::vector<double>& sorted, Range run) {
   return std::max(cut_at(low), cut_at(high));
 }
 
-void sort_numbers(std::vector<double>& values) {
-  // Two's complement keeps the low zero bits of whole numbers and float32s, which the sort skips.
-  radix_sort(values, [](double value) {
-    constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    return (bits & kSign) != 0 ? 0 - bits : bits | kSign;
-  });
-}
-
 }  // namespace
 
 std::vector<double> choose_borders(std::vector<double>& sample, std::size_t count) {
   std::vector<double> borders;
   if (sample.empty()) return borders;
-  sort_numbers(sample);
+  radix_sort(sample, [](double value) { return number_key(value); });
   std::priority_queue<Cut> cuts;
   cuts.push(best_cut(sample, {0, sample.size()}));
   while (borders.size() < count && cuts.top().worth > 0) {

@@ -1,14 +1,13 @@
 #include "data/categories.h"
 
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
-#include <locale>
-#include <sstream>
+#include <optional>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 
 namespace tabbyboost {
 namespace {
@@ -27,70 +26,118 @@ std::string spell(Number number) {
   return {text.data(), std::to_chars(text.data(), last, number).ptr};
 }
 
-/// The text of the number that `text` spells, or `text` itself.
-std::string respell(std::string_view text) {
-  const auto parses = [&](auto& number) {
-    std::istringstream stream{std::string(text)};
-    stream.imbue(std::locale::classic());
-    return stream >> number && (stream >> std::ws).eof();
-  };
-  if (long long whole = 0; parses(whole)) return spell(whole);
-  if (double number = 0; parses(number)) return spell(number);
+/// The level of the number that `text` spells, nothing if it spells a gap, or else `text` itself.
+std::optional<std::string> respell(std::string_view text) {
+  for (const std::string_view gap : {"", "nan", "NaN", "None", "<NA>"}) {
+    if (text == gap) return {};
+  }
+  const bool is_plain = text[0] != '0' && text.find_first_not_of("0123456789") == text.npos;
+  if (is_plain || text.find_first_not_of("0123456789+-.eE \t") != text.npos) return std::string(text);
+  if (const auto whole = parse_number<long long>(text)) return spell(*whole);
+  if (const auto number = parse_number<double>(text)) return spell(*number);
   return std::string(text);
 }
 
-/// Writes the id of each row, calling `identify(text)` for each value that the memo lacks.
+/// Gives each row of a column its id, calling `identify(text)` for the values that the memo lacks.
 template <class Identify>
-void translate(const Column& column, RowSelection rows, CategoryReader::Memo& memo,
-               const Identify& identify, CategoryId* ids) {
-  column.with_value_type([&]<class Value>(Value) {
-    if (column.is_coded) {
-      memo.ids.resize(column.levels.size(), kMissingCategory);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const auto code = static_cast<std::int64_t>(column.at<Value>(rows[i]));
-        ids[i] = kMissingCategory;
-        if (code < 0) continue;
-        CategoryId& id = memo.ids.at(static_cast<std::size_t>(code));
-        if (id == kMissingCategory) id = identify(column.levels[static_cast<std::size_t>(code)]);
-        ids[i] = id;
+struct Translator {
+  CategoryMemo& memo;
+  Identify identify;
+
+  void operator()(const Column& column, RowSelection rows, CategoryId* ids) const {
+    if (column.first_piece().stored_rows) throw std::invalid_argument("categories cannot be sparse");
+    column.for_each_piece(rows, [&](const Column& piece, RowSelection own, std::size_t before) {
+      if (piece.is_text()) {
+        for (std::size_t i = 0; i < own.size(); ++i) ids[before + i] = of_value(piece, own[i]);
+        return;
       }
-      return;
+      piece.with_value_type([&]<class Value>(Value) {
+        if (piece.is_coded()) return read_codes<Value>(piece, own, ids + before);
+        for (std::size_t i = 0; i < own.size(); ++i) {
+          ids[before + i] = of_number<Value>(piece, own[i]);
+        }
+      });
+    });
+  }
+
+  CategoryId of_value(const Column& column, std::size_t row) const {
+    if (column.is_masked(row)) return kMissingCategory;
+    if (column.is_text()) return identify(column.text_at(row));
+    CategoryId id = kMissingCategory;
+    column.with_value_type([&]<class Value>(Value) {
+      if (const auto value = column.at<Value>(row); !std::isnan(value)) id = identify(spell(value));
+    });
+    return id;
+  }
+
+  template <class Value>
+  CategoryId of_number(const Column& column, std::size_t row) const {
+    if (column.is_masked(row)) return kMissingCategory;
+    const auto value = column.at<Value>(row);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    const std::size_t position = memo.numbers.insert(bits);
+    if (position > memo.by_number.size()) memo.by_number.push_back(of_value(column, row));
+    return memo.by_number[position - 1];
+  }
+
+  template <class Code>
+  void read_codes(const Column& column, RowSelection rows, CategoryId* ids) const {
+    // A memo of far more levels than there are rows would cost more to clear than it saves.
+    const bool has_memo = memo.levels == column.levels.get() ||
+                          rows.size() >= std::min<std::size_t>(column.level_count / 64, 256);
+    if (has_memo && std::exchange(memo.levels, column.levels.get()) != column.levels.get()) {
+      memo.by_code.assign(column.level_count, kMissingCategory);
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const auto value = column.at<Value>(rows[i]);
-      ids[i] = kMissingCategory;
-      if (column.is_masked(rows[i]) || std::isnan(value)) continue;
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &value, sizeof value);
-      const std::size_t position = memo.numbers.insert(bits);
-      if (position > memo.ids.size()) {
-        memo.ids.push_back(identify(spell(value)));
+      const auto code = static_cast<std::int64_t>(column.at<Code>(rows[i]));
+      CategoryId id = kMissingCategory;
+      if (code >= 0 && !column.is_masked(rows[i])) {
+        const auto level = static_cast<std::size_t>(code);
+        if (level >= column.level_count) throw std::invalid_argument("a code names no category");
+        CategoryId& known = has_memo ? memo.by_code[level] : id;
+        if (known == kMissingCategory) known = of_value(*column.levels, level);
+        id = known;
       }
-      ids[i] = memo.ids[position - 1];
+      ids[i] = id;
     }
-  });
+  }
+};
+
+template <class Identify>
+void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
+               const Identify& identify, CategoryId* ids) {
+  Translator<Identify>{memo, identify}(column, rows, ids);
 }
 
 }  // namespace
 
 std::string level_text(double number) { return spell(number); }
 
+CategoryId find_level(const Feature& feature, std::string_view text) {
+  const CategoryId id = feature.levels.find(text);
+  if (id != feature.levels.unseen() || !feature.levels_are_numbers) return id;
+  const std::optional<std::string> level = respell(text);
+  return level ? feature.levels.find(*level) : kMissingCategory;
+}
+
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids) {
-  feature.levels_are_numbers = !column.is_coded || column.levels_are_numbers;
-  CategoryReader::Memo memo;
-  translate(
-      column, rows, memo, [&](std::string_view text) { return feature.levels.insert(text); }, ids);
+  const bool respells = feature.levels_are_numbers && !column.holds_numbers();
+  const auto identify = [&](std::string_view text) {
+    if (!respells) return feature.levels.insert(text);
+    const std::optional<std::string> level = respell(text);
+    return level ? feature.levels.insert(*level) : kMissingCategory;
+  };
+  CategoryMemo memo;
+  translate(column, rows, memo, identify, ids);
+  feature.levels_are_numbers |= column.holds_numbers() && feature.levels.size() > 0;
+  feature.had_missing = std::find(ids, ids + rows.size(), kMissingCategory) != ids + rows.size();
 }
 
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
-  const bool may_spell_numbers =
-      feature_->levels_are_numbers && column_->is_coded && !column_->levels_are_numbers;
-  const auto identify = [&](std::string_view text) {
-    const CategoryId id = feature_->levels.find(text);
-    const bool try_again = may_spell_numbers && id == feature_->levels.unseen();
-    return try_again ? feature_->levels.find(respell(text)) : id;
-  };
-  translate(*column_, rows, memo_, identify, ids);
+  translate(
+      *column_, rows, memo_, [this](std::string_view text) { return find_level(*feature_, text); },
+      ids);
 }
 
 }  // namespace tabbyboost

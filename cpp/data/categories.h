@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "data/column.h"
@@ -15,9 +16,21 @@ namespace tabbyboost {
 
 std::string level_text(double number);
 
+/// The id of a level that arrives as text, where the feature may have been learned from numbers.
+CategoryId find_level(const Feature& feature, std::string_view text);
+
 /// Writes the ids of `rows`, adding new levels to the feature in order of first appearance. That
-/// order does not depend on how the caller's container happens to number them.
+/// order does not depend on how the caller's container happens to number them. If the feature
+/// already has `levels_are_numbers`, text is read as numbers where it spells them.
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids);
+
+/// The ids of the values met so far, so that each one's text is looked up once.
+struct CategoryMemo {
+  KeyIndex numbers;
+  std::vector<CategoryId> by_number;
+  const Column* levels = nullptr;  ///< Those that `by_code` is for.
+  std::vector<CategoryId> by_code;
+};
 
 /// Reads a column as the ids of a finished dictionary. One thread uses one reader.
 class CategoryReader {
@@ -27,16 +40,10 @@ class CategoryReader {
 
   void read(RowSelection rows, CategoryId* ids);
 
-  /// The ids of the values met so far, so that each one's text is looked up once.
-  struct Memo {
-    KeyIndex numbers;
-    std::vector<CategoryId> ids;
-  };
-
  private:
   const Column* column_;
   const Feature* feature_;
-  Memo memo_;
+  CategoryMemo memo_;
 };
 
 }  // namespace tabbyboost

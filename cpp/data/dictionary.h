@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.h"
 #include "support/text_list.h"
 
 namespace tabbyboost {
@@ -19,7 +20,10 @@ class Dictionary {
   /// The level's id, which is `size()` if it is new.
   CategoryId insert(std::string_view level);
   /// The level's id, or `unseen()`.
-  CategoryId find(std::string_view level) const;
+  CategoryId find(std::string_view level) const {
+    const CategoryId id = slots_[locate(level)];
+    return id == 0 ? unseen() : id;
+  }
 
   std::string_view level(CategoryId id) const { return levels_[id - 1]; }
   CategoryId size() const { return static_cast<CategoryId>(levels_.size()); }
@@ -27,7 +31,12 @@ class Dictionary {
   std::size_t id_count() const { return std::size_t{size()} + 2; }
 
  private:
-  std::size_t locate(std::string_view level) const;
+  std::size_t locate(std::string_view text) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t place = hash_text(text) & mask;
+    while (slots_[place] != 0 && !same_text(level(slots_[place]), text)) place = (place + 1) & mask;
+    return place;
+  }
 
   TextList levels_;
   std::vector<CategoryId> slots_ = std::vector<CategoryId>(8);

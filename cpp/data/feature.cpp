@@ -10,7 +10,8 @@ void check_columns(const Table& table, std::span<const Feature> features) {
                                 " columns instead of " + std::to_string(features.size()));
   }
   for (std::size_t index = 0; index < features.size(); ++index) {
-    if (table.columns[index].is_coded && !features[index].is_categorical) {
+    const Column& column = table.columns[index];
+    if ((column.is_coded() || column.is_text()) && !features[index].is_categorical) {
       throw std::invalid_argument("column '" + features[index].name + "' must be numeric");
     }
   }

@@ -15,9 +15,15 @@ using FeatureIndex = std::uint32_t;
 struct Feature {
   std::string name;
   bool is_categorical = false;
+  bool is_ignored = false;   ///< Then the column is never read.
+  bool had_missing = false;  ///< In training.
   double origin = 0;  ///< Numeric: subtracted from each value before it meets a border.
   Dictionary levels;
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
+
+  bool is_unknown(CategoryId id) const {
+    return id == levels.unseen() || (id == kMissingCategory && !had_missing);
+  }
 };
 
 /// Throws std::invalid_argument unless the table's columns can be read as these features.

@@ -69,6 +69,24 @@ std::optional<std::uint64_t> key_space(std::span<const Feature> features,
   return space;
 }
 
+std::vector<TreePlace> tree_places(const Model& model) {
+  std::vector<TreePlace> places(1);
+  for (const std::size_t depth : model.depths) {
+    places.push_back({places.back().split + depth, places.back().leaf + (std::size_t{1} << depth)});
+  }
+  return places;
+}
+
+std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& table,
+                        std::uint64_t key, std::span<CategoryId> ids) {
+  for (std::size_t member = ids.size(); member-- > 0;) {
+    const std::size_t id_count = features[table.features[member]].levels.id_count();
+    ids[member] = static_cast<CategoryId>(key % id_count);
+    key /= id_count;
+  }
+  return key;
+}
+
 void validate(const Model& model) {
   require(model.outputs() >= 1 && model.outputs() <= kMaxOutputs, "the outputs are out of range");
   require(model.link <= Link::kSoftmax, "the link is of no known kind");
@@ -83,13 +101,8 @@ void validate(const Model& model) {
   for (const CategoryTable& table : model.tables) validate_table(model, table);
   for (const Split& split : model.splits) validate_split(model, split);
 
-  std::size_t splits = 0;
-  std::size_t leaves = 0;
-  for (const std::size_t depth : model.depths) {
-    require(depth <= kMaxDepth, "a tree is too deep");
-    splits += depth;
-    leaves += std::size_t{1} << depth;
-  }
+  for (const std::size_t depth : model.depths) require(depth <= kMaxDepth, "a tree is too deep");
+  const auto [splits, leaves] = tree_places(model).back();
   require(splits == model.splits.size(), "splits do not fit the trees");
   require(
       leaves == model.leaf_weights.size() && leaves * model.outputs() == model.leaf_values.size(),

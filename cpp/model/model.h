@@ -1,6 +1,7 @@
 // A trained ensemble of oblivious trees, as plain data. docs/model-format.md specifies each field.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "data/feature.h"
 #include "model/link.h"
+#include "model/row_sketch.h"
 
 namespace tabbyboost {
 
@@ -30,12 +32,17 @@ struct Split {
   std::uint32_t statistic = 0;
   std::uint32_t value = 0;
   double border = 0;
+
+  /// For a numeric split, where the origin has been subtracted from the number.
+  bool sends_right(double number) const {
+    return std::isnan(number) ? missing_goes_right : number > border;
+  }
 };
 
 enum class StatisticKind : std::uint8_t {
   kTargetMean,      ///< (Σ weight·target + prior_weight·prior) / (Σ weight + prior_weight)
   kClassFrequency,  ///< The same, where the target is whether a row is of class `target_class`.
-  kCount,           ///< Σ weight + prior_weight
+  kCount,           ///< The number of rows + prior_weight
 };
 
 /// How one column of a category table was computed. Prediction needs only `unseen_bin`.
@@ -73,10 +80,24 @@ struct Model {
   double scale = 1;
   Link link = Link::kIdentity;
 
+  RowSketch row_sketch;  ///< Of the rows whose labels are in the tables.
   std::string metadata;  ///< The caller's own text, such as labels and parameters.
 
   std::size_t outputs() const { return bias.size(); }
 };
+
+/// The splits and leaves that come before a tree's.
+struct TreePlace {
+  std::size_t split = 0;
+  std::size_t leaf = 0;
+};
+
+/// One for each tree, and then the totals.
+std::vector<TreePlace> tree_places(const Model& model);
+
+/// Writes the category ids that a key is made of, and returns the outcomes of its conditions.
+std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& table,
+                        std::uint64_t key, std::span<CategoryId> ids);
 
 /// The number of possible keys of a table, or nothing if they do not fit in 64 bits.
 std::optional<std::uint64_t> key_space(std::span<const Feature> features,

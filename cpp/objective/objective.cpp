@@ -1,52 +1,34 @@
 #include "objective/objective.h"
 
 #include <algorithm>
-#include <cmath>
-#include <stdexcept>
-#include <string>
 
 namespace tabbyboost {
 
+void Objective::write_start(Labels labels, Planes<double> scores) const {
+  for (std::size_t output = 0; output < outputs(); ++output) {
+    std::fill_n(scores[output], labels.size(), start[output]);
+    if (labels.baseline.data == nullptr) continue;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      scores[output][row] += labels.baseline[output][row];
+    }
+  }
+}
+
+std::unique_ptr<Objective> find_objective(Spec& spec, std::size_t classes, Labels labels) {
+  if (spec.name() == "RMSE") return make_rmse(labels);
+  if (classes == 2 && spec.name() == "Logloss") return make_logloss(labels);
+  if (classes > 0 && spec.name() == "MultiClass") return make_multiclass(labels, classes);
+  return nullptr;
+}
+
 std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes,
                                           Labels labels) {
-  if (name == "RMSE") return make_rmse(labels);
-  if (name == "Logloss") return make_logloss(labels);
-  if (name == "MultiClass") return make_multiclass(labels, classes);
-  throw std::invalid_argument("there is no loss_function called " + std::string(name));
-}
-
-Moments target_moments(Labels labels) {
-  const auto [lowest, highest] = std::ranges::minmax(labels.targets);
-  if (lowest == highest) return {lowest, 0, lowest, highest};
-  const auto weighted_mean = [&](const auto& term) {
-    double sum = 0;
-    double weight = 0;
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-      sum += labels.weight(row) * term(labels.targets[row]);
-      weight += labels.weight(row);
-    }
-    return sum / weight;
-  };
-  // The second pass recovers the digits that a large common offset costs the first.
-  const double rough = weighted_mean([](double target) { return target; });
-  const double mean = rough + weighted_mean([&](double target) { return target - rough; });
-  const double span = highest - lowest;
-  const double spread = weighted_mean([&](double target) {
-    const double offset = (target - mean) / span;
-    return offset * offset;
-  });
-  return {mean, span * std::sqrt(spread), lowest, highest};
-}
-
-std::vector<double> class_shares(Labels labels, std::size_t classes) {
-  std::vector<double> shares(classes);
-  double total = 0;
-  for (std::size_t row = 0; row < labels.size(); ++row) {
-    shares.at(static_cast<std::size_t>(labels.targets[row])) += labels.weight(row);
-    total += labels.weight(row);
-  }
-  for (double& share : shares) share = std::max(share / total, 1e-9);
-  return shares;
+  Spec spec(name);
+  std::unique_ptr<Objective> objective = find_objective(spec, classes, labels);
+  if (!objective) spec.refuse("is not a loss_function");
+  spec.finish();
+  if (labels.baseline.data != nullptr) std::ranges::fill(objective->start, 0);
+  return objective;
 }
 
 }  // namespace tabbyboost

@@ -8,42 +8,23 @@
 #include <vector>
 
 #include "model/link.h"
+#include "objective/labels.h"
+#include "objective/spec.h"
 #include "simd/kernels.h"
-#include "support/range.h"
 
 namespace tabbyboost {
 
 /// The most rows that an objective is given at once.
 inline constexpr std::size_t kObjectiveBlock = 512;
 
-/// Targets and weights of some rows. A classifier's targets are class indices.
-struct Labels {
-  std::span<const double> targets;
-  const float* weights = nullptr;  ///< Null if all are 1.
-
-  std::size_t size() const { return targets.size(); }
-  float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
-  Labels slice(Range rows) const {
-    return {targets.subspan(rows.begin, rows.size()),
-            weights == nullptr ? nullptr : weights + rows.begin};
-  }
-};
-
-/// One array for each output, `stride` elements apart.
-template <class T>
-struct Planes {
-  T* data = nullptr;
-  std::size_t stride = 0;
-
-  T* operator[](std::size_t output) const { return data + output * stride; }
-  Planes from_row(std::size_t row) const { return {data + row, stride}; }
-};
-
 class Objective {
  public:
   virtual ~Objective() = default;
 
   std::size_t outputs() const { return start.size(); }
+
+  /// Writes the scores from before the first tree.
+  void write_start(Labels labels, Planes<double> scores) const;
 
   /// Writes each row's negative gradient, in units of `unit`, and its hessian, both unweighted.
   virtual void differentiate(std::span<const double> targets, Planes<const double> scores,
@@ -65,21 +46,11 @@ class Objective {
 std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes,
                                           Labels labels);
 
+/// The same, or null if there is none of this name.
+std::unique_ptr<Objective> find_objective(Spec& spec, std::size_t classes, Labels labels);
+
 std::unique_ptr<Objective> make_rmse(Labels labels);
 std::unique_ptr<Objective> make_logloss(Labels labels);
 std::unique_ptr<Objective> make_multiclass(Labels labels, std::size_t classes);
-
-struct Moments {
-  double mean = 0;
-  double deviation = 0;
-  double lowest = 0;
-  double highest = 0;
-};
-
-/// The weighted mean and standard deviation, and the range, of the targets.
-Moments target_moments(Labels labels);
-
-/// Each class's share of the weight, never 0.
-std::vector<double> class_shares(Labels labels, std::size_t classes);
 
 }  // namespace tabbyboost

@@ -4,9 +4,10 @@
 #include <array>
 #include <bit>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
-#include "data/categories.h"
+#include "predict/block_binner.h"
 #include "support/buffer.h"
 #include "support/team.h"
 
@@ -14,10 +15,11 @@ namespace tabbyboost {
 namespace {
 
 /// The shallow trees' leaves in the form that simd/forest_kernels.h describes.
-std::vector<std::uint8_t> make_planes(const Model& model) {
-  std::vector<std::uint8_t> planes;
+void make_planes(const Model& model, std::vector<std::uint8_t>& planes,
+                 std::vector<std::size_t>& places) {
   const float* leaves = model.leaf_values.data();
   for (const std::size_t depth : model.depths) {
+    places.push_back(planes.size());
     const std::size_t count = std::size_t{1} << depth;
     for (std::size_t output = 0; output < model.outputs(); ++output, leaves += count) {
       if (depth > kMaxShuffleDepth) continue;
@@ -38,91 +40,10 @@ std::vector<std::uint8_t> make_planes(const Model& model) {
       }
     }
   }
-  return planes;
+  places.push_back(planes.size());
 }
 
-/// One thread's space for filling the slots of a block.
-class BlockBinner {
- public:
-  BlockBinner(const Model& model, const SlotPlan& plan, const Table& table)
-      : model_(model),
-        plan_(plan),
-        table_(table),
-        slots_(plan.bytes, 0),
-        ids_(plan.categorical.size() * kPredictBlock) {
-    for (const FeaturePlan& feature : plan.categorical) {
-      readers_.emplace_back(table.columns[feature.feature], model.features[feature.feature]);
-    }
-  }
-
-  const std::int8_t* bin(Range rows) {
-    for (const FeaturePlan& feature : plan_.numeric) bin_numbers(feature, rows);
-    for (std::size_t index = 0; index < readers_.size(); ++index) read_categories(index, rows);
-    for (const TablePlan& table : plan_.tables) look_up(table, rows.size());
-    return slots_.data();
-  }
-
- private:
-  void bin_numbers(const FeaturePlan& feature, Range rows) {
-    std::array<double, kPredictBlock> values;
-    std::array<std::uint16_t, kPredictBlock> bins;
-    read_numbers(table_.columns[feature.feature], {rows}, model_.features[feature.feature].origin,
-                 values.data());
-    for (const NumericSlot& slot : feature.numeric) {
-      kernels().find_bins(values.data(), rows.size(), slot.borders.data(), slot.borders.size(),
-                          slot.missing_bin, bins.data());
-      std::transform(bins.data(), bins.data() + rows.size(), &slots_[slot.offset], to_slot_value);
-    }
-  }
-
-  void read_categories(std::size_t index, Range rows) {
-    CategoryId* ids = &ids_[index * kPredictBlock];
-    readers_[index].read({rows}, ids);
-    for (const OneHotSlot slot : plan_.categorical[index].one_hot) {
-      std::transform(ids, ids + rows.size(), &slots_[slot.offset],
-                     [slot](CategoryId id) { return id == slot.category; });
-    }
-  }
-
-  void look_up(const TablePlan& table, std::size_t count) {
-    std::array<std::uint16_t, kPredictBlock> outcomes;
-    std::fill_n(outcomes.data(), count, 0);
-    for (std::size_t bit = 0; bit < table.conditions.size(); ++bit) {
-      const SlotTest test = table.conditions[bit];
-      const std::int8_t* slot = &slots_[test.offset];
-      const auto mask = static_cast<std::uint16_t>(1U << bit);
-      for (std::size_t row = 0; row < count; ++row) {
-        outcomes[row] |= slot[row] > test.threshold ? mask : std::uint16_t{0};
-      }
-    }
-    std::array<std::uint64_t, kPredictBlock> keys;
-    std::copy_n(outcomes.data(), count, keys.data());
-    for (const TablePlan::Member member : table.members) {
-      const CategoryId* ids = &ids_[member.plan * kPredictBlock];
-      for (std::size_t row = 0; row < count; ++row)
-        keys[row] = keys[row] * member.id_count + ids[row];
-    }
-    if (!table.is_direct) {
-      for (std::size_t row = 0; row < count; ++row) table.index.prefetch(keys[row]);
-      for (std::size_t row = 0; row < count; ++row) keys[row] = table.index.find(keys[row]);
-    }
-    const std::size_t width = table.statistics;
-    for (std::size_t statistic = 0; statistic < width; ++statistic) {
-      const std::int8_t* values = &table.values[statistic];
-      std::int8_t* slot = &slots_[table.offset + statistic * kPredictBlock];
-      for (std::size_t row = 0; row < count; ++row) slot[row] = values[keys[row] * width];
-    }
-  }
-
-  const Model& model_;
-  const SlotPlan& plan_;
-  const Table& table_;
-  Buffer<std::int8_t> slots_;
-  Buffer<CategoryId> ids_;
-  std::vector<CategoryReader> readers_;
-};
-
-struct Workspace {
+struct BlockSpace {
   BlockBinner binner;
   Buffer<float> run_sums;
   Buffer<double> sums;
@@ -131,46 +52,100 @@ struct Workspace {
 }  // namespace
 
 Evaluator::Evaluator(Model model)
-    : model_(std::move(model)), plan_(model_), planes_(make_planes(model_)) {}
+    : model_(std::move(model)), plan_(model_), places_(tree_places(model_)) {
+  make_planes(model_, planes_, plane_places_);
+}
 
-void Evaluator::predict(const Table& table, bool raw, std::size_t threads, double* result) const {
+Forest Evaluator::forest(Range trees, std::size_t trees_before) const {
+  const TreePlace first = places_[trees.begin];
+  return {trees.size(),
+          trees_before,
+          model_.outputs(),
+          model_.depths.data() + trees.begin,
+          plan_.tests.data() + first.split,
+          model_.leaf_values.data() + first.leaf * model_.outputs(),
+          planes_.data() + plane_places_[trees.begin]};
+}
+
+template <class Work>
+void Evaluator::for_each_block(const Table& table, Range trees, std::size_t threads,
+                               const Work& work) const {
   check_columns(table, model_.features);
-  const std::size_t outputs = model_.outputs();
-  const std::size_t row_width = width(raw);
-  const Forest forest{model_.depths.size(),      outputs,
-                      model_.depths.data(),      plan_.tests.data(),
-                      model_.leaf_values.data(), planes_.data()};
-  const std::size_t blocks = ceil_div(table.rows, kPredictBlock);
-
+  if (trees.begin > trees.end || trees.end > model_.depths.size()) {
+    throw std::invalid_argument("the model has no such trees");
+  }
   // Waking a thread costs about as much as this many visits of a row to a tree.
   constexpr std::size_t kVisitsPerThread = 200000;
+  const std::size_t blocks = ceil_div(table.rows, kPredictBlock);
   const std::size_t visits =
-      table.rows * (forest.trees * outputs + 10 * (plan_.bytes / kPredictBlock));
+      table.rows * (trees.size() * model_.outputs() + 10 * (plan_.bytes / kPredictBlock));
   const std::size_t useful = std::min(blocks, visits / kVisitsPerThread);
   threads = useful <= 1 ? 1 : std::min(useful, threads == 0 ? default_thread_count() : threads);
 
-  std::vector<std::optional<Workspace>> workspaces(threads);
+  std::vector<std::optional<BlockSpace>> spaces(threads);
   Team::run(threads, [&](Team& team) {
     team.for_each(blocks, [&](std::size_t block, std::size_t member) {
-      std::optional<Workspace>& own = workspaces[member];
-      if (!own) {
-        own.emplace(Workspace{BlockBinner(model_, plan_, table),
-                              Buffer<float>(outputs * kPredictBlock),
-                              Buffer<double>(outputs * kPredictBlock)});
-      }
+      std::optional<BlockSpace>& own = spaces[member];
+      if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table), {}, {}});
       const Range rows = nth_block(block, kPredictBlock, table.rows);
-      kernels().apply_forest(forest, own->binner.bin(rows), rows.size(), own->run_sums.data(),
-                             own->sums.data());
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        double* values = result + (rows.begin + row) * row_width;
-        for (std::size_t output = 0; output < outputs; ++output) {
-          values[output] =
-              model_.bias[output] + model_.scale * own->sums[output * kPredictBlock + row];
-        }
-        if (!raw) apply_link(model_.link, outputs, values);
-      }
+      work(rows, own->binner.bin(rows), *own);
     });
   });
+}
+
+void Evaluator::predict(const Table& table, const Query& query, double* result) const {
+  const std::size_t outputs = model_.outputs();
+  const std::size_t row_width = width(query.raw);
+  const Range trees = query.trees.value_or(Range{0, model_.depths.size()});
+  const std::span ends = query.stage_ends.empty() ? std::span(&trees.end, 1) : query.stage_ends;
+  if (!std::ranges::is_sorted(ends) || !trees.contains({ends.front(), ends.back()})) {
+    throw std::invalid_argument("the stages are not among the trees");
+  }
+  const auto predict_block = [&](Range rows, const std::int8_t* slots, BlockSpace& space) {
+    space.run_sums.assign(outputs * kPredictBlock, 0);
+    space.sums.assign(outputs * kPredictBlock, 0);
+    for (std::size_t stage = 0; stage < ends.size(); ++stage) {
+      const Range added{stage == 0 ? trees.begin : ends[stage - 1], ends[stage]};
+      kernels().apply_forest(forest(added, added.begin - trees.begin), slots, rows.size(),
+                             space.run_sums.data(), space.sums.data());
+      for (std::size_t row = rows.begin; row < rows.end; ++row) {
+        double* values = result + (stage * table.rows + row) * row_width;
+        for (std::size_t output = 0; output < outputs; ++output) {
+          const std::size_t cell = output * kPredictBlock + row - rows.begin;
+          values[output] = (trees.begin == 0 ? model_.bias[output] : 0) +
+                           model_.scale * (space.sums[cell] + space.run_sums[cell]);
+          if (query.baseline != nullptr) values[output] += query.baseline[row * outputs + output];
+        }
+        if (!query.raw) apply_link(model_.link, outputs, values);
+      }
+    }
+  };
+  for_each_block(table, trees, query.threads, predict_block);
+}
+
+void Evaluator::find_leaves(const Table& table, Range trees, std::size_t threads,
+                            std::uint32_t* result) const {
+  for_each_block(table, trees, threads, [&](Range rows, const std::int8_t* slots, BlockSpace&) {
+    // A few trees at a time, so that each row's leaves are written a cache line at a time.
+    constexpr std::size_t kTrees = 16;
+    std::array<std::array<LeafIndex, kPredictBlock>, kTrees> leaves;
+    for (std::size_t group = 0; group < ceil_div(trees.size(), kTrees); ++group) {
+      const Range part = nth_block(group, kTrees, trees.size());
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        tree_leaves(trees.begin + part.begin + i, slots, rows.size(), leaves[i].data());
+      }
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        std::uint32_t* own = result + (rows.begin + row) * trees.size() + part.begin;
+        for (std::size_t i = 0; i < part.size(); ++i) own[i] = leaves[i][row];
+      }
+    }
+  });
+}
+
+void Evaluator::tree_leaves(std::size_t tree, const std::int8_t* slots, std::size_t count,
+                            LeafIndex* leaves) const {
+  kernels().find_leaves(plan_.tests.data() + places_[tree].split, model_.depths[tree], slots, count,
+                        leaves);
 }
 
 }  // namespace tabbyboost

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "data/column.h"
@@ -10,6 +12,15 @@
 #include "predict/slot_plan.h"
 
 namespace tabbyboost {
+
+struct Query {
+  bool raw = false;         ///< Whether to stop short of the link.
+  std::size_t threads = 0;  ///< 0 lets the machine decide.
+  std::optional<Range> trees = {};  ///< All by default. The bias belongs to the first tree.
+  /// If there are any, the result holds a whole prediction for the trees up to each of these.
+  std::span<const std::size_t> stage_ends = {};
+  const double* baseline = nullptr;  ///< By row, then output; added to the raw scores.
+};
 
 /// A model made ready to predict. It never changes, so any number of threads may share it.
 class Evaluator {
@@ -23,14 +34,25 @@ class Evaluator {
     return raw ? model_.outputs() : prediction_width(model_.link, model_.outputs());
   }
 
-  /// Writes the raw scores or the predictions of `table`, row by row. Its columns are the model's
-  /// features, in order. With `threads` 0, the machine decides.
-  void predict(const Table& table, bool raw, std::size_t threads, double* result) const;
+  /// Writes the scores of `table`, row by row. Its columns are the model's features, in order.
+  void predict(const Table& table, const Query& query, double* result) const;
+
+  /// Writes each row's leaf in each of the trees, row by row.
+  void find_leaves(const Table& table, Range trees, std::size_t threads,
+                   std::uint32_t* result) const;
 
  private:
+  Forest forest(Range trees, std::size_t trees_before) const;
+  void tree_leaves(std::size_t tree, const std::int8_t* slots, std::size_t count,
+                   LeafIndex* leaves) const;
+  template <class Work>
+  void for_each_block(const Table& table, Range trees, std::size_t threads, const Work& work) const;
+
   Model model_;
   SlotPlan plan_;
+  std::vector<TreePlace> places_;
   std::vector<std::uint8_t> planes_;
+  std::vector<std::size_t> plane_places_;
 };
 
 }  // namespace tabbyboost

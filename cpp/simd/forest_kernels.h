@@ -22,9 +22,9 @@ inline Bytes leaf_bits(const SlotTest* tests, std::size_t depth, const std::int8
   return bits_as<Bytes>(index);
 }
 
-inline void add_tree_by_loads(const SlotTest* tests, std::size_t depth, const float* leaves,
-                              std::size_t outputs, const std::int8_t* slots, std::size_t count,
-                              float* __restrict sums) {
+/// Writes the leaf of each of `count` rows in one tree.
+inline void find_leaves(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
+                        std::size_t count, LeafIndex* __restrict index) {
   const std::size_t low_depth = least<std::size_t>(depth, 8);
   std::uint8_t low[kPredictBlock];
   std::uint8_t high[kPredictBlock];
@@ -32,10 +32,16 @@ inline void add_tree_by_loads(const SlotTest* tests, std::size_t depth, const fl
     store(low + row, leaf_bits(tests, low_depth, slots + row));
     store(high + row, leaf_bits(tests + low_depth, depth - low_depth, slots + row));
   }
-  LeafIndex index[kPredictBlock];
   for (std::size_t row = 0; row < count; ++row) {
     index[row] = static_cast<LeafIndex>(low[row] | high[row] << 8);
   }
+}
+
+inline void add_tree_by_loads(const SlotTest* tests, std::size_t depth, const float* leaves,
+                              std::size_t outputs, const std::int8_t* slots, std::size_t count,
+                              float* __restrict sums) {
+  LeafIndex index[kPredictBlock];
+  find_leaves(tests, depth, slots, count, index);
   for (std::size_t output = 0; output < outputs; ++output) {
     for (std::size_t row = 0; row < count; ++row) {
       sums[output * kPredictBlock + row] += leaves[(output << depth) + index[row]];
@@ -95,31 +101,27 @@ inline void add_tree(const Forest& tree, const std::int8_t* slots, std::size_t c
   add_tree_by_loads(tree.tests, *tree.depths, tree.leaves, tree.outputs, slots, count, sums);
 }
 
-/// Sets `sums` to the sum of the trees' leaves for `count` rows. It and the scratch space
-/// `run_sums` hold `kPredictBlock` values for each output.
+/// Adds the trees' leaves for `count` rows to `run_sums`, and moves each finished run to `sums`.
+/// Both hold `kPredictBlock` values for each output.
 inline void apply_forest(const Forest& forest, const std::int8_t* slots, std::size_t count,
                          float* __restrict run_sums, double* __restrict sums) {
   const std::size_t padded = (count + kVectorBytes - 1) / kVectorBytes * kVectorBytes;
-  const auto each_sum = [&](const auto& work) {
-    for (std::size_t output = 0; output < forest.outputs; ++output) {
-      for (std::size_t row = 0; row < padded; ++row) work(output * kPredictBlock + row);
+  for (Forest rest = forest; rest.trees > 0; --rest.trees) {
+    add_tree(rest, slots, count, run_sums);
+    const std::size_t depth = *rest.depths++;
+    const std::size_t leaves = std::size_t{1} << depth;
+    rest.tests += depth;
+    rest.leaves += leaves * rest.outputs;
+    if (depth <= kMaxShuffleDepth) {
+      rest.planes += greatest(leaves, kShuffleLeaves) * sizeof(float) * rest.outputs;
     }
-  };
-  each_sum([&](std::size_t i) { sums[i] = 0; });
-  Forest rest = forest;
-  while (rest.trees > 0) {
-    each_sum([&](std::size_t i) { run_sums[i] = 0; });
-    for (std::size_t tree = least(rest.trees, kTreesPerRun); tree > 0; --tree, --rest.trees) {
-      add_tree(rest, slots, count, run_sums);
-      const std::size_t depth = *rest.depths++;
-      const std::size_t leaves = std::size_t{1} << depth;
-      rest.tests += depth;
-      rest.leaves += leaves * rest.outputs;
-      if (depth <= kMaxShuffleDepth) {
-        rest.planes += greatest(leaves, kShuffleLeaves) * sizeof(float) * rest.outputs;
+    if (++rest.trees_before % kTreesPerRun != 0) continue;
+    for (std::size_t first = 0; first < forest.outputs * kPredictBlock; first += kPredictBlock) {
+      for (std::size_t i = first; i < first + padded; ++i) {
+        sums[i] += static_cast<double>(run_sums[i]);
+        run_sums[i] = 0;
       }
     }
-    each_sum([&](std::size_t i) { sums[i] += static_cast<double>(run_sums[i]); });
   }
 }
 

@@ -36,6 +36,7 @@ extern const Kernels kKernels = {
     .sum_by_leaf = sum_by_leaf,
     .weigh_leaves = weigh_leaves,
     .add_leaf_values = add_leaf_values,
+    .find_leaves = find_leaves,
     .apply_forest = apply_forest,
 };
 

@@ -120,6 +120,7 @@ struct SlotTest {
 
 struct Forest {
   std::size_t trees;
+  std::size_t trees_before;  ///< Those that the sums already hold.
   std::size_t outputs;
   const std::uint8_t* depths;
   const SlotTest* tests;
@@ -191,6 +192,8 @@ struct Kernels {
                           double* scores);
 
   // forest_kernels.h
+  void (*find_leaves)(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
+                      std::size_t count, LeafIndex* index);
   void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
                        float* run_sums, double* sums);
 };

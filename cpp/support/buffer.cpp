@@ -1,7 +1,12 @@
 #include "support/buffer.h"
 
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace tabbyboost {
@@ -11,6 +16,16 @@ namespace tabbyboost {
 // cheaper, and unmapping gives the memory back at once.
 constexpr std::size_t kMappedBytes = std::size_t{2} << 20;
 #endif
+
+void require_memory([[maybe_unused]] double bytes, [[maybe_unused]] const char* purpose) {
+#ifdef __linux__
+  const auto installed = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (installed <= 0 || bytes <= installed) return;
+  const auto gigabytes = [](double size) { return std::to_string(std::llround(size / 1e9)) + " GB"; };
+  throw std::invalid_argument(std::string(purpose) + " would take " + gigabytes(bytes) +
+                              ", and this machine has " + gigabytes(installed));
+#endif
+}
 
 void* allocate_buffer(std::size_t bytes) {
 #ifdef __linux__

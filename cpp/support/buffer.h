@@ -10,6 +10,10 @@ namespace tabbyboost {
 
 inline constexpr std::size_t kCacheLine = 64;
 
+/// Throws std::invalid_argument if the machine has less memory. The system might grant it anyway,
+/// and then kill the process.
+void require_memory(double bytes, const char* purpose);
+
 void* allocate_buffer(std::size_t bytes);
 void release_buffer(void* memory, std::size_t bytes) noexcept;
 

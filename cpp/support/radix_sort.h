@@ -11,6 +11,14 @@
 
 namespace tabbyboost {
 
+/// A key that sorts as the number does. Two's complement keeps the low zero bits of whole numbers
+/// and float32s, which the sort skips.
+inline std::uint64_t number_key(double number) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  const auto bits = std::bit_cast<std::uint64_t>(number);
+  return (bits & kSign) != 0 ? 0 - bits : bits | kSign;
+}
+
 /// Sorts by the 64-bit `key(item)`, skipping the bits in which all keys agree.
 template <class T, class Key>
 void radix_sort(std::vector<T>& items, const Key& key) {

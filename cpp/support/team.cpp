@@ -159,7 +159,10 @@ void Team::take_tasks(std::size_t member) {
         continue;
       }
       try {
-        if (!failed_.load(std::memory_order_relaxed)) invoke_(task_, share.end - unclaimed, member);
+        if (!failed_.load(std::memory_order_relaxed)) {
+          if (member == 0 && poll_) poll_();
+          invoke_(task_, share.end - unclaimed, member);
+        }
       } catch (...) {
         if (!failed_.exchange(true)) failure_ = std::current_exception();
       }

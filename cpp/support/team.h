@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "support/buffer.h"
@@ -20,6 +21,9 @@ namespace tabbyboost {
 
 /// The least of the CPU affinity, the cgroup quota and OpenMP's own limit, read at each call.
 std::size_t default_thread_count();
+
+/// Thrown by a poll or an observer when the user wants the work to stop.
+struct Interrupted : std::exception {};
 
 class Team {
  public:
@@ -34,12 +38,18 @@ class Team {
   /// The time so far in loops that were shared out. The rest of a fit is its serial part.
   double parallel_seconds() const { return parallel_time_.count(); }
 
+  /// Has the leader call `poll` before each of its tasks. An exception from it ends the loop.
+  void set_poll(std::function<void()> poll) { poll_ = std::move(poll); }
+
   /// Calls `task(index, member)` for each index below `count`, and rethrows a task's exception.
   /// No two tasks with the same `member` run at once, so it may index scratch space.
   template <class Task>
   void for_each(std::size_t count, const Task& task) {
     if (count <= 1 || size() == 1) {
-      for (std::size_t index = 0; index < count; ++index) task(index, std::size_t{0});
+      for (std::size_t index = 0; index < count; ++index) {
+        if (poll_) poll_();
+        task(index, std::size_t{0});
+      }
       return;
     }
     post(count, &task, [](const void* erased, std::size_t index, std::size_t member) {
@@ -61,6 +71,7 @@ class Team {
   void wake_helpers();
 
   std::vector<Share> shares_;
+  std::function<void()> poll_;
   const void* task_ = nullptr;
   Invoker invoke_ = nullptr;
   std::chrono::duration<double> parallel_time_{};

@@ -8,13 +8,9 @@
 #include "objective/objective.h"
 #include "support/buffer.h"
 #include "support/team.h"
+#include "tree/leaf_solver.h"
 
 namespace tabbyboost {
-
-struct LeafOptions {
-  double l2 = 0;
-  double learning_rate = 0;
-};
 
 /// Its leaf values come from its first `fitted_rows` rows alone, and it scores all of its rows.
 class ScoreTrack {
@@ -32,9 +28,19 @@ class ScoreTrack {
 
  private:
   friend class TrackSet;
-  void sum_chunk(std::size_t chunk, std::size_t leaf_count);
-  void solve(std::size_t output, std::size_t leaf_count, const LeafOptions& options);
-  void advance_chunk(std::size_t chunk, std::size_t leaf_count);
+  std::size_t outputs() const { return objective_->outputs(); }
+  template <class Work>
+  void for_each_block(std::size_t chunk, std::size_t row_count, const Work& work);
+  void add_values(Range block, Planes<double> scores) const;
+  void differentiate(Range block, Planes<double> scores);
+  void start_chunk(std::size_t chunk);
+  void start_tree(std::size_t leaf_count, const LeafOptions& options);
+  /// Sets the derivatives to what they would be with the present values added.
+  void try_chunk(std::size_t chunk, Buffer<double>& space);
+  void sum_chunk(std::size_t chunk);
+  void solve(std::size_t output, const LeafOptions& options);
+  void scale_values(double rate);
+  void advance_chunk(std::size_t chunk);
 
   const Objective* objective_;
   Labels labels_;
@@ -43,14 +49,20 @@ class ScoreTrack {
   std::size_t chunk_rows_;  ///< Sums run over fixed chunks, so threads do not change them.
   Buffer<double> scores_;
   Buffer<Derivative> derivatives_;
+
+  // The current tree.
+  std::size_t leaf_count_ = 0;
+  bool is_solving_ = false;
   Buffer<DerivativeSum> chunk_sums_;
+  std::vector<double> leaf_rows_;
+  std::vector<LeafSolver> solvers_;
   std::vector<double> values_;
 };
 
 /// Advances several tracks together, so that small ones share a parallel loop.
 class TrackSet {
  public:
-  explicit TrackSet(Team& team) : team_(team) {}
+  explicit TrackSet(Team& team) : team_(team), spaces_(team.size()) {}
 
   /// Takes the tracks, and gives them their starting scores.
   void start(std::vector<ScoreTrack> tracks);
@@ -58,7 +70,7 @@ class TrackSet {
   const ScoreTrack& operator[](std::size_t index) const { return tracks_[index]; }
 
   /// Gives each track its own Newton leaf values for the current leaves, and adds them.
-  void add_tree(std::size_t leaf_count, LeafOptions options);
+  void add_tree(std::size_t leaf_count, const LeafOptions& options);
 
  private:
   struct Chunk {
@@ -66,7 +78,11 @@ class TrackSet {
     std::size_t index;
   };
 
+  template <class Work>
+  void for_each_chunk(const Work& work);
+
   Team& team_;
+  std::vector<Buffer<double>> spaces_;
   std::vector<ScoreTrack> tracks_;
   std::vector<Chunk> chunks_;
 };

@@ -15,8 +15,7 @@ constexpr std::size_t kEntriesInCache = 32768;
 /// The bins that are candidates for a column in a mode.
 Range candidate_bins(const SearchColumn& column, ScanMode mode) {
   if (column.is_one_hot != (mode == ScanMode::kOnly)) return {};
-  if (mode != ScanMode::kPresentUpTo) return column.thresholds;
-  return column.tries_missing ? Range{1, column.bin_count} : Range{};
+  return mode == ScanMode::kPresentUpTo ? column.present_thresholds : column.thresholds;
 }
 
 BinTest test_for(ScanMode mode, std::uint16_t bin) {

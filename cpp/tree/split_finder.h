@@ -17,7 +17,7 @@ struct SearchColumn {
   BinView bins = {};
   std::size_t bin_count = 0;
   Range thresholds;            ///< The bins b for which "up to b" is a candidate.
-  bool tries_missing = false;  ///< Whether bin 0 may also go with the large values.
+  Range present_thresholds = {};  ///< The same, with bin 0 among the large values.
   bool is_one_hot = false;     ///< Then the candidates are "b alone".
 };
 

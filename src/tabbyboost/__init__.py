@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from tabbyboost._errors import CatBoostError
 from tabbyboost._model import Model
+from tabbyboost._pool import Pool
 
 if TYPE_CHECKING:
     from tabbyboost._classifier import CatBoostClassifier
+    from tabbyboost._cv import cv
     from tabbyboost._encoder import OrderedTargetEncoder
-    from tabbyboost._loading import load_model
+    from tabbyboost._loading import load_model, sum_models
     from tabbyboost._regressor import CatBoostRegressor
 
 __version__ = "0.1.0"
@@ -19,7 +21,10 @@ __all__ = [
     "CatBoostRegressor",
     "Model",
     "OrderedTargetEncoder",
+    "Pool",
+    "cv",
     "load_model",
+    "sum_models",
 ]
 
 # These import scikit-learn, which a service that only needs `Model` should not wait for.
@@ -27,7 +32,9 @@ _LAZY_MODULES = {
     "CatBoostClassifier": "_classifier",
     "CatBoostRegressor": "_regressor",
     "OrderedTargetEncoder": "_encoder",
+    "cv": "_cv",
     "load_model": "_loading",
+    "sum_models": "_loading",
 }
 
 

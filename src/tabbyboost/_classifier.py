@@ -1,15 +1,15 @@
 """The classifier."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost._about import with_parameters
-from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
-from tabbyboost._input.columns import Array
-from tabbyboost._input.targets import Floats, find_classes, learn_classes, read_weights
+from tabbyboost._input.targets import find_classes, read_weights
+from tabbyboost._pool import as_rows
 from tabbyboost._sklearn import ClassifierMixin
 
 
@@ -34,7 +34,6 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
 
     __module__ = "tabbyboost"
     _NAME = "CatBoostClassifier"
-    _LOSSES = ("Logloss", "MultiClass")
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -46,46 +45,72 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         """The number of classes."""
         return len(self.classes_)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(
+        self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
+    ) -> NDArray[np.float64]:
         """Predict each row's probabilities, in the order of `classes_`.
 
         Parameters
         ----------
-        X : array, frame or list of rows
+        X, ntree_start, ntree_end, thread_count
+            As for `predict`.
 
         Returns
         -------
         ndarray of shape (n, n_classes)
         """
-        return self._fitted().predict_proba(X, thread_count=self._threads())
+        return np.asarray(self.predict(X, "Probability", ntree_start, ntree_end, thread_count))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def predict_log_proba(
+        self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
+    ) -> NDArray[np.float64]:
+        """Return the logarithm of `predict_proba`."""
+        return np.asarray(self.predict(X, "LogProbability", ntree_start, ntree_end, thread_count))
+
+    def staged_predict_proba(
+        self,
+        X: Any,
+        ntree_start: int = 0,
+        ntree_end: int = 0,
+        eval_period: int = 1,
+        thread_count: int | None = None,
+    ) -> Iterator[NDArray[np.float64]]:
+        """Do as `staged_predict`, with probabilities."""
+        return self.staged_predict(
+            X, "Probability", ntree_start, ntree_end, eval_period, thread_count
+        )
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """Return raw scores.
+
+        Parameters
+        ----------
+        X
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes), or of shape (n,) with the log-odds of the second of two
+        """
+        scores = np.asarray(self.predict(X, "RawFormulaVal"))
+        return scores[..., 1] - scores[..., 0] if self.model_._evaluator.outputs == 2 else scores
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the accuracy of the predictions.
 
         Parameters
         ----------
-        X : array, frame or list of rows
-        y : array-like of shape (n,)
-        sample_weight : array-like of shape (n,), optional
+        X, y, sample_weight
+            As for `fit`.
 
         Returns
         -------
         float
         """
-        predicted = self.predict_proba(X).argmax(axis=1)
-        is_right = predicted == find_classes(y, len(predicted), self.classes_)
-        return float(np.average(is_right, weights=read_weights(sample_weight, len(predicted))))
-
-    def _learn_targets(self, y: Any, rows: int, weights: Floats | None) -> tuple[Array, Floats]:
-        return learn_classes(y, rows, weights)
-
-    def _read_targets(self, y: Any, rows: int, classes: Array | None, argument: str) -> Floats:
-        indices = find_classes(y, rows, np.asarray(classes), argument)
-        if indices.min() < 0:
-            raise CatBoostError(
-                f"{argument} has a label in row {indices.argmin()} that no training row has"
-            )
-        return indices.astype(np.float64)
+        rows = as_rows(X, label=y, weight=sample_weight)
+        predicted = self.predict_proba(rows).argmax(axis=1)
+        is_right = predicted == find_classes(rows._label, len(predicted), self.classes_)
+        return float(np.average(is_right, weights=read_weights(rows._weight, len(predicted))))
 
 
 CatBoostClassifier.__doc__ = with_parameters(CatBoostClassifier.__doc__)

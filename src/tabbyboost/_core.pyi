@@ -6,29 +6,86 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Data: TypeAlias = tuple[Table, _Floats, _Floats | None]
+_Data: TypeAlias = tuple[Table, _Floats, _Floats | None, _Floats | None]
+Metric: TypeAlias = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
+AfterTree: TypeAlias = Callable[[int, int, bool, list[list[float | None]]], bool]
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
 
+class Column:
+    rows: int
+    is_text: bool
+    is_coded: bool
+    @staticmethod
+    def from_numbers(
+        values: NDArray[Any], missing: NDArray[np.bool_] | None, unit: int, /
+    ) -> Column: ...
+    @staticmethod
+    def from_levels(levels: list[Any], /) -> Column: ...
+    @staticmethod
+    def from_codes(codes: NDArray[Any], levels: Column, /) -> Column | None: ...
+    @staticmethod
+    def from_arrow(stream: object, /) -> Column | None: ...
+    def factorize(self, most_rows: int, /) -> tuple[NDArray[np.uint32], list[str]]: ...
+
 class Table:
-    def __init__(self, rows: int) -> None: ...
-    @property
-    def rows(self) -> int: ...
-    def add_matrix(self, values: NDArray[Any]) -> None: ...
-    def add_numbers(
-        self, values: NDArray[Any], missing: NDArray[np.bool_] | None, unit: int
+    rows: int
+    def __init__(self, rows: int, width: int, /) -> None: ...
+    def set_column(self, index: int, column: Column, /) -> None: ...
+    def clear_column(self, index: int, /) -> None: ...
+    def set_matrix(self, values: NDArray[Any], /) -> None: ...
+    def set_sparse(
+        self, values: NDArray[Any], rows: NDArray[Any], starts: NDArray[Any], /
     ) -> None: ...
-    def add_codes(self, codes: NDArray[Any], levels: list[Any]) -> None: ...
+
+class UnknownValues:
+    feature: int
+    count: int
+    first_row: int
+    first_level: str | None
+
+def find_gaps(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
 
 class Evaluator:
     metadata: str
     tree_count: int
+    split_count: int
+    outputs: int
     feature_names: tuple[str, ...]
     is_categorical: tuple[bool, ...]
-    def __init__(self, file: bytes) -> None: ...
+    is_ignored: tuple[bool, ...]
+    levels_are_numbers: tuple[bool, ...]
+    def __init__(self, file: bytes, /) -> None: ...
     def to_bytes(self) -> bytes: ...
-    def predict(self, table: Table, raw: bool, threads: int) -> _Floats: ...
+    def predict(
+        self,
+        table: Table,
+        raw: bool,
+        threads: int,
+        first_tree: int,
+        stage_ends: Sequence[int],
+        baseline: _Floats | None,
+        /,
+    ) -> _Floats: ...
+    def find_leaves(
+        self, table: Table, threads: int, first: int, end: int, /
+    ) -> NDArray[np.uint32]: ...
+    def find_unknown(
+        self, table: Table, numeric: bool, categorical: bool, /
+    ) -> list[UnknownValues]: ...
+    def slice(self, first: int, end: int, metadata: str, /) -> Evaluator: ...
+    @staticmethod
+    def sum(terms: Sequence[tuple[Evaluator, float]], metadata: str, /) -> Evaluator: ...
+
+def measure_stages(
+    model: Evaluator, data: _Data, metrics: Sequence[Metric], raw: _Floats, /
+) -> list[list[float]]: ...
+
+class NanMode(enum.Enum):
+    LEARNED = 0
+    MIN = 1
+    MAX = 2
 
 class RowSampling(enum.Enum):
     NONE = 0
@@ -41,17 +98,24 @@ class Options:
     learning_rate: float | None
     depth: int
     l2_leaf_reg: float
-    border_count: int
+    leaf_estimation_iterations: int | None
+    min_data_in_leaf: int
+    nan_mode: NanMode
     random_strength: float
     seed: int
     ordered: bool | None
     has_time: bool
     permutation_count: int | None
-    bagging_temperature: float | None
+    bagging_temperature: float
     row_sampling: RowSampling
     subsample: float | None
     rsm: float
-    one_hot_max_size: int
+    feature_weights: list[float]
+    metric_period: int
+    time_limit: float | None
+    snapshot_interval: float
+    earlier_trees: int
+    earlier_length: float
     max_ctr_complexity: int
     model_size_reg: float
     used_ram_limit: int | None
@@ -64,31 +128,49 @@ class Plan:
     learning_rate: float
     ordered: bool
     permutation_count: int
-    bagging_temperature: float
+    leaf_estimation_iterations: int
     subsample: float
     used_ram_limit: int
 
-class Progress:
-    trees: int
-    planned_trees: int
-    is_last: bool
-    training_loss: float | None
-    evaluation_losses: list[float]
+class BinnedRows:
+    def __init__(
+        self,
+        table: Table,
+        weights: _Floats | None,
+        features: Sequence[tuple[str, bool, bool, bool]],
+        border_count: int,
+        one_hot_max_size: int,
+        threads: int,
+        /,
+    ) -> None: ...
+    def find_unknown(
+        self, table: Table, numeric: bool, categorical: bool, /
+    ) -> list[UnknownValues]: ...
 
 class TrainResult:
     plan: Plan
-    evaluation_losses: list[list[float]]
+    history: list[list[list[float]]]
+    higher_is_better: list[bool]
     best_iteration: int | None
+    was_interrupted: bool
     parallel_seconds: float
-    def take_evaluator(self, metadata: str) -> Evaluator: ...
+    tree_count: int
+    def take_evaluator(self, metadata: str, /) -> Evaluator: ...
 
 def train(
+    binned: BinnedRows,
+    keeps_binned: bool,
     training: _Data,
     evaluation: Sequence[_Data],
-    columns: Sequence[tuple[str, bool]],
     classes: int,
+    metrics: Sequence[Metric],
+    judge: int,
     options: Options,
-    report: Callable[[Progress], None] | None,
+    earlier: Evaluator | None,
+    after_tree: AfterTree | None,
+    save_snapshot: Callable[[bytes], None] | None,
+    snapshot: bytes,
+    parameters: str,
 ) -> TrainResult: ...
 
 class TargetEncoder:
@@ -104,3 +186,6 @@ class TargetEncoder:
         seed: int,
     ) -> tuple[TargetEncoder, _Floats]: ...
     def transform(self, table: Table) -> _Floats: ...
+    def to_state(self) -> object: ...
+    @staticmethod
+    def from_state(state: object, /) -> TargetEncoder: ...

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
+from tabbyboost._input.containers import open_container
 from tabbyboost._input.schema import Schema, learn_schema
 from tabbyboost._input.targets import MAX_MAGNITUDE, read_encoder_targets, read_weights
-from tabbyboost._parameter_types import Real
-from tabbyboost._parameters import PARAMETERS, Parameter
+from tabbyboost._parameters import PARAMETERS
+from tabbyboost._parameters.kinds import Real
+from tabbyboost._parameters.parameter import Parameter
 from tabbyboost._sklearn import BaseEstimator, NotFittedError, TransformerMixin
 
 _MAX_WEIGHT = 1e38  # The core holds weights as float32, and here they are not rescaled.
@@ -87,7 +89,8 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         -------
         ndarray of shape (n, n_features)
         """
-        schema, table = learn_schema(X, None, all_categorical=True)
+        container = open_container(X)
+        schema, table = learn_schema(container, range(container.width))
         weights = read_weights(sample_weight, table.rows)
         if weights is not None and weights.max() > _MAX_WEIGHT:
             raise CatBoostError(f"sample_weight is above {_MAX_WEIGHT} in row {weights.argmax()}")
@@ -114,7 +117,7 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         -------
         ndarray of shape (n, n_features)
         """
-        table = self._schema().read(X, owner="OrderedTargetEncoder")
+        table = self._schema().read(open_container(X), owner="OrderedTargetEncoder")
         return self._encoder.transform(table)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -145,16 +148,28 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         """The names of the fitted table's columns, if it had any."""
         return self._schema().names_array()
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        return state | {"_encoder": self._encoder.to_state()} if "_encoder" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_encoder" in state:
+            self._encoder = _core.TargetEncoder.from_state(state["_encoder"])
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_encoder" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
 
     def _schema(self) -> Schema:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("this OrderedTargetEncoder is not fitted; call fit first")
-        return Schema(self._names, (True,) * len(self._names), self._is_named)
+        return Schema(
+            self._names, (True,) * len(self._names), (False,) * len(self._names), self._is_named
+        )

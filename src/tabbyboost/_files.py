@@ -3,12 +3,16 @@
 import contextlib
 import os
 import stat
+from typing import BinaryIO
 
 FilePath = str | os.PathLike[str]
 
 
-def write_atomically(path: FilePath, content: bytes) -> None:
+def write_atomically(path: FilePath | BinaryIO, content: bytes) -> None:
     """Write beside `path`, flush to the disk, and rename. A link or a file's mode is kept."""
+    if not isinstance(path, str | os.PathLike):  # An open file is the caller's to keep whole.
+        path.write(content)
+        return
     target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:

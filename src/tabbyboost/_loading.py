@@ -1,17 +1,27 @@
-"""Loading a saved estimator of any class."""
+"""Estimators from models: from a file, or as a sum."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tabbyboost import _core
 from tabbyboost._classifier import CatBoostClassifier
-from tabbyboost._files import FilePath
+from tabbyboost._errors import CatBoostError
+from tabbyboost._estimator import as_model
 from tabbyboost._model import Model
+from tabbyboost._parameters.kinds import Real
+from tabbyboost._parameters.parameter import Parameter
+from tabbyboost._record import to_json, without_history
 from tabbyboost._regressor import CatBoostRegressor
 
+_WEIGHT = Parameter("each of weights", Real(-1e30, 1e30), 1.0, "")
 
-def load_model(path: FilePath) -> CatBoostClassifier | CatBoostRegressor:
+
+def load_model(path: Any) -> CatBoostClassifier | CatBoostRegressor:
     """Load the estimator that ``save_model`` wrote, with its parameters.
 
     Parameters
     ----------
-    path : str or path-like
+    path : str, path-like, bytes or binary file
 
     Returns
     -------
@@ -22,7 +32,46 @@ def load_model(path: FilePath) -> CatBoostClassifier | CatBoostRegressor:
     CatBoostError
         If the file is damaged, or is not a model.
     """
-    model = Model.load(path)
+    return estimator_of(Model.load(path))
+
+
+def sum_models(
+    models: Iterable[Any], weights: Sequence[float] | None = None
+) -> CatBoostClassifier | CatBoostRegressor:
+    """Blend models into one, whose raw scores are the weighted sum of theirs.
+
+    Each tree keeps its own category statistics, so the sum is exact.
+
+    Parameters
+    ----------
+    models : list of fitted estimators or of Model
+        With the same classes and kind of loss. Named columns may differ from model to model.
+    weights : list of float, optional
+        1 for each by default. For a mean, they should add up to 1.
+
+    Returns
+    -------
+    CatBoostClassifier or CatBoostRegressor
+        With the parameters of the first model.
+    """
+    parts = [as_model(model, "each of models") for model in models]
+    factors = [1.0] * len(parts) if weights is None else list(map(_WEIGHT.check, weights))
+    if not parts or len(factors) != len(parts):
+        raise CatBoostError(f"there are {len(parts)} models and {len(factors)} weights")
+    first = parts[0]
+    for part in parts:
+        labels = [None if x.classes is None else x.classes.tolist() for x in (first, part)]
+        if labels[0] != labels[1]:
+            raise CatBoostError(f"the models have different classes: {labels[0]} and {labels[1]}")
+        is_named = first._schema.is_named and part._schema.is_named
+        if not is_named and part.feature_names != first.feature_names:
+            raise CatBoostError("the models' columns differ, and not all have names to match by")
+    terms = [(part._evaluator, factor) for part, factor in zip(parts, factors, strict=True)]
+    return estimator_of(Model(_core.Evaluator.sum(terms, to_json(without_history(first._record)))))
+
+
+def estimator_of(model: Model) -> CatBoostClassifier | CatBoostRegressor:
+    """Return an estimator of the class that was fitted, holding the model."""
     if model.classes is None:
         return CatBoostRegressor()._adopt(model)
     return CatBoostClassifier()._adopt(model)

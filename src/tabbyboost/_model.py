@@ -2,17 +2,35 @@
 
 import json
 import os
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._files import FilePath, write_atomically
+from tabbyboost._files import write_atomically
 from tabbyboost._input.schema import Schema
-from tabbyboost._labels import labels_from_json
+from tabbyboost._input.targets import Floats
+from tabbyboost._input.unknown import check_known, refuse_gaps
 from tabbyboost._parameters import PARAMETERS
+from tabbyboost._parameters.kinds import Integer
+from tabbyboost._parameters.parameter import Parameter
+from tabbyboost._pool import Rows, as_rows
+from tabbyboost._prediction_types import converter
+from tabbyboost._record import unpack_labels
+
+_STAGE_BATCH_VALUES = 2**23
+
+
+class Request(NamedTuple):
+    """What to predict, read and checked."""
+
+    table: _core.Table
+    baseline: Floats | None
+    trees: range
+    threads: int
 
 
 class Model:
@@ -27,11 +45,17 @@ class Model:
         self._evaluator = evaluator
         self._record: dict[str, Any] = json.loads(evaluator.metadata)
         self._schema = Schema(
-            evaluator.feature_names, evaluator.is_categorical, self._record["is_named"]
+            evaluator.feature_names,
+            evaluator.is_categorical,
+            evaluator.is_ignored,
+            self._record["is_named"],
         )
         self._owner: str = self._record["estimator"]
         labels = self._record["classes"]
-        self._classes = None if labels is None else labels_from_json(labels)
+        self._classes = None if labels is None else unpack_labels(labels)
+        policy = self._record["used_parameters"]["unknown_categories"]
+        self._unknown_categories: str = PARAMETERS["unknown_categories"].check(policy)
+        self._forbids_gaps: bool = self._record["used_parameters"]["nan_mode"] == "Forbidden"
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -58,7 +82,7 @@ class Model:
 
         Parameters
         ----------
-        X : array, frame or list of rows
+        X : array, frame, sparse matrix, list of rows or Pool
             Columns are matched by name if both it and the training table have names.
         thread_count : int, optional
             The most threads to use. By default, as many as the process may.
@@ -67,10 +91,7 @@ class Model:
         -------
         ndarray of shape (n,)
         """
-        scores = self.predict_raw(X, thread_count=thread_count)
-        if self._classes is None:
-            return scores
-        return self._classes.take(scores.argmax(axis=1) if scores.ndim == 2 else scores > 0)
+        return self._predict(self._request(as_rows(X), thread_count), None)
 
     def predict_proba(self, X: Any, *, thread_count: int | None = None) -> NDArray[np.float64]:
         """Predict each row's class probabilities.
@@ -84,9 +105,7 @@ class Model:
         -------
         ndarray of shape (n, n_classes)
         """
-        if self._classes is None:
-            raise CatBoostError("a regression model has no probabilities; use predict")
-        return self._evaluate(X, thread_count, raw=False)
+        return self._predict(self._request(as_rows(X), thread_count), "Probability")
 
     def predict_raw(self, X: Any, *, thread_count: int | None = None) -> NDArray[np.float64]:
         """Predict raw scores, which for a classifier are log-odds.
@@ -100,8 +119,24 @@ class Model:
         -------
         ndarray of shape (n,), or (n, n_classes) for a MultiClass model
         """
-        scores = self._evaluate(X, thread_count, raw=True)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
+        return self._predict(self._request(as_rows(X), thread_count), "RawFormulaVal")
+
+    def count_unknown(self, X: Any) -> dict[str, int]:
+        """Count the values of a kind that training never met, to watch for drift.
+
+        Parameters
+        ----------
+        X
+            As for `predict`.
+
+        Returns
+        -------
+        dict
+            For each column that has any, its new categories, and its gaps if training had none.
+        """
+        table = as_rows(X)._read(self._schema, "X", self._owner)
+        found = self._evaluator.find_unknown(table, True, True)
+        return {self.feature_names[entry.feature]: entry.count for entry in found}
 
     def to_bytes(self) -> bytes:
         """Return the content of the model's file."""
@@ -124,26 +159,27 @@ class Model:
             TypeError,
             OverflowError,
             SyntaxError,
-            json.JSONDecodeError,
-            UnicodeError,
-        ):
+            ValueError,
+        ) as error:
+            if isinstance(error, CatBoostError):
+                raise
             raise CatBoostError("the model is damaged: its metadata is unreadable") from None
-        except ValueError as error:
-            raise CatBoostError(str(error)) from None
 
-    def save(self, path: FilePath) -> None:
-        """Write the model to `path`. If that fails, a file that was there stays whole."""
+    def save(self, path: Any) -> None:
+        """Write the model to a path or a binary file. If that fails, an old file stays whole."""
         write_atomically(path, self.to_bytes())
 
     @classmethod
-    def load(cls, path: FilePath) -> "Model":
-        """Read the model from a file that `save` or an estimator's ``save_model`` wrote.
+    def load(cls, path: Any) -> "Model":
+        """Read what `save` or ``save_model`` wrote, from a path, a binary file or bytes.
 
         Raises
         ------
         CatBoostError
             If the file is damaged, or is not a model.
         """
+        if hasattr(path, "read") or isinstance(path, bytes | bytearray | memoryview):
+            return cls.from_bytes(path.read() if hasattr(path, "read") else bytes(path))
         with open(os.fspath(path), "rb") as file:
             content = file.read()
         try:
@@ -157,7 +193,39 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {self.tree_count} trees on {len(self.feature_names)} features>"
 
-    def _evaluate(self, X: Any, thread_count: int | None, *, raw: bool) -> NDArray[np.float64]:
-        threads = max(PARAMETERS["thread_count"].check(thread_count) or 0, 0)
-        table = self._schema.read(X, owner=self._owner)
-        return self._evaluator.predict(table, raw, threads)
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    def _tree_range(self, first: int, end: int) -> range:
+        count = self.tree_count
+        if first == end == 0:
+            return range(count)
+        end = Parameter("ntree_end", Integer(0, count), 0, "").check(end) or count
+        return range(Parameter("ntree_start", Integer(0, end - 1), 0, "").check(first), end)
+
+    def _request(
+        self, rows: Rows, threads: int | None, first: int = 0, end: int = 0, policy: str = ""
+    ) -> Request:
+        threads = max(PARAMETERS["thread_count"].check(threads) or 0, 0)
+        table = rows._read(self._schema, "X", self._owner)
+        check_known(self._evaluator, self._schema, table, policy or self._unknown_categories, "X")
+        if self._forbids_gaps:
+            refuse_gaps(self._schema, table, "X")
+        return Request(table, rows._baseline, self._tree_range(first, end), threads)
+
+    def _predict(self, request: Request, kind: str | None) -> NDArray[Any]:
+        stage: NDArray[Any] = self._evaluate(request, kind, [request.trees.stop])[0]
+        return stage
+
+    def _stages(
+        self, request: Request, kind: str | None, ends: Sequence[int]
+    ) -> Iterator[NDArray[Any]]:
+        """Yield the predictions of the trees up to each end, in batches of bounded size."""
+        size = _STAGE_BATCH_VALUES // (request.table.rows * (self._evaluator.outputs + 1) + 1) + 1
+        for first in range(0, len(ends), size):
+            yield self._evaluate(request, kind, ends[first : first + size])
+
+    def _evaluate(self, request: Request, kind: str | None, ends: Sequence[int]) -> NDArray[Any]:
+        is_raw, convert = converter(kind, self._classes)
+        table, baseline, trees, threads = request
+        return convert(self._evaluator.predict(table, is_raw, threads, trees.start, ends, baseline))

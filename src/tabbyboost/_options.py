@@ -4,37 +4,61 @@ from typing import Any
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
+from tabbyboost._input.schema import Schema
+from tabbyboost._model import Model
 
-_SAME_IN_CORE = (
-    "iterations",
-    "learning_rate",
-    "depth",
-    "l2_leaf_reg",
-    "border_count",
-    "random_strength",
-    "has_time",
-    "permutation_count",
-    "subsample",
-    "rsm",
-    "one_hot_max_size",
-    "max_ctr_complexity",
-    "model_size_reg",
-    "used_ram_limit",
-    "early_stopping_rounds",
-)
+LOSSES = {"CatBoostClassifier": ("Logloss", "MultiClass"), "CatBoostRegressor": ("RMSE",)}
+
 _CHOSEN_BY_CORE = (
     "iterations",
     "learning_rate",
-    "bagging_temperature",
+    "leaf_estimation_iterations",
     "permutation_count",
     "subsample",
     "used_ram_limit",
 )
+_SAME_IN_CORE = (
+    *_CHOSEN_BY_CORE,
+    "depth",
+    "l2_leaf_reg",
+    "min_data_in_leaf",
+    "random_strength",
+    "has_time",
+    "rsm",
+    "max_ctr_complexity",
+    "model_size_reg",
+    "metric_period",
+    "early_stopping_rounds",
+    "time_limit",
+    "snapshot_interval",
+)
+_DEFAULT_PATIENCE = 20
 
 
-def make_options(parameters: dict[str, Any], loss: str, *, has_eval_set: bool) -> _core.Options:
+def choose_loss(
+    parameters: dict[str, Any], estimator: str, classes: int, earlier: Model | None
+) -> str:
+    """Return the loss that is given, or else that of `earlier`, or else the task's."""
+    loss: str | None = parameters["loss_function"]
+    if earlier is not None:
+        loss = loss or earlier._record["used_parameters"]["loss_function"]
+    suitable = LOSSES[estimator] if classes <= 2 else ("MultiClass",)
+    if loss is not None and loss not in suitable:
+        task = f"{estimator} on {classes} classes" if classes else estimator
+        raise CatBoostError(f"loss_function={loss!r} does not suit {task}; use {suitable[0]!r}")
+    return loss or suitable[0]
+
+
+def make_options(
+    parameters: dict[str, Any],
+    loss: str,
+    schema: Schema,
+    earlier: Model | None,
+    *,
+    has_eval_set: bool,
+) -> _core.Options:
     """Translate the parameters of one fit."""
-    for name in ("early_stopping_rounds", "use_best_model"):
+    for name in ("early_stopping_rounds", "od_type", "use_best_model"):
         if parameters[name] and not has_eval_set:
             raise CatBoostError(f"{name} needs an eval_set")
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
@@ -46,8 +70,19 @@ def make_options(parameters: dict[str, Any], loss: str, *, has_eval_set: bool) -
     options.loss_function = loss
     options.seed = parameters["random_state"] or 0
     options.ordered = {"Ordered": True, "Plain": False, None: None}[parameters["boosting_type"]]
+    options.nan_mode = {"Min": _core.NanMode.MIN, "Max": _core.NanMode.MAX}.get(
+        parameters["nan_mode"], _core.NanMode.LEARNED
+    )
     options.use_best_model = has_eval_set and parameters["use_best_model"] is not False
     options.thread_count = max(parameters["thread_count"] or 0, 0)
+    options.feature_weights = _feature_weights(parameters, schema)
+    if parameters["od_type"] and not parameters["early_stopping_rounds"]:
+        options.early_stopping_rounds = _DEFAULT_PATIENCE
+    if earlier is not None:
+        options.earlier_trees, options.earlier_length = (
+            earlier.tree_count,
+            earlier._record["length"],
+        )
     _set_bootstrap(options, parameters)
     return options
 
@@ -63,15 +98,41 @@ def chosen_parameters(options: _core.Options, plan: _core.Plan) -> dict[str, Any
     }
 
 
+def snapshot_path(parameters: dict[str, Any]) -> str | None:
+    """Return the file that snapshots go to, if any."""
+    path: str | None = parameters["snapshot_file"]
+    if parameters["save_snapshot"] is not None and parameters["save_snapshot"] != bool(path):
+        raise CatBoostError("save_snapshot must be True exactly when there is a snapshot_file")
+    if path and not parameters["allow_writing_files"]:
+        raise CatBoostError("snapshot_file conflicts with allow_writing_files=False")
+    return path
+
+
+def by_column(value: Any, schema: Schema, parameter: str, default: Any) -> list[Any]:
+    """Spread a parameter that is a list, or a dict by index or name, over the columns."""
+    values = [default] * len(schema.names)
+    if isinstance(value, dict):
+        for column, own in value.items():
+            values[schema.positions([column], parameter).pop()] = own
+    elif value is not None:
+        if len(value) != len(values):
+            raise CatBoostError(f"{parameter} has {len(value)} values for {len(values)} columns")
+        values = list(value)
+    return values
+
+
+def _feature_weights(parameters: dict[str, Any], schema: Schema) -> list[float]:
+    weights = by_column(parameters["feature_weights"], schema, "feature_weights", 1.0)
+    for index in schema.positions(parameters["ignored_features"], "ignored_features"):
+        weights[index] = 0  # The trees of an init_model may still need the column.
+    return weights
+
+
 def _set_bootstrap(options: _core.Options, parameters: dict[str, Any]) -> None:
     scheme, temperature = parameters["bootstrap_type"], parameters["bagging_temperature"]
-    if scheme is None:
+    if scheme in (None, "Bayesian"):
         options.bagging_temperature = temperature
-    elif scheme == "Bayesian":
-        options.bagging_temperature = 1 if temperature is None else temperature
-    elif temperature in (None, 1):
-        options.bagging_temperature = 0
-    else:
+    elif temperature != 1:
         raise CatBoostError(
             f"bagging_temperature={temperature} has no effect with bootstrap_type={scheme!r}; "
             "leave one of them out"

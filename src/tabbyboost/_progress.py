@@ -1,66 +1,114 @@
-"""Showing how a fit is going."""
+"""Following a fit: the progress bar, the log and the caller's callbacks."""
+
+from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
-from tabbyboost._core import Progress
+from tabbyboost import _core
 
 _PILOT = "choosing the tree count"
 
-Report = Callable[[Progress], None]
+
+class Step(NamedTuple):
+    """The state after a tree."""
+
+    trees: int
+    planned_trees: int
+    """0 during the pilot."""
+    is_last: bool
+    summary: str
+    history: dict[str, dict[str, list[float]]]
 
 
-def evaluation_names(count: int) -> list[str]:
-    """Name the evaluation sets."""
-    return ["validation"] if count == 1 else [f"validation_{index}" for index in range(count)]
+Listener = Callable[[Step], object]
+
+
+def table_names(evaluation_count: int) -> list[str]:
+    """Name the training table and the evaluation tables."""
+    if evaluation_count == 1:
+        return ["learn", "validation"]
+    return ["learn", *(f"validation_{index}" for index in range(evaluation_count))]
+
+
+def dispatcher(
+    listeners: Sequence[Listener], tables: list[str], metrics: list[str], judge: int
+) -> _core.AfterTree | None:
+    """Return what the core calls after each tree. A listener's False stops the fit."""
+    history: dict[str, dict[str, list[float]]] = {table: {} for table in tables}
+
+    def after_tree(trees: int, planned: int, is_last: bool, latest: list[list[Any]]) -> bool:
+        if planned:
+            for table, values in zip(tables, latest, strict=True):
+                for metric, value in zip(metrics, values, strict=True):
+                    if value is not None:
+                        history[table].setdefault(metric, []).append(value)
+            shown = [(name, x.get(metrics[judge])) for name, x in history.items()]
+            figures = ", ".join(f"{name} {values[-1]:.6g}" for name, values in shown if values)
+            summary = f"{metrics[judge]}: {figures}"
+            if not figures:
+                summary = f"{metrics[0]}: learn {history['learn'][metrics[0]][-1]:.6g}"
+        else:
+            summary = f"{metrics[0]}: held-out {latest[0][0]:.6g}"
+        step = Step(trees, planned, is_last, summary, history)
+        answers = [listener(step) for listener in listeners]
+        return all(answer is None or answer for answer in answers)
+
+    return after_tree if listeners else None
+
+
+def adapt_callback(callback: Any) -> Listener:
+    """Call a function, or an object's ``after_iteration``, as CatBoost would."""
+    call = getattr(callback, "after_iteration", callback)
+    if not callable(call):
+        raise TypeError(f"callbacks must be functions or have after_iteration, unlike {callback!r}")
+
+    def listen(step: Step) -> object:
+        info = SimpleNamespace(iteration=step.trees, metrics=step.history)
+        return call(info) if step.planned_trees else None
+
+    return listen
 
 
 @contextlib.contextmanager
-def progress_report(verbose: bool | int, loss: str) -> Iterator[Report | None]:
-    """Give the function that the core calls after each tree, or None to stay silent."""
-    if verbose is True:
-        from tqdm.auto import tqdm
+def reporters(verbose: bool | int) -> Iterator[list[Listener]]:
+    """Give the listeners that ``verbose`` asks for."""
+    if verbose is not True:
+        yield [_logger(verbose)] if verbose else []
+        return
+    from tqdm.auto import tqdm
 
-        with tqdm(unit="tree") as bar:
+    with tqdm(unit="tree") as bar:
 
-            def advance(progress: Progress) -> None:
-                if progress.trees == 1:
-                    bar.set_description(None if progress.planned_trees else _PILOT, refresh=False)
-                    bar.total = progress.planned_trees or None
-                    bar.reset()
-                bar.set_postfix_str(_describe_losses(progress, loss), refresh=False)
-                bar.update(progress.trees - bar.n)
+        def advance(step: Step) -> None:
+            if step.trees == 1:
+                bar.set_description(None if step.planned_trees else _PILOT, refresh=False)
+                bar.total = step.planned_trees or None
+                bar.reset()
+            bar.set_postfix_str(step.summary, refresh=False)
+            bar.update(step.trees - bar.n)
 
-            yield advance
-    else:
-        yield _logger(verbose, loss) if verbose else None
-
-
-def _describe_losses(progress: Progress, loss: str) -> str:
-    if not progress.planned_trees:
-        return f"{loss}: held-out {progress.evaluation_losses[0]:.6g}"
-    names = ["learn", *evaluation_names(len(progress.evaluation_losses))]
-    values = [progress.training_loss, *progress.evaluation_losses]
-    pairs = zip(names, values, strict=True)
-    return f"{loss}: " + ", ".join(f"{name} {value:.6g}" for name, value in pairs)
+        yield [advance]
 
 
-def _logger(period: int, loss: str) -> Report:
+def _logger(period: int) -> Listener:
     start = time.perf_counter()
 
-    def log(progress: Progress) -> None:
+    def log(step: Step) -> None:
         nonlocal start
-        if not progress.planned_trees:
-            if progress.trees % period == 0:
-                print(f"{_PILOT}: {progress.trees}  {_describe_losses(progress, loss)}", flush=True)
+        if not step.planned_trees:
+            if step.trees % period == 0:
+                print(f"{_PILOT}: {step.trees}  {step.summary}", flush=True)
             start = time.perf_counter()
-        elif progress.trees % period == 0 or progress.is_last:
+        elif step.trees % period == 0 or step.is_last:
             elapsed = time.perf_counter() - start
-            left = 0 if progress.is_last else progress.planned_trees - progress.trees
+            left = 0 if step.is_last else step.planned_trees - step.trees
             print(
-                f"{progress.trees}/{progress.planned_trees}  {_describe_losses(progress, loss)}  "
-                f"elapsed {elapsed:.1f}s, left {elapsed * left / progress.trees:.1f}s",
+                f"{step.trees}/{step.planned_trees}  {step.summary}  "
+                f"elapsed {elapsed:.1f}s, left {elapsed * left / step.trees:.1f}s",
                 flush=True,
             )
 

@@ -30,7 +30,7 @@ struct Data {
       column.stride = kColumns * sizeof(double);
     }
   }
-  LabelledTable labelled() const { return {&table, targets, {}}; }
+  LabelledTable labelled() const { return {&table, {targets}}; }
 
   std::vector<double> values;
   std::vector<double> targets;
@@ -47,23 +47,23 @@ void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered) {
   options.iterations = 50;
   options.learning_rate = 0.3;
   options.depth = depth;
-  options.border_count = 200;
   options.ordered = ordered;
   options.row_sampling = RowSampling::kMinimalVariance;
   options.max_ctr_complexity = 4;
   options.thread_count = 3;
-  const TrainResult result =
-      train(training.labelled(), {{held_out.labelled()}}, features, 0, options, {});
+  Team team;
+  const TrainResult result = train({team, training.table, {}, features, {.border_count = 200}},
+                                   {training.labelled(), {held_out.labelled()}, 0, {named_metric("RMSE")}}, options, {});
 
   std::vector<double> predicted(held_out.table.rows);
   Evaluator(deserialize(serialize(result.model)))
-      .predict(held_out.table, true, 2, predicted.data());
+      .predict(held_out.table, {.raw = true, .threads = 2}, predicted.data());
   double squares = 0;
   for (std::size_t row = 0; row < predicted.size(); ++row) {
     squares += std::pow(predicted[row] - held_out.targets[row], 2);
   }
   const double loss = std::sqrt(squares / static_cast<double>(predicted.size()));
-  CHECK(std::abs(loss - result.evaluation_losses[0].back()) < 1e-5);
+  CHECK(std::abs(loss - result.history[1][0].back()) < 1e-5);
   CHECK(loss < 0.3);
 }
 

@@ -10,6 +10,10 @@ cimport cython
 from cpython.ref cimport PyObject
 from libc.math cimport NAN, fabs, isnan
 from libc.stdint cimport int32_t
+from libc.string cimport memset
+
+cdef enum:
+    RECENT = 4096
 
 cdef object NUMBERS = (numbers.Real, Decimal, np.bool_)
 cdef object TIMES = (np.datetime64, np.timedelta64)
@@ -31,8 +35,11 @@ cdef class Objects:
         self.first = <char *><size_t>values.__array_interface__["data"][0]
         self.stride = values.strides[0]
 
+    cdef inline size_t address(self, Py_ssize_t row) noexcept:
+        return (<size_t *>(self.first + row * self.stride))[0]
+
     cdef inline object at(self, Py_ssize_t row):
-        return <object>(<PyObject **>(self.first + row * self.stride))[0]
+        return <object><PyObject *>self.address(row)
 
 
 cdef bint is_missing(value) except -1:
@@ -92,7 +99,17 @@ def read_levels(values):
     cdef int32_t[::1] codes = result
     cdef dict known = {}
     cdef list levels = []
+    # Rows of one level often share one object, and its address is quicker to look up than its text.
+    cdef size_t[RECENT] recent_objects
+    cdef int32_t[RECENT] recent_codes
+    cdef size_t address, place, places = RECENT if count > 64 else 1
+    memset(recent_objects, 0, places * sizeof(size_t))
     for row in range(count):
+        address = objects.address(row)
+        place = (address * <size_t>0x9E3779B97F4A7C15ULL >> 40) & (places - 1)
+        if recent_objects[place] == address:
+            codes[row] = recent_codes[place]
+            continue
         key = value = objects.at(row)
         if type(value) is not str:
             if type(value) is not int and is_missing(value):
@@ -107,5 +124,6 @@ def read_levels(values):
         if code is None:
             code = known[key] = len(levels)
             levels.append(value)
-        codes[row] = code
+        codes[row] = recent_codes[place] = code
+        recent_objects[place] = address
     return result, levels

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input import _objects
 
 Array = NDArray[Any]
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-_TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
 class Numbers(NamedTuple):
@@ -33,13 +34,40 @@ class Codes(NamedTuple):
 
 
 Column = Array | Numbers | Codes
+TableColumn = Column | _core.Column
+
+
+def for_core(column: TableColumn, is_categorical: bool) -> _core.Column:
+    """Convert a column to the kind that a model expects."""
+    if isinstance(column, _core.Column):
+        if is_categorical or not (column.is_text or column.is_coded):
+            return column
+        column = factorize(column)
+    typed = as_categorical(column) if is_categorical else as_numeric(column)
+    if isinstance(typed, Codes):
+        coded = _core.Column.from_codes(typed.codes, _core.Column.from_levels(typed.levels))
+        assert coded is not None
+        return coded
+    if typed.values.dtype.kind in "mM":
+        return _core.Column.from_numbers(*as_integer_times(typed.values))
+    return _core.Column.from_numbers(*typed, 1)
+
+
+def factorize(column: _core.Column, most_rows: int | None = None) -> Codes:
+    """Return the levels of a viewed column, as text."""
+    ids, levels = column.factorize(column.rows if most_rows is None else most_rows)
+    return Codes(ids.astype(np.int32) - 1, list(levels))
 
 
 def in_core_dtype(values: Array) -> Array:
     """Return real numbers in a dtype that the core reads, which seldom needs a copy."""
     if values.dtype.kind == "f" and values.itemsize not in (4, 8):
         return values.astype(np.float32 if values.itemsize < 4 else np.float64)
-    return values.astype(values.dtype.newbyteorder("="), copy=False)
+    return (
+        values
+        if values.dtype.kind in "biuf"
+        else values.astype(values.dtype.newbyteorder("="), copy=False)
+    )
 
 
 def infer(column: Column) -> Numbers | Codes:
@@ -71,7 +99,7 @@ def as_numeric(column: Column) -> Numbers:
     parsed = np.full(len(levels) + 1, None)
     for code, level in enumerate(levels):
         try:
-            parsed[code] = _parse_number(level) if isinstance(level, str | bytes) else level
+            parsed[code] = parse_number(level)
             if not isinstance(parsed[code], _TIMES):
                 float(parsed[code])
         except (ValueError, TypeError, OverflowError):
@@ -118,7 +146,12 @@ def without_unused_levels(column: Codes) -> Codes:
     return Codes(new_codes[column.codes], [column.levels[code] for code in used])
 
 
-def _parse_number(text: str | bytes) -> float:
+def parse_number(text: Any) -> Any:
+    """Return the number that text spells, or any other value as it is."""
+    if not isinstance(text, str | bytes):
+        return text
+    if "_" in str(text):  # Python alone reads 1_000 as a number.
+        raise ValueError
     if not text.strip():
         return math.nan
     try:
@@ -137,6 +170,9 @@ def _time_dtype(times: list[Any]) -> np.dtype[Any]:
 def _to_numpy_time(time: Any) -> Any:
     if hasattr(time, "to_numpy"):  # pandas keeps nanoseconds, which NumPy would drop.
         return time.to_numpy()
+    if isinstance(time, datetime.time):  # A time of day is the time since midnight.
+        moment = datetime.datetime.combine(datetime.date.min, time.replace(tzinfo=None))
+        time = moment - datetime.datetime.min - (time.utcoffset() or datetime.timedelta())
     if getattr(time, "tzinfo", None) is not None:
         time = time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
     is_duration = isinstance(time, datetime.timedelta | np.timedelta64)

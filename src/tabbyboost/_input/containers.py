@@ -1,16 +1,15 @@
 """Arrays, lists and frames, taken apart into columns without copying their numbers."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._input.columns import Array, Codes, Column, Numbers, in_core_dtype
-
-_SHORT_FRAME_ROWS = 10_000
-_COLUMNS_WORTH_A_BLOCK = 8
+from tabbyboost._input.columns import Array, Codes, Column, Numbers, TableColumn, in_core_dtype
+from tabbyboost._input.views import pandas_values, view_arrow, view_pandas
 
 
 class Container(NamedTuple):
@@ -18,30 +17,31 @@ class Container(NamedTuple):
 
     rows: int
     width: int
-    column: Callable[[int], Column]
-    labels: list[Any] | None = None
-    matrix: Array | None = None
-    """All the columns at once, if they are plain numbers."""
+    column: Callable[[int], TableColumn]
+    labels: Sequence[Any] | None = None
+    set_numbers: Callable[[_core.Table], None] | None = None
+    """Gives a table all the columns at once, if they are plain numbers."""
+    is_all_text: bool = False
+    """Whether the container has turned any numbers into text."""
 
 
 def open_container(data: Any) -> Container:
     """Recognise a table of any supported type."""
     if isinstance(data, np.ndarray):
         return _open_array(data)
-    if _is_instance(data, "pandas", "DataFrame"):
+    if is_instance(data, "pandas", "DataFrame"):
         return _open_pandas(data)
-    if _is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
-        raise TypeError("sparse matrices are not supported; pass a dense array or a frame")
+    if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+        return _open_sparse(data)
     if isinstance(data, Mapping):
         return _open_mapping(data)
     if isinstance(data, list | tuple):
         return _open_rows(data)
-
-    import narwhals as nw
-
-    frame = nw.from_native(data, eager_only=True, pass_through=True)
-    if isinstance(frame, nw.DataFrame):
-        return Container(*frame.shape, lambda i: _narwhals_column(frame[:, i]), frame.columns)
+    if (frame := _as_narwhals(data)) is not None:
+        names = frame.columns
+        return Container(
+            len(frame), len(names), lambda i: _narwhals_column(frame.get_column(names[i])), names
+        )
     if not hasattr(data, "__array__"):
         raise TypeError(f"expected an array, a frame or a list of rows, not {type(data).__name__}")
     return _open_array(np.asarray(data))
@@ -49,43 +49,108 @@ def open_container(data: Any) -> Container:
 
 def open_column(data: Any) -> Column:
     """Recognise a single column of any supported type."""
-    if _is_instance(data, "pandas", "Series"):
-        return _pandas_column(data)
+    if is_instance(data, "pandas", "Series", "Index"):
+        return _pandas_column(pandas_values(data))
     if isinstance(data, list | tuple):
         return np.array(data, dtype=object)
     return _unmask(np.asanyarray(data))
 
 
-def _is_instance(data: Any, module: str, *names: str) -> bool:
+def take_rows(data: Any, rows: Array) -> Any:
+    """Return the rows at these positions of a table or a column."""
+    if is_instance(data, "pandas", "DataFrame", "Series"):
+        return data.iloc[rows]
+    if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+        return data.tocsr()[rows]
+    if isinstance(data, Mapping):
+        return {name: take_rows(column, rows) for name, column in data.items()}
+    if isinstance(data, list | tuple):
+        return [data[row] for row in rows]
+    if not isinstance(data, np.ndarray) and (frame := _as_narwhals(data)) is not None:
+        return frame[rows].to_native()
+    return np.asanyarray(data)[rows]
+
+
+def is_instance(data: Any, module: str, *names: str) -> bool:
     """Check a type without importing its library."""
     loaded = sys.modules.get(module)
     return any(isinstance(data, getattr(loaded, name, ())) for name in names)
 
 
-def _unmask(array: Array) -> Array:
-    if hasattr(array, "mask"):
-        return np.where(array.mask, np.array(None), np.asarray(array))
-    return np.asarray(array)
+def is_single_value(value: Any) -> bool:
+    """Tell a cell from a row or a column."""
+    return isinstance(value, str | bytes) or not hasattr(value, "__len__")
+
+
+def _as_narwhals(data: Any) -> Any:
+    import narwhals as nw
+
+    if is_instance(data, "pyarrow", "RecordBatch"):
+        data = sys.modules["pyarrow"].table(data)
+    frame = nw.from_native(data, eager_only=True, pass_through=True)
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _unmask(array: Array) -> Column:
+    if not hasattr(array, "mask"):
+        return np.asarray(array)
+    if array.dtype.kind in "iuf" and array.ndim == 1:
+        return Numbers(in_core_dtype(np.asarray(array)), np.ma.getmaskarray(array))
+    return np.where(array.mask, np.array(None), np.asarray(array))
 
 
 def _open_array(array: Array) -> Container:
-    array = _unmask(array)
     if array.ndim == 1 and array.dtype.names:
-        names = list(array.dtype.names)
-        return Container(len(array), len(names), lambda index: array[names[index]], names)
+        names = array.dtype.names
+        return Container(len(array), len(names), lambda index: _unmask(array[names[index]]), names)
     if array.ndim != 2:
         raise CatBoostError(
             f"expected rows and columns, but the shape is {array.shape}. Reshape your data: "
             "one row is [row], and one column is values.reshape(-1, 1)"
         )
-    matrix = in_core_dtype(array) if array.dtype.kind in "biuf" else None
-    return Container(len(array), array.shape[1], lambda index: array[:, index], None, matrix)
+    if hasattr(array, "mask"):
+        return Container(len(array), array.shape[1], lambda index: _unmask(array[:, index]))
+    plain, kind = np.asarray(array), array.dtype.kind
+    return Container(
+        len(plain),
+        plain.shape[1],
+        lambda index: plain[:, index],
+        None,
+        (lambda table: table.set_matrix(in_core_dtype(plain))) if kind in "iuf" else None,
+        kind in "SUT",
+    )
+
+
+def _open_sparse(matrix: Any) -> Container:
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or matrix.shape[0] >= 2**31:
+        raise CatBoostError(
+            "a sparse matrix must have two dimensions, real values and under 2^31 rows; "
+            f"Complex data not supported. This one is {matrix.dtype}, of shape {matrix.shape}"
+        )
+    by_column = matrix.tocsc()
+    if not by_column.has_canonical_format:
+        by_column = by_column.copy()
+        by_column.sum_duplicates()
+    parts = in_core_dtype(by_column.data), by_column.indices, by_column.indptr
+    return Container(
+        matrix.shape[0],
+        matrix.shape[1],
+        lambda index: by_column[:, [index]].toarray()[:, 0],
+        None,
+        lambda table: table.set_sparse(*parts),
+    )
 
 
 def _open_rows(rows: list[Any] | tuple[Any, ...]) -> Container:
     if rows and isinstance(rows[0], Mapping):
-        names = dict.fromkeys(name for row in rows for name in row)
-        return _open_mapping({name: [row.get(name) for row in rows] for name in names})
+        if odd_rows := [index for index, row in enumerate(rows) if not isinstance(row, Mapping)]:
+            raise CatBoostError(f"row {odd_rows[0]} is not a dict, as row 0 is")
+        names = list(dict.fromkeys(name for row in rows for name in row))
+
+        def column(index: int) -> Array:
+            return np.fromiter((row.get(names[index]) for row in rows), object, len(rows))
+
+        return Container(len(rows), len(names), column, names)
     array = np.array(rows, dtype=object)
     if array.ndim == 1 and rows and np.ndim(rows[0]) == 1:
         odd = next(index for index, row in enumerate(rows) if np.shape(row) != np.shape(rows[0]))
@@ -95,43 +160,46 @@ def _open_rows(rows: list[Any] | tuple[Any, ...]) -> Container:
 
 def _open_mapping(columns: Mapping[Any, Any]) -> Container:
     names = list(columns)
-    lengths = [np.shape(columns[name]) for name in names]
+    if names and all(map(is_single_value, columns.values())):
+        return _open_rows([columns])
+    lengths = [None if is_single_value(columns[name]) else len(columns[name]) for name in names]
     for name, length in zip(names, lengths, strict=True):
-        if len(length) != 1 or length != lengths[0]:
+        if length is None or length != lengths[0]:
             raise CatBoostError(
-                f"column {name!r} has the shape {length}, but a dict must hold equally long "
-                "columns; one row is [row]"
+                f"column {name!r} has the length {length}, but a dict must hold equally long "
+                "columns, or the values of one row"
             )
-    rows = lengths[0][0] if names else 0
-    return Container(rows, len(names), lambda index: open_column(columns[names[index]]), names)
+
+    def column(index: int) -> TableColumn:
+        values = columns[names[index]]
+        if is_instance(values, "pandas", "Series"):
+            return _pandas_table_column(pandas_values(values))
+        if is_instance(values, "polars", "Series") or is_instance(
+            values, "pyarrow", "ChunkedArray"
+        ):
+            import narwhals as nw
+
+            return _narwhals_column(nw.from_native(values, series_only=True))
+        if is_instance(values, "pandas", "Categorical"):
+            return _pandas_table_column(values)
+        return open_column(values)
+
+    return Container(lengths[0] or 0 if names else 0, len(names), column, names)
 
 
 def _open_pandas(frame: Any) -> Container:
-    labels, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
-    # Taking one column from pandas costs as much as copying thousands of values, so in a short
-    # frame, the many numeric columns of one dtype are taken together.
-    blocks: dict[Any, list[int]] = {}
-    for index, dtype in enumerate(dtypes if len(frame) <= _SHORT_FRAME_ROWS else ()):
-        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-            blocks.setdefault(dtype, []).append(index)
-    if [len(indices) for indices in blocks.values()] == [len(labels)]:
-        return _open_array(frame.to_numpy())._replace(labels=labels)
-    taken: dict[int, Array] = {}
-    for indices in blocks.values():
-        if len(indices) >= _COLUMNS_WORTH_A_BLOCK:
-            taken.update(zip(indices, frame.take(indices, axis=1).to_numpy().T, strict=True))
-    by_label = frame.columns.is_unique
-
-    def column(index: int) -> Column:
-        if index in taken:
-            return taken[index]
-        return _pandas_column(frame[labels[index]] if by_label else frame.iloc[:, index])
-
-    return Container(len(frame), len(labels), column, labels)
+    # The public ways to a column build a series, which takes as long as predicting a hundred rows.
+    array_of = getattr(frame, "_get_column_array", lambda i: pandas_values(frame.iloc[:, i]))
+    labels = frame.columns.tolist()
+    return Container(len(frame), len(labels), lambda i: _pandas_table_column(array_of(i)), labels)
 
 
-def _pandas_column(series: Any) -> Column:
-    dtype, array = series.dtype, series.array
+def _pandas_table_column(array: Any) -> TableColumn:
+    return view_pandas(array) or _pandas_column(array)
+
+
+def _pandas_column(array: Any) -> Column:
+    dtype = array.dtype
     if isinstance(dtype, np.dtype):
         return np.asarray(array)
     if dtype.name == "category":
@@ -143,10 +211,12 @@ def _pandas_column(series: Any) -> Column:
         return Numbers(in_core_dtype(values), np.asarray(array.isna()))
     if dtype.kind in "mM" and hasattr(dtype, "unit"):
         return np.asarray(array.to_numpy(f"{dtype.kind}8[{dtype.unit}]"))
-    if dtype.type is str or dtype.name.startswith("dictionary"):
+    if dtype.name.startswith("dictionary"):
         codes, levels = array.factorize()
         return Codes(codes, _pandas_levels(levels))
-    return np.asarray(array.to_numpy(object))
+    if dtype.name.startswith("period"):
+        return np.asarray(array.to_timestamp())
+    return np.asarray(array, dtype=object)
 
 
 def _pandas_levels(levels: Any) -> list[Any]:
@@ -155,22 +225,17 @@ def _pandas_levels(levels: Any) -> list[Any]:
     return list(values) if values.dtype.kind in "fmM" else list(values.tolist())
 
 
-def _narwhals_column(series: Any) -> Column:
+def _narwhals_column(series: Any) -> TableColumn:
     import narwhals as nw
 
     dtype = series.dtype
-    if dtype.is_integer() or dtype == nw.Boolean:
-        if series.null_count() == 0:
-            return np.asarray(series.to_numpy())
-        filled = series.fill_null(False if dtype == nw.Boolean else 0)
-        return Numbers(filled.to_numpy(), series.is_null().to_numpy())
-    if dtype in (nw.String, nw.Categorical, nw.Enum):
-        text = series.cast(nw.String)
-        levels = text.drop_nulls().unique().to_list()
-        if not levels:
-            return Codes(np.full(len(text), -1), levels)
-        codes = text.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
-        return Codes(codes.fill_null(-1).to_numpy(), levels)
     if dtype.is_nested():
         raise TypeError(f"its dtype {dtype} holds more than one value in a row")
-    return np.asarray(series.to_numpy())
+    is_viewable = dtype.is_numeric() or dtype in (nw.String, nw.Categorical, nw.Enum)
+    if is_viewable and (view := view_arrow(series)):
+        return view
+    if dtype == nw.Boolean:
+        return Numbers(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
+    if dtype in (nw.Datetime, nw.Date, nw.Duration):
+        return np.asarray(series.to_numpy())
+    return np.fromiter(series.to_list(), object, len(series))

@@ -1,7 +1,7 @@
 """The names and kinds of a model's columns, and reading tables to match them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +9,11 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input import columns
-from tabbyboost._input.columns import Array, Codes, Column
-from tabbyboost._input.containers import Container, open_container
+from tabbyboost._input.columns import Array
+from tabbyboost._input.containers import Container
+from tabbyboost._input.kinds import with_own_kind
+
+Selection = Iterable[int | str] | None
 
 
 class Schema(NamedTuple):
@@ -18,29 +21,50 @@ class Schema(NamedTuple):
 
     names: tuple[str, ...]
     is_categorical: tuple[bool, ...]
+    is_ignored: tuple[bool, ...]
     is_named: bool
     """Whether the names are the caller's. Otherwise they are positions."""
 
-    def read(self, data: Any, argument: str = "X", owner: str = "the model") -> _core.Table:
+    def read(
+        self, container: Container, argument: str = "X", owner: str = "the model"
+    ) -> _core.Table:
         """Read a table with these columns: by name if both have names, and otherwise in order."""
-        container = open_container(data)
+        positions: Sequence[int] = range(len(self.names))
         if self.is_named and container.labels is not None:
             positions = self._find(container.labels, argument)
-        elif container.width == len(self.names):
-            positions = list(range(container.width))
-        else:
+        elif container.width != len(self.names):
             raise CatBoostError(
                 f"{argument} has {container.width} features, but {owner} is expecting "
                 f"{len(self.names)} features as input"
             )
-        table = _core.Table(container.rows)
-        in_order = positions == list(range(container.width))
-        if container.matrix is not None and in_order and not self._needs_text(container):
-            table.add_matrix(container.matrix)
-            return table
-        for name, position, kind in zip(self.names, positions, self.is_categorical, strict=True):
-            _add_column(table, container, position, kind, f"column {name!r} of {argument}")
+        table = _core.Table(container.rows, len(self.names))
+        is_set = container.set_numbers is not None and positions == range(container.width)
+        if container.set_numbers is not None and is_set:
+            container.set_numbers(table)
+            if not any(self.is_categorical) and not any(self.is_ignored):
+                return table
+        for index, kind in enumerate(self.is_categorical):
+            if self.is_ignored[index]:
+                table.clear_column(index)
+            elif kind or not is_set:
+                where = self.names[index], argument
+                table.set_column(index, _read_column(container, positions[index], kind, where)[0])
         return table
+
+    def positions(self, selection: Selection, parameter: str) -> set[int]:
+        """Find the columns that a parameter lists by index or name."""
+        found = set()
+        position_of = {name: index for index, name in enumerate(self.names if selection else ())}
+        for column in selection or ():
+            if isinstance(column, int) and column >= len(self.names):
+                raise CatBoostError(
+                    f"{parameter} has the index {column}, but X has {len(self.names)} columns"
+                )
+            if isinstance(column, str) and not (self.is_named and column in position_of):
+                reason = "is not a column of X" if self.is_named else "needs an X with column names"
+                raise CatBoostError(f"{parameter} has the name {column!r}, which {reason}")
+            found.add(column if isinstance(column, int) else position_of[column])
+        return found
 
     def names_array(self) -> Array:
         """Return scikit-learn's ``feature_names_in_``, which is absent if there were no names."""
@@ -48,45 +72,48 @@ class Schema(NamedTuple):
             raise AttributeError("the training table had no column names")
         return np.array(self.names, dtype=object)
 
-    def _needs_text(self, container: Container) -> bool:
-        """Tell whether a matrix has boolean categories, which the core would spell as numbers."""
-        matrix = container.matrix
-        return matrix is not None and matrix.dtype == bool and any(self.is_categorical)
-
-    def _find(self, labels: list[Any], argument: str) -> list[int]:
-        names = [str(label) for label in labels]
+    def _find(self, labels: Sequence[Any], argument: str) -> Sequence[int]:
+        names = tuple(map(str, labels))
+        if names == self.names:
+            return range(len(names))
         position_of = {name: position for position, name in enumerate(names)}
-        if absent := [name for name in self.names if name not in position_of]:
+        needed = [x for x, ignored in zip(self.names, self.is_ignored, strict=True) if not ignored]
+        if absent := [name for name in needed if name not in position_of]:
             raise CatBoostError(f"{argument} lacks the columns {absent}")
         if len(position_of) < len(names):
-            _refuse_duplicates([name for name in names if name in set(self.names)], argument)
-        return [position_of[name] for name in self.names]
+            _refuse_duplicates(filter(set(needed).__contains__, names), argument)
+        return [position_of.get(name, -1) for name in self.names]
 
 
 def learn_schema(
-    data: Any, cat_features: Iterable[int | str] | None, *, all_categorical: bool = False
+    container: Container, cat_features: Selection, ignored_features: Selection = None
 ) -> tuple[Schema, _core.Table]:
     """Read a training table. Text and category columns are categorical without being listed."""
-    container = open_container(data)
     if container.rows == 0 or container.width == 0:
         lacking = "sample(s)" if container.rows == 0 else "feature(s)"
         raise CatBoostError(
             f"X has 0 {lacking} (shape={container[:2]}) while a minimum of 1 is required."
         )
-    is_named = container.labels is not None
-    names = tuple(map(str, container.labels or range(container.width)))
+    every = range(container.width)
+    names = tuple(map(str, container.labels or every))
     _refuse_duplicates(names, "X")
-    listed = {_position(feature, names, is_named) for feature in cat_features or ()}
-    kinds = [all_categorical or position in listed for position in range(container.width)]
-    if container.matrix is not None:
-        schema = Schema(names, tuple(kinds), is_named)
-        return schema, schema.read(container.matrix)
-    table = _core.Table(container.rows)
-    found = tuple(
-        _add_column(table, container, position, kind or None, f"column {name!r} of X")
-        for position, (name, kind) in enumerate(zip(names, kinds, strict=True))
+    schema = Schema(names, (), (), container.labels is not None)
+    ignored = schema.positions(ignored_features, "ignored_features")
+    kinds = schema.positions(cat_features, "cat_features") - ignored
+    schema = schema._replace(
+        is_categorical=tuple(index in kinds for index in every),
+        is_ignored=tuple(index in ignored for index in every),
     )
-    return Schema(names, found, is_named), table
+    if container.set_numbers is not None:
+        return schema, schema.read(container)
+    table = _core.Table(container.rows, container.width)
+    found = [False] * container.width
+    for index in every:
+        if index not in ignored:
+            where = names[index], "X"
+            column, found[index] = _read_column(container, index, index in kinds or None, where)
+            table.set_column(index, column)
+    return schema._replace(is_categorical=tuple(found)), table
 
 
 def _refuse_duplicates(names: Iterable[str], argument: str) -> None:
@@ -94,35 +121,15 @@ def _refuse_duplicates(names: Iterable[str], argument: str) -> None:
         raise CatBoostError(f"{argument} has more than one column named each of {repeated}")
 
 
-def _position(feature: int | str, names: tuple[str, ...], is_named: bool) -> int:
-    if isinstance(feature, int):
-        if 0 <= feature < len(names):
-            return feature
-        raise CatBoostError(f"cat_features has the index {feature}, but X has {len(names)} columns")
-    if is_named and feature in names:
-        return names.index(feature)
-    reason = "is not a column of X" if is_named else "needs an X with column names"
-    raise CatBoostError(f"cat_features has the name {feature!r}, which {reason}")
-
-
-def _add_column(
-    table: _core.Table, container: Container, position: int, is_categorical: bool | None, where: str
-) -> bool:
-    """Add a column of the given kind, or of its own if None, and tell whether it is categorical."""
+def _read_column(
+    container: Container, position: int, is_categorical: bool | None, where: tuple[str, str]
+) -> tuple[_core.Column, bool]:
+    """Read a column as the given kind, or as its own if None, and tell which kind that is."""
     try:
-        column: Column = container.column(position)
+        column = container.column(position)
         if is_categorical is None:
-            column = columns.infer(column)
-            is_categorical = isinstance(column, Codes)
-        typed = columns.as_categorical(column) if is_categorical else columns.as_numeric(column)
-        if isinstance(typed, Codes):
-            table.add_codes(*typed)
-        elif typed.values.dtype.kind in "mM":
-            table.add_numbers(*columns.as_integer_times(typed.values))
-        else:
-            table.add_numbers(*typed, unit=1)
-    except ValueError as error:
-        raise CatBoostError(f"{where}: {error}") from None
-    except TypeError as error:
-        raise TypeError(f"{where}: {error}") from None
-    return is_categorical
+            column, is_categorical = with_own_kind(column, where[0], container.is_all_text)
+        return columns.for_core(column, is_categorical), is_categorical
+    except (ValueError, TypeError) as error:
+        kind = TypeError if isinstance(error, TypeError) else CatBoostError
+        raise kind(f"column {where[0]!r} of {where[1]}: {error}") from None

@@ -1,7 +1,7 @@
 """Targets, class labels and weights."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,57 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._input import _objects
 from tabbyboost._input.columns import Array, Codes, Column, as_numeric, infer
 from tabbyboost._input.containers import open_column
-from tabbyboost._sklearn import DataConversionWarning
+
+if TYPE_CHECKING:
+    from tabbyboost._pool import Rows
 
 Floats = NDArray[np.float64]
 
 MAX_MAGNITUDE = 1e150
 _MAX_FRACTIONAL_CLASSES = 20
+
+
+class Labelled(NamedTuple):
+    """A table and its labels, as the core takes them."""
+
+    table: _core.Table
+    targets: Floats
+    weights: Floats | None
+    baseline: Floats | None
+
+
+def read_labelled(
+    rows: "Rows",
+    table: _core.Table,
+    classes: Array | None,
+    owner: str,
+    targets: Floats | None = None,
+) -> Labelled:
+    """Read all that comes with a table, but for `targets` that are known."""
+    weights = read_weights(rows._weight, table.rows, f"{owner}sample_weight")
+    if targets is None and classes is None:
+        targets = read_targets(rows._label, table.rows, f"{owner}y")
+    elif targets is None and classes is not None:
+        indices = find_classes(rows._label, table.rows, classes, f"{owner}y")
+        is_stray = (indices < 0) if weights is None else (indices < 0) & (weights > 0)
+        if is_stray.any():
+            raise CatBoostError(
+                f"{owner}y has a label in row {is_stray.argmax()} that is none of the classes"
+            )
+        targets = np.maximum(indices, 0).astype(np.float64)
+    assert targets is not None
+    return Labelled(table, targets, weights, read_baseline(rows._baseline, table.rows))
+
+
+def read_baseline(baseline: Any, rows: int) -> Floats | None:
+    """Read finite raw scores, by row and output, or None."""
+    if baseline is None:
+        return None
+    scores = np.asarray(baseline)
+    if scores.ndim not in (1, 2) or len(scores) != rows:
+        raise CatBoostError(f"baseline has the shape {scores.shape}, but its table has {rows} rows")
+    columns = scores.reshape(rows, -1).T if rows else ()
+    return np.column_stack([read_targets(column, rows, "baseline") for column in columns])
 
 
 def read_targets(y: Any, rows: int, argument: str = "y") -> Floats:
@@ -117,6 +162,8 @@ def _open(data: Any, rows: int, argument: str) -> Column:
         raise CatBoostError(f"fit requires {argument} to be passed, but the target y is None")
     column = open_column(data)
     if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
+        from tabbyboost._sklearn import DataConversionWarning
+
         warnings.warn(
             f"A column-vector {argument} was passed when a 1d array was expected",
             DataConversionWarning,

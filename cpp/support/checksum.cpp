@@ -1,4 +1,4 @@
-#include "model/checksum.h"
+#include "support/checksum.h"
 
 #include <array>
 #include <cstddef>

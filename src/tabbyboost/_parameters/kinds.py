@@ -2,11 +2,14 @@
 
 import math
 import numbers
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
+
+from tabbyboost._record import is_code
 
 _LARGEST = 2**62
 
@@ -86,8 +89,8 @@ class Flag:
 class Choice:
     """One of a few names."""
 
-    def __init__(self, *names: str) -> None:
-        self.names = names
+    def __init__(self, *names: str, advice: str = "") -> None:
+        self.names, self.advice = names, advice and f" ({advice})"
 
     def convert(self, value: Any) -> str:
         _require(isinstance(value, str), TypeError)
@@ -98,7 +101,23 @@ class Choice:
         return {"enum": list(self.names)}
 
     def __str__(self) -> str:
-        return "one of " + ", ".join(map(repr, self.names))
+        return "one of " * (len(self.names) > 1) + ", ".join(map(repr, self.names)) + self.advice
+
+
+class Lacking:
+    """No value at all, for what CatBoost has and we do not."""
+
+    def __init__(self, advice: str) -> None:
+        self.advice = advice
+
+    def convert(self, value: Any) -> None:
+        _require(isinstance(value, list | tuple) and not value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"const": []}
+
+    def __str__(self) -> str:
+        return f"None ({self.advice})"
 
 
 class Verbosity:
@@ -169,3 +188,64 @@ class ByteSize:
 
     def __str__(self) -> str:
         return "a number of bytes, or a size such as '512mb'"
+
+
+class Path:
+    """The name of a file."""
+
+    def convert(self, value: Any) -> str:
+        return os.fsdecode(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string"}
+
+    def __str__(self) -> str:
+        return "a path"
+
+
+class Metrics:
+    """A name or a function, or perhaps a list of them."""
+
+    def __init__(self, *, several: bool = False) -> None:
+        self.several = several
+
+    def convert(self, value: Any) -> Any:
+        if self.several:
+            items = [value] if isinstance(value, str) or is_code(value) else value
+            return [Metrics().convert(item) for item in items]
+        _require(isinstance(value, str) or is_code(value), TypeError)
+        return value
+
+    def schema(self) -> dict[str, Any]:
+        if self.several:
+            return {"type": ["string", "array"], "items": {"type": "string"}}
+        return {"type": "string"}
+
+    def __str__(self) -> str:
+        return "a name or a function" + ", or a list of them" * self.several
+
+
+class Each:
+    """A value for each column or class: a list of all, or a dict of some."""
+
+    def __init__(self, values: Kind, keys: str, *names: str) -> None:
+        self.values, self.keys, self.names = values, keys, names
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return Choice(*self.names).convert(value)
+        if not isinstance(value, Mapping):
+            return [self.values.convert(item) for item in value]
+        keys = [key.item() if isinstance(key, np.generic) else key for key in value]
+        if self.keys == "column":
+            keys = Features().convert(keys)
+        return dict(zip(keys, map(self.values.convert, value.values()), strict=True))
+
+    def schema(self) -> dict[str, Any]:
+        each = self.values.schema()
+        either = {"type": ["array", "object"], "items": each, "additionalProperties": each}
+        return {"anyOf": [either, {"enum": list(self.names)}]} if self.names else either
+
+    def __str__(self) -> str:
+        named = "".join(f", or {name!r}" for name in self.names)
+        return f"a list or a dict with, for each {self.keys}, {self.values}{named}"

@@ -1,0 +1,74 @@
+#include "boosting/scoreboard.h"
+
+#include <cmath>
+#include <stdexcept>
+
+namespace tabbyboost {
+
+Scoreboard::Scoreboard(Team& team, const TrainingSet& data, const Objective& objective,
+                       std::span<const Metric> metrics, std::size_t judge, std::size_t period)
+    : team_(team),
+      training_labels_(data.training_labels()),
+      metrics_(metrics),
+      judge_(judge),
+      period_(period),
+      history_(data.evaluation_rows.size() + 1, History::value_type(metrics.size())),
+      recorded_sizes_(history_.size() * metrics.size()) {
+  for (const Range rows : data.evaluation_rows) tables_.emplace_back(objective, data.labels(), rows);
+}
+
+void Scoreboard::record(const Booster& booster, std::size_t table, std::size_t metric) {
+  std::size_t& recorded_size = recorded_sizes_[table * metrics_.size() + metric];
+  if (recorded_size == booster.size()) return;
+  history_[table][metric].push_back(
+      table == 0 ? metrics_[metric].evaluate(team_, training_labels_, booster.training_scores())
+                 : tables_[table - 1].evaluate(team_, metrics_[metric]));
+  recorded_size = booster.size();
+}
+
+void Scoreboard::add_last_tree(const Booster& booster) {
+  size_ = booster.size();
+  for (HeldOutScores& table : tables_) table.add_last_tree(team_, booster);
+  for (std::size_t table = 0; table < history_.size(); ++table) {
+    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
+      const bool is_due = (booster.size() - 1) % period_ == 0;
+      if (is_due && (table > 0 || !metrics_[metric].is_costly)) record(booster, table, metric);
+    }
+  }
+  if (tables_.empty()) return;
+  record(booster, tables_.size(), judge_);
+  const std::vector<double>& values = history_.back()[judge_];
+  if (std::isnan(values.back())) {
+    throw std::invalid_argument("eval_metric is not a number on the eval_set, which may lack a class");
+  }
+  const double gain = values.back() - values[best_size_.value_or(1) - 1];
+  if (!best_size_ || (metrics_[judge_].higher_is_better ? gain > 0 : gain < 0)) {
+    best_size_ = booster.size();
+  }
+}
+
+History Scoreboard::history(std::size_t trees) const {
+  History kept = history_;
+  for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
+    if (recorded_sizes_[index] > trees) kept[index / metrics_.size()][index % metrics_.size()].pop_back();
+  }
+  return kept;
+}
+
+LatestValues Scoreboard::latest() const {
+  LatestValues values(history_.size(), LatestValues::value_type(metrics_.size()));
+  for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
+    const std::size_t table = index / metrics_.size();
+    const std::size_t metric = index % metrics_.size();
+    if (recorded_sizes_[index] == size_) values[table][metric] = history_[table][metric].back();
+  }
+  return values;
+}
+
+void Scoreboard::complete(const Booster& booster) {
+  for (std::size_t table = 0; table < history_.size(); ++table) {
+    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) record(booster, table, metric);
+  }
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,33 @@
+// What a fit needs in order to go on after it was killed.
+//
+// Only decisions are stored: the plan, the splits, and what the scout has learned. Leaf values,
+// scores and metrics follow from the splits, so a resumed fit computes them again, to the bit.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "boosting/ensemble.h"
+#include "boosting/options.h"
+#include "boosting/training_set.h"
+
+namespace tabbyboost {
+
+struct Snapshot {
+  std::string parameters;  ///< In the caller's own words.
+  std::uint64_t data_hash = 0;
+  Plan plan;
+  std::vector<std::vector<NamedSplit>> trees;
+  CombinationScout::Memory scout;
+};
+
+std::uint64_t hash_data(Team& team, const TrainingSet& data);
+
+std::string serialize(const Snapshot& snapshot);
+
+/// Throws std::invalid_argument if the file is damaged, or is of other data or parameters.
+Snapshot resume_snapshot(std::string_view file, const Snapshot& expected, const BinnedTable& table);
+
+}  // namespace tabbyboost

@@ -1,0 +1,25 @@
+// The scores that an earlier model gives the rows of a fit that continues it.
+//
+// On its own training rows, a model's final tables hold each row's label, so its scores look far
+// better than they are, and further trees would learn nothing true. Such rows go through the old
+// trees with ordered statistics instead, as they did when those trees were built.
+#pragma once
+
+#include <vector>
+
+#include "boosting/options.h"
+#include "boosting/training_set.h"
+#include "predict/evaluator.h"
+
+namespace tabbyboost {
+
+/// Sketches the features of the training rows, which `table` holds binned and not yet shuffled.
+RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table);
+
+/// The rows' own baseline plus the model's raw scores, by row and then output. On its own rows,
+/// each fold of the coming fit gets scores from its permutation: by row, fold and output.
+std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
+                                    const LabelledTable& source, bool are_its_own_rows,
+                                    const Options& options);
+
+}  // namespace tabbyboost

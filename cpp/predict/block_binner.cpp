@@ -1,0 +1,77 @@
+#include "predict/block_binner.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tabbyboost {
+
+BlockBinner::BlockBinner(const Model& model, const SlotPlan& plan, const Table& table)
+    : model_(model),
+      plan_(plan),
+      table_(table),
+      slots_(plan.bytes),
+      ids_(plan.categorical.size() * kPredictBlock) {
+  for (const FeaturePlan& feature : plan.categorical) {
+    readers_.emplace_back(table.columns[feature.feature], model.features[feature.feature]);
+  }
+}
+
+const std::int8_t* BlockBinner::bin(Range rows) {
+  for (const FeaturePlan& feature : plan_.numeric) bin_numbers(feature, rows);
+  for (std::size_t index = 0; index < readers_.size(); ++index) read_categories(index, rows);
+  for (const TablePlan& table : plan_.tables) look_up(table, rows.size());
+  return slots_.data();
+}
+
+void BlockBinner::bin_numbers(const FeaturePlan& feature, Range rows) {
+  std::array<double, kPredictBlock> values;
+  std::array<std::uint16_t, kPredictBlock> bins;
+  read_numbers(table_.columns[feature.feature], {rows}, model_.features[feature.feature].origin,
+               values.data());
+  for (const NumericSlot& slot : feature.numeric) {
+    kernels().find_bins(values.data(), rows.size(), slot.borders.data(), slot.borders.size(),
+                        slot.missing_bin, bins.data());
+    std::transform(bins.data(), bins.data() + rows.size(), &slots_[slot.offset], to_slot_value);
+  }
+}
+
+void BlockBinner::read_categories(std::size_t index, Range rows) {
+  CategoryId* ids = &ids_[index * kPredictBlock];
+  readers_[index].read({rows}, ids);
+  for (const OneHotSlot slot : plan_.categorical[index].one_hot) {
+    std::transform(ids, ids + rows.size(), &slots_[slot.offset],
+                   [slot](CategoryId id) { return id == slot.category; });
+  }
+}
+
+void BlockBinner::look_up(const TablePlan& table, std::size_t count) {
+  std::array<std::uint16_t, kPredictBlock> outcomes;
+  std::fill_n(outcomes.data(), count, 0);
+  for (std::size_t bit = 0; bit < table.conditions.size(); ++bit) {
+    const SlotTest test = table.conditions[bit];
+    const std::int8_t* slot = &slots_[test.offset];
+    const auto mask = static_cast<std::uint16_t>(1U << bit);
+    for (std::size_t row = 0; row < count; ++row) {
+      outcomes[row] |= slot[row] > test.threshold ? mask : std::uint16_t{0};
+    }
+  }
+  std::array<std::uint64_t, kPredictBlock> keys;
+  std::copy_n(outcomes.data(), count, keys.data());
+  for (const TablePlan::Member member : table.members) {
+    const CategoryId* ids = &ids_[member.plan * kPredictBlock];
+    for (std::size_t row = 0; row < count; ++row)
+      keys[row] = keys[row] * member.id_count + ids[row];
+  }
+  if (!table.is_direct) {
+    for (std::size_t row = 0; row < count; ++row) table.index.prefetch(keys[row]);
+    for (std::size_t row = 0; row < count; ++row) keys[row] = table.index.find(keys[row]);
+  }
+  const std::size_t width = table.statistics;
+  for (std::size_t statistic = 0; statistic < width; ++statistic) {
+    const std::int8_t* values = &table.values[statistic];
+    std::int8_t* slot = &slots_[table.offset + statistic * kPredictBlock];
+    for (std::size_t row = 0; row < count; ++row) slot[row] = values[keys[row] * width];
+  }
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,33 @@
+// One thread's space for filling the slots of a block of rows.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "data/categories.h"
+#include "predict/slot_plan.h"
+#include "support/buffer.h"
+
+namespace tabbyboost {
+
+class BlockBinner {
+ public:
+  BlockBinner(const Model& model, const SlotPlan& plan, const Table& table);
+
+  /// The slots of up to `kPredictBlock` rows. Past the last row, they hold anything.
+  const std::int8_t* bin(Range rows);
+
+ private:
+  void bin_numbers(const FeaturePlan& feature, Range rows);
+  void read_categories(std::size_t index, Range rows);
+  void look_up(const TablePlan& table, std::size_t count);
+
+  const Model& model_;
+  const SlotPlan& plan_;
+  const Table& table_;
+  Buffer<std::int8_t> slots_;
+  Buffer<CategoryId> ids_;
+  std::vector<CategoryReader> readers_;
+};
+
+}  // namespace tabbyboost

@@ -1,0 +1,58 @@
+#include "tree/leaf_solver.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tabbyboost {
+namespace {
+
+/// Gives each leaf with too few rows the sums of its nearest ancestor that has enough.
+void borrow_from_ancestors(std::span<DerivativeSum> sums, std::span<const double> rows,
+                           double min_rows) {
+  // Node i of the level with n nodes is at n + i, and its children are i and i + n of the next.
+  const std::size_t leaves = sums.size();
+  std::vector<DerivativeSum> node_sums(2 * leaves);
+  std::vector<double> node_rows(2 * leaves);
+  std::ranges::copy(sums, &node_sums[leaves]);
+  std::ranges::copy(rows, &node_rows[leaves]);
+  for (std::size_t width = leaves / 2; width > 0; width /= 2) {
+    for (std::size_t node = width; node < 2 * width; ++node) {
+      for (const std::size_t child : {node + width, node + 2 * width}) {
+        node_sums[node].gradient += node_sums[child].gradient;
+        node_sums[node].hessian += node_sums[child].hessian;
+        node_rows[node] += node_rows[child];
+      }
+    }
+  }
+  for (std::size_t leaf = 0; leaf < leaves; ++leaf) {
+    std::size_t width = leaves;
+    while (width > 1 && node_rows[width + leaf % width] < min_rows) width /= 2;
+    sums[leaf] = node_sums[width + leaf % width];
+  }
+}
+
+}  // namespace
+
+void LeafSolver::start(std::size_t leaf_count) {
+  values_.assign(leaf_count, 0);
+  last_steps_.assign(leaf_count, 0);
+  reach_.assign(leaf_count, HUGE_VAL);
+}
+
+void LeafSolver::step(std::span<DerivativeSum> sums, std::span<const double> rows,
+                      const LeafOptions& options, double cap) {
+  if (!rows.empty()) borrow_from_ancestors(sums, rows, static_cast<double>(options.min_rows));
+  has_converged_ = true;
+  for (std::size_t leaf = 0; leaf < values_.size(); ++leaf) {
+    const double curvature = sums[leaf].hessian + options.l2;
+    double step = curvature > 0 ? sums[leaf].gradient / curvature : 0;
+    // A turn means that the last step overshot, so later ones go at most half as far.
+    if (step * last_steps_[leaf] < 0) reach_[leaf] = std::abs(last_steps_[leaf]) / 2;
+    step = std::clamp(step, -reach_[leaf], reach_[leaf]);
+    if (cap > 0) step = std::clamp(step, -cap - values_[leaf], cap - values_[leaf]);
+    values_[leaf] += last_steps_[leaf] = step;
+    has_converged_ &= std::abs(step) <= 0.01 * std::abs(values_[leaf]) + 1e-4;
+  }
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,41 @@
+"""What happens to values that training never met."""
+
+import warnings
+from collections.abc import Sequence
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.schema import Schema
+
+
+def check_known(
+    learned: _core.Evaluator | _core.BinnedRows,
+    schema: Schema,
+    table: _core.Table,
+    unknown_categories: str,
+    argument: str,
+) -> None:
+    """Warn of new categories or refuse them, as ``unknown_categories`` says."""
+    if unknown_categories == "prior" or not (found := learned.find_unknown(table, False, True)):
+        return
+    message = f"{argument} has categories that training never saw: {_describe(found, schema)}"
+    if unknown_categories == "error":
+        raise CatBoostError(message)
+    warnings.warn(message, stacklevel=2)
+
+
+def refuse_gaps(schema: Schema, table: _core.Table, argument: str) -> None:
+    """Carry out ``nan_mode="Forbidden"``."""
+    kinds = zip(schema.is_categorical, schema.is_ignored, strict=True)
+    if found := _core.find_gaps(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
+        raise CatBoostError(
+            f"nan_mode is 'Forbidden', but {argument} has gaps: {_describe(found, schema)}"
+        )
+
+
+def _describe(found: Sequence[_core.UnknownValues], schema: Schema) -> str:
+    return "; ".join(
+        f"{entry.count} in column {schema.names[entry.feature]!r}, "
+        f"the first being {entry.first_level!r} in row {entry.first_row}"
+        for entry in found
+    )

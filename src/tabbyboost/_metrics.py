@@ -1,0 +1,77 @@
+"""The metrics that a caller names or supplies, in the form that the core takes."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.targets import Floats
+
+_OF_ONE_CLASS = ("Precision", "Recall", "F1", "PRAUC")
+
+
+def collect_metrics(
+    metrics: Iterable[Any], targets: Floats, classes: int
+) -> dict[str, _core.Metric]:
+    """Name each metric, once. With many classes, a figure of one class is given for each."""
+    collected: dict[str, _core.Metric] = {}
+    for metric in metrics:
+        name = metric_name(metric)
+        if not isinstance(metric, str):
+            collected[name] = _adapt(metric, targets, classes)
+        elif classes > 2 and is_for_each_class(metric):
+            stem = f"{metric}{';' if ':' in metric else ':'}class="
+            collected |= {f"{stem}{label}": f"{stem}{label}" for label in range(classes)}
+        else:
+            collected[name] = metric
+    return collected
+
+
+def metric_name(metric: Any) -> str:
+    """Return the key of a metric in ``evals_result_``."""
+    return metric if isinstance(metric, str) else getattr(metric, "__name__", type(metric).__name__)
+
+
+def is_for_each_class(metric: str) -> bool:
+    """Tell whether a metric is a figure of one class, and does not say of which."""
+    is_of_one = metric.partition(":")[0] in _OF_ONE_CLASS or "type=OneVsAll" in metric
+    return is_of_one and "class=" not in metric
+
+
+def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
+    if hasattr(metric, "evaluate"):
+
+        def evaluate_object(y: Floats, weights: Floats | None, raw: Floats, _: Floats) -> float:
+            return float(metric.get_final_error(*metric.evaluate(tuple(raw.T), y, weights)))
+
+        return evaluate_object, bool(metric.is_max_optimal())
+
+    takes_weights = "sample_weight" in inspect.signature(metric).parameters
+
+    def evaluate(y: Floats, weights: Floats | None, _: Floats, predictions: Floats) -> float:
+        options = {"sample_weight": weights} if takes_weights and weights is not None else {}
+        one_column = classes == 2 or predictions.shape[1] == 1
+        predicted = predictions[:, -1] if one_column else predictions
+        value = metric(y.astype(int) if classes else y, predicted, **options)
+        if np.ndim(value) != 0 or isinstance(value, str | None):
+            raise CatBoostError(
+                f"the metric {metric_name(metric)} returned {value!r}, not a number"
+            )
+        return float(value)
+
+    if hasattr(metric, "greater_is_better"):
+        return evaluate, bool(metric.greater_is_better)
+    # The function shows its direction by how it rates good predictions against bad ones.
+    if classes:
+        good = np.full((len(targets), classes), 0.1 / (classes - 1))
+        good[np.arange(len(targets)), targets.astype(int)] = 0.9
+        bad = np.roll(good, 1, axis=1)
+    else:
+        good = targets.reshape(len(targets), -1)
+        bad = good.max() + good.min() - good
+    return evaluate, evaluate(targets, None, good, good) > evaluate(targets, None, bad, bad)

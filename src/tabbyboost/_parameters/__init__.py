@@ -1,0 +1,46 @@
+"""All the parameters together: resolving them, and describing them as JSON Schema."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tabbyboost._parameters.definitions import DEFINITIONS
+from tabbyboost._parameters.kinds import Choice
+
+PARAMETERS = {parameter.name: parameter for parameter in DEFINITIONS}
+
+
+def resolve_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Check an estimator's arguments, and return them under their main names."""
+    return {name: parameter.resolve(given) for name, parameter in PARAMETERS.items()}
+
+
+def override_parameters(given: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Replace resolved parameters by those among a fit's arguments that are not None."""
+    overrides = {name: value for name, value in arguments.items() if value is not None}
+    if "verbose_eval" in overrides:
+        overrides["verbose"] = overrides.pop("verbose_eval")
+    parameters, unknown = dict(given), set(overrides)
+    for name, parameter in PARAMETERS.items():
+        if spellings := unknown.intersection((name, *parameter.aliases)):
+            parameters[name] = parameter.resolve(overrides)
+            unknown -= spellings
+    if unknown:
+        raise TypeError(f"fit has no argument or parameter called {min(unknown)!r}")
+    return parameters
+
+
+def parameter_schema(title: str, losses: tuple[str, ...]) -> dict[str, Any]:
+    """Return the JSON Schema of the arguments of an estimator with these losses."""
+    properties = {}
+    for name, general in PARAMETERS.items():
+        parameter = general._replace(kind=Choice(*losses)) if name == "loss_function" else general
+        properties[name] = parameter.schema()
+        for alias in parameter.aliases:
+            properties[alias] = parameter.as_alias(alias).schema()
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": title,
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": False,
+    }

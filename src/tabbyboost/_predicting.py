@@ -1,0 +1,160 @@
+"""An estimator's predictions, whole or tree by tree."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabbyboost import _core
+from tabbyboost._fitted import FittedState
+from tabbyboost._input.containers import is_instance, is_single_value
+from tabbyboost._input.targets import read_labelled
+from tabbyboost._metrics import collect_metrics
+from tabbyboost._model import Request
+from tabbyboost._parameters import PARAMETERS
+from tabbyboost._pool import Pool, as_rows
+
+
+class Predicting(FittedState):
+    """The ways to apply ``model_``."""
+
+    def predict(
+        self,
+        X: Any,
+        prediction_type: str | None = None,
+        ntree_start: int = 0,
+        ntree_end: int = 0,
+        thread_count: int | None = None,
+    ) -> Any:
+        """Predict each row's value, or its likeliest label.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix, list of rows or Pool
+            Columns are matched by name if both it and the training table have names. A flat list
+            or a series is one row, whose result has no axis for rows.
+        prediction_type : str, optional
+            "RawFormulaVal" or "Exponent", and for a classifier also "Class", "Probability" or
+            "LogProbability".
+        ntree_start, ntree_end : int, default 0
+            Use only the trees in this half-open range, where an end of 0 means all. The starting
+            score belongs to the first tree.
+        thread_count : int, optional
+            Overrides the parameter.
+
+        Returns
+        -------
+        ndarray of shape (n,), or (n, k) where a row has several values
+        """
+        row = _as_one_row(X)
+        request = self._request(row or X, ntree_start, ntree_end, thread_count)
+        predictions = self.model_._predict(request, prediction_type)
+        return predictions[0] if row else predictions
+
+    def staged_predict(
+        self,
+        X: Any,
+        prediction_type: str | None = None,
+        ntree_start: int = 0,
+        ntree_end: int = 0,
+        eval_period: int = 1,
+        thread_count: int | None = None,
+    ) -> Iterator[NDArray[Any]]:
+        """Yield the predictions after every `eval_period` trees, and after the last.
+
+        Parameters
+        ----------
+        X, prediction_type, ntree_start, ntree_end, thread_count
+            As for `predict`.
+        eval_period : int, default 1
+
+        Returns
+        -------
+        iterator of ndarray
+        """
+        request = self._request(X, ntree_start, ntree_end, thread_count)
+        period = PARAMETERS["metric_period"].check(eval_period, "eval_period")
+        ends = [
+            *range(request.trees.start + period, request.trees.stop, period),
+            request.trees.stop,
+        ]
+        batches = self.model_._stages(request, prediction_type, ends)
+        return (stage for batch in batches for stage in batch)
+
+    def eval_metrics(
+        self,
+        data: Pool,
+        metrics: Any,
+        ntree_start: int = 0,
+        ntree_end: int = 0,
+        eval_period: int = 1,
+        thread_count: int | None = None,
+    ) -> dict[str, list[float]]:
+        """Measure the model after its first tree, every `eval_period` more, and its last.
+
+        Parameters
+        ----------
+        data : Pool
+            With labels.
+        metrics : str, function or list of them
+            As for ``custom_metric``.
+        ntree_start, ntree_end, eval_period, thread_count
+            As for `staged_predict`.
+
+        Returns
+        -------
+        dict of list of float
+        """
+        if not isinstance(data, Pool):
+            raise TypeError(f"data must be a Pool with labels, not {type(data).__name__}")
+        request = self._request(data, ntree_start, ntree_end, thread_count)
+        model, trees = self.model_, request.trees
+        labelled = read_labelled(data, request.table, model.classes, "data's ")
+        named = collect_metrics(
+            PARAMETERS["custom_metric"].check(metrics, "metrics") or (),
+            labelled.targets,
+            0 if model.classes is None else len(model.classes),
+        )
+        period = PARAMETERS["metric_period"].check(eval_period, "eval_period")
+        ends = [*range(trees.start + 1, trees.stop, period), trees.stop]
+        result: dict[str, list[float]] = {name: [] for name in named}
+        for raw in model._stages(request, "RawFormulaVal", ends):
+            measured = _core.measure_stages(model._evaluator, labelled, [*named.values()], raw)
+            for values, more in zip(result.values(), measured, strict=True):
+                values += more
+        return result
+
+    def calc_leaf_indexes(
+        self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
+    ) -> NDArray[np.uint32]:
+        """Return each row's leaf in each tree.
+
+        Parameters
+        ----------
+        X, ntree_start, ntree_end, thread_count
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n, n_trees)
+        """
+        row = _as_one_row(X)
+        table, _, trees, threads = self._request(row or X, ntree_start, ntree_end, thread_count)
+        leaves = self.model_._evaluator.find_leaves(table, threads, trees.start, trees.stop)
+        return leaves[0] if row else leaves
+
+    def _request(self, X: Any, first: int, end: int, threads: int | None) -> Request:
+        model, given = self._fitted(), vars(self)
+        threads = PARAMETERS["thread_count"].resolve(given) if threads is None else threads
+        policy = PARAMETERS["unknown_categories"].resolve(given)
+        return model._request(as_rows(X), threads, first, end, policy)
+
+
+def _as_one_row(X: Any) -> Sequence[Any] | None:
+    """Return a table of one row, if X is a bare row."""
+    if isinstance(X, list | tuple):
+        return [X] if X and is_single_value(X[0]) else None
+    if not is_instance(X, "pandas", "Series"):
+        return None
+    return [X.to_dict()] if X.index.dtype.kind == "O" else [X.tolist()]

@@ -1,0 +1,59 @@
+"""The JSON that a model file carries beside its trees: labels, parameters and metrics."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Record = dict[str, Any]
+
+
+def to_json(record: Mapping[str, Any]) -> str:
+    """Write a record. Its functions, which only a pickle can hold, become null."""
+    return json.dumps(record, default=lambda _: None)
+
+
+def pack_parameters(parameters: Mapping[str, Any]) -> Record:
+    """Turn dicts into lists of pairs, since JSON would turn their keys into text."""
+    return {name: _pack(value) for name, value in parameters.items()}
+
+
+def unpack_parameters(stored: Mapping[str, Any]) -> Record:
+    """Return a fresh copy of the parameters that were packed."""
+    return {
+        name: dict(value["items"]) if isinstance(value, dict) else json.loads(json.dumps(value))
+        for name, value in stored.items()
+    }
+
+
+def pack_labels(labels: NDArray[Any]) -> Record:
+    """Describe an array of labels by its dtype and plain values."""
+    plain = labels.view(np.int64) if labels.dtype.kind in "mM" else labels
+    values = [x.hex() for x in plain.tolist()] if labels.dtype.kind == "S" else plain.tolist()
+    return {"dtype": labels.dtype.str, "values": values}
+
+
+def unpack_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
+    """Rebuild the array, read-only."""
+    dtype, values = np.dtype(stored["dtype"]), stored["values"]
+    labels = np.array([bytes.fromhex(x) for x in values] if dtype.kind == "S" else values, dtype)
+    labels.flags.writeable = False
+    return labels
+
+
+def without_history(record: Mapping[str, Any]) -> Record:
+    """Return the record for a model that no one fit's metrics describe."""
+    return {**record, "evals_result": {}, "best_score": {}, "best_iteration": None}
+
+
+def _pack(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {"items": list(value.items())}
+    return [x for x in value if not is_code(x)] if isinstance(value, list) else value
+
+
+def is_code(value: Any) -> bool:
+    """Tell whether a value is a function, or an object in CatBoost's form of a metric."""
+    return callable(value) or hasattr(value, "evaluate")
