@@ -12,6 +12,7 @@ import pyarrow as pa
 from measure import quickest
 
 import tabbyboost
+from tabbyboost._pool import Binning
 
 BORDERS = 128
 
@@ -40,9 +41,7 @@ def our_seconds(table: Any, threads: int) -> tuple[float, float]:
 
     def read_and_bin() -> None:
         pool = tabbyboost.Pool(table)
-        kinds = zip(pool._schema.names, pool._schema.is_categorical, strict=True)
-        features = [(name, kind, False, False) for name, kind in kinds]
-        pool._bin(pool._table, None, (features, BORDERS, 10), threads)
+        pool._bin(pool._table, None, Binning(pool._schema, BORDERS, 10, [False] * 20), threads)
 
     return quickest(lambda: tabbyboost.Pool(table)), quickest(read_and_bin)
 
@@ -72,7 +71,9 @@ def main() -> None:
     print("|---" * 7 + "|")
     for name, table in containers.items():
         pairs = zip(our_seconds(table, arguments.threads), theirs[name] or best, strict=True)
-        cells = [f"{1e3 * ours:,.1f} | {1e3 * peer:,.0f} | {peer / ours:,.1f}×" for ours, peer in pairs]
+        cells = [
+            f"{1e3 * ours:,.1f} | {1e3 * peer:,.0f} | {peer / ours:,.1f}×" for ours, peer in pairs
+        ]
         note = "" if theirs[name] else " (against CatBoost's best)"
         print(f"| {name}{note} | {' | '.join(cells)} |", flush=True)
 

@@ -86,6 +86,7 @@ def parse(estimator):
     values, weights = iter(file.array("<f4")), iter(file.array("<f4"))
     model.bias, model.scale, model.link = file.array("<f8"), file.number("d"), file.number("B")
     model.row_sketch = file.array("<i4")
+    model.class_names, model.refusals = file.many(file.text), file.read(2)
     model.metadata = json.loads(file.text())
     assert file.number("I") == zlib.crc32(content[:-4])
     assert not file.read()

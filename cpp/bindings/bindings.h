@@ -15,6 +15,7 @@
 
 #include "boosting/training_set.h"
 #include "objective/metric.h"
+#include "predict/evaluator.h"
 
 namespace tabbyboost {
 
@@ -65,6 +66,12 @@ auto call_python(const Call& call) {
   }
 }
 
+py::list level_list(const Dictionary& levels);
+
+/// Checks a model, and makes it ready to predict.
+std::unique_ptr<Evaluator> make_evaluator(Model model, Description about);
+
+void bind_model_parts(py::module_& module);
 void bind_table(py::module_& module);
 void bind_model(py::module_& module);
 void bind_options(py::module_& module);

@@ -43,10 +43,7 @@ State to_state(const TargetEncoder& self) {
   State state{self.prior, {}};
   for (std::size_t index = 0; index < self.features.size(); ++index) {
     const Feature& feature = self.features[index];
-    std::vector<std::string> levels;
-    for (CategoryId id = 1; id <= feature.levels.size(); ++id)
-      levels.emplace_back(feature.levels.level(id));
-    state.second.emplace_back(std::move(levels), feature.levels_are_numbers,
+    state.second.emplace_back(level_list(feature.levels).cast<std::vector<std::string>>(), feature.levels_are_numbers,
                               self.statistics[index]);
   }
   return state;

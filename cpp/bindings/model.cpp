@@ -35,9 +35,12 @@ py::array_t<std::uint32_t> find_leaves(const Evaluator& self, const Table& table
   return result;
 }
 
-std::unique_ptr<Evaluator> with_metadata(Model model, std::string metadata) {
-  model.metadata = std::move(metadata);
-  return std::make_unique<Evaluator>(std::move(model));
+int predict_cells(const void* evaluator, const Cell* cells, bool raw, double* result) noexcept {
+  try {
+    return static_cast<const Evaluator*>(evaluator)->predict_row(cells, raw, result);
+  } catch (const std::exception&) {
+    return kRowFailed;
+  }
 }
 
 template <auto Field>
@@ -48,6 +51,12 @@ auto each_feature(const Evaluator& self) {
 }
 
 }  // namespace
+
+std::unique_ptr<Evaluator> make_evaluator(Model model, Description about) {
+  model.about = std::move(about);
+  validate(model);
+  return std::make_unique<Evaluator>(std::move(model));
+}
 
 void bind_model(py::module_& module) {
   using WithoutGil = py::call_guard<py::gil_scoped_release>;
@@ -62,6 +71,14 @@ void bind_model(py::module_& module) {
         const py::gil_scoped_release release;
         return std::make_unique<Evaluator>(deserialize(file));
       }))
+      .def_static("from_parts", make_evaluator)
+      .def_property_readonly("parts", &Evaluator::model)
+      .def("row_call",
+           [](const Evaluator& self) {
+             const RowFunction function = predict_cells;
+             return std::pair(py::capsule(reinterpret_cast<const void*>(function)), py::capsule(&self));
+           })
+      .def_property_readonly("prediction_width", [](const Evaluator& self) { return self.width(false); })
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
       .def("predict", predict)
       .def("find_leaves", find_leaves)
@@ -73,24 +90,24 @@ void bind_model(py::module_& module) {
           WithoutGil())
       .def(
           "slice",
-          [](const Evaluator& self, std::size_t first, std::size_t end, std::string metadata) {
-            return with_metadata(slice_trees(self.model(), {first, end}), std::move(metadata));
+          [](const Evaluator& self, std::size_t first, std::size_t end, Description about) {
+            return make_evaluator(slice_trees(self.model(), {first, end}), std::move(about));
           },
           WithoutGil())
       .def_static(
           "sum",
-          [](const std::vector<std::pair<const Evaluator*, double>>& terms, std::string metadata) {
+          [](const std::vector<std::pair<const Evaluator*, double>>& terms, Description about) {
             std::vector<const Model*> models;
             std::vector<double> weights;
             for (const auto& [evaluator, weight] : terms) {
               models.push_back(&evaluator->model());
               weights.push_back(weight);
             }
-            return with_metadata(sum_models(models, weights), std::move(metadata));
+            return make_evaluator(sum_models(models, weights), std::move(about));
           },
           WithoutGil())
       .def_property_readonly("metadata",
-                             [](const Evaluator& self) { return self.model().metadata; })
+                             [](const Evaluator& self) { return self.model().about.metadata; })
       .def_property_readonly("tree_count",
                              [](const Evaluator& self) { return self.model().depths.size(); })
       .def_property_readonly("split_count",
@@ -99,7 +116,7 @@ void bind_model(py::module_& module) {
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
       .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>)
-      .def_property_readonly("levels_are_numbers", each_feature<&Feature::levels_are_numbers>);
+;
 }
 
 }  // namespace tabbyboost

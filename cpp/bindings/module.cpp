@@ -27,6 +27,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("INSTRUCTION_SET") = tabbyboost::kernels().instruction_set;
   pybind11::register_local_exception_translator(tabbyboost::translate_exception);
   tabbyboost::bind_table(module);
+  tabbyboost::bind_model_parts(module);
   tabbyboost::bind_model(module);
   tabbyboost::bind_options(module);
   tabbyboost::bind_training(module);

@@ -50,6 +50,7 @@ void bind_options(py::module_& module) {
       .def_readonly("ordered", &Plan::ordered)
       .def_readonly("permutation_count", &Plan::permutation_count)
       .def_readonly("leaf_estimation_iterations", &Plan::leaf_estimation_iterations)
+      .def_readonly("rsm", &Plan::rsm)
       .def_readonly("subsample", &Plan::subsample)
       .def_readonly("used_ram_limit", &Plan::used_ram_limit);
 }

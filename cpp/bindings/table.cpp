@@ -78,9 +78,13 @@ py::tuple factorize(const SizedColumn& self, std::size_t most_rows) {
   py::array_t<CategoryId> ids(static_cast<py::ssize_t>(rows));
   Feature feature;
   learn_categories(self.column, {{0, rows}}, feature, ids.mutable_data());
-  py::list levels;
-  for (CategoryId id = 1; id <= feature.levels.size(); ++id) levels.append(feature.levels.level(id));
-  return py::make_tuple(ids, levels);
+  return py::make_tuple(ids, level_list(feature.levels));
+}
+
+py::array_t<double> numbers(const SizedColumn& self) {
+  py::array_t<double> values(static_cast<py::ssize_t>(self.rows));
+  read_numbers(self.column, {{0, self.rows}}, 0, values.mutable_data());
+  return values;
 }
 
 void set_column(Table& self, std::size_t index, const SizedColumn& column) {
@@ -118,6 +122,7 @@ void set_sparse(Table& self, const py::array& values, const ContiguousArray<std:
 }  // namespace
 
 void bind_table(py::module_& module) {
+  module.attr("GAP_SPELLINGS") = kGapSpellings;
   py::class_<SizedColumn>(module, "Column")
       .def_static("from_numbers", from_numbers)
       .def_static("from_levels", from_levels)
@@ -127,12 +132,14 @@ void bind_table(py::module_& module) {
       .def_property_readonly("is_coded",
                              [](const SizedColumn& self) { return self.column.is_coded(); })
       .def_readonly("rows", &SizedColumn::rows)
+      .def("numbers", numbers)
       .def("factorize", factorize);
   py::class_<Table>(module, "Table")
       .def(py::init([](std::size_t rows, std::size_t width) {
         return Table{rows, std::vector<Column>(width)};
       }))
       .def_readonly("rows", &Table::rows)
+      .def("column", [](const Table& self, std::size_t index) { return SizedColumn{self.columns.at(index), self.rows}; })
       .def("set_column", set_column)
       .def("set_matrix", set_matrix)
       .def("set_sparse", set_sparse)

@@ -17,18 +17,10 @@ std::function<void()> make_poll() {
   };
 }
 
-/// A name, and whether the column is categorical, is ignored, and has numbers for levels.
-using PythonFeature = std::tuple<std::string, bool, bool, bool>;
-
 std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& weights,
-                                     const std::vector<PythonFeature>& columns,
+                                     std::vector<Feature> features,
                                      std::size_t border_count, std::size_t one_hot_max_size,
                                      std::size_t threads) {
-  std::vector<Feature> features;
-  for (const PythonFeature& column : columns) {
-    Feature& own = features.emplace_back();
-    std::tie(own.name, own.is_categorical, own.is_ignored, own.levels_are_numbers) = column;
-  }
   std::unique_ptr<BinnedRows> binned;
   const py::gil_scoped_release release;
   Team::run(fitting_threads(table, threads), [&](Team& team) {
@@ -91,10 +83,9 @@ void bind_training(py::module_& module) {
       .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
       .def_property_readonly("tree_count",
                              [](const TrainResult& self) { return self.model.depths.size(); })
-      .def("take_evaluator", [](TrainResult& self, std::string metadata) {
-        self.model.metadata = std::move(metadata);
+      .def("take_evaluator", [](TrainResult& self, Description about) {
         const py::gil_scoped_release release;
-        return std::make_unique<Evaluator>(std::exchange(self.model, {}));
+        return make_evaluator(std::exchange(self.model, {}), std::move(about));
       });
   module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),
              py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),

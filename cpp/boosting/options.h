@@ -33,7 +33,7 @@ struct Options {
   double bagging_temperature = 0;
   RowSampling row_sampling = RowSampling::kNone;
   std::optional<double> subsample;
-  double rsm = 1;
+  std::optional<double> rsm;
   std::vector<double> feature_weights;  ///< Empty if all are 1.
 
   std::size_t max_ctr_complexity = 0;
@@ -61,6 +61,7 @@ struct Plan {
   std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
   double subsample = 1;
+  double rsm = 1;
   std::size_t used_ram_limit = 0;
   std::size_t combinations_per_level = 0;
 };

@@ -169,6 +169,7 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
           continue_scores(team, *job.earlier, source, are_its_own_rows, options));
     };
     if (job.earlier != nullptr) {
+      check_can_continue(job.earlier->model());
       continue_from_earlier(job.training, shares_rows(job.earlier->model().row_sketch, sketch));
       for (LabelledTable& extra : job.evaluation) continue_from_earlier(extra, false);
     }
@@ -182,7 +183,6 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
     result.parallel_seconds = team.parallel_seconds();
   });
   result.model.features = std::move(binned.features);
-  validate(result.model);
   return result;
 }
 

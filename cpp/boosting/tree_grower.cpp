@@ -38,6 +38,7 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
       store_(store),
       options_(options),
       combinations_per_level_(plan.combinations_per_level),
+      column_share_(plan.rsm),
       finder_(team, options.l2_leaf_reg),
       scout_(table) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
@@ -58,7 +59,7 @@ void TreeGrower::draw_features(Random random) {
   binned_features_.clear();
   statistic_features_.clear();
   auto wanted =
-      static_cast<std::size_t>(std::ceil(options_.rsm * static_cast<double>(usable_.size())));
+      static_cast<std::size_t>(std::ceil(column_share_ * static_cast<double>(usable_.size())));
   for (std::size_t index = 0; index < usable_.size(); ++index) {
     if (random.below(usable_.size() - index) >= wanted) continue;
     --wanted;

@@ -64,6 +64,7 @@ class TreeGrower {
   StatisticStore& store_;
   const Options& options_;
   std::size_t combinations_per_level_;
+  double column_share_;
   SplitFinder finder_;
   CombinationScout scout_;
   std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.

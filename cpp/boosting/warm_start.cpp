@@ -150,6 +150,15 @@ void replay_trees(Team& team, const Model& model, const LabelledTable& source,
 
 }  // namespace
 
+void check_can_continue(const Model& model) {
+  for (const CategoryTable& table : model.tables) {
+    if (table.statistics.front().kind != StatisticKind::kImported) continue;
+    throw std::invalid_argument(
+        "init_model has imported category statistics, which could leak the labels of its training "
+        "rows; fit anew, or give its raw scores on new rows as a baseline");
+  }
+}
+
 RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table) {
   constexpr std::size_t kNumericFeatures = 8;  // Enough to tell rows apart.
   constexpr std::size_t kBlockRows = 2048;

@@ -13,6 +13,9 @@
 
 namespace tabbyboost {
 
+/// Throws std::invalid_argument if the model has statistics whose recipes are unknown.
+void check_can_continue(const Model& model);
+
 /// Sketches the features of the training rows, which `table` holds binned and not yet shuffled.
 RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table);
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "data/border_search.h"
 #include "data/borders.h"
 #include "data/categories.h"
 #include "support/random.h"
@@ -64,13 +65,11 @@ void learn_borders(const Column& source, RowSelection all_rows, RowSelection sam
 }
 
 /// Bins one tile of a column from row `first` on, and tells whether it has a missing value.
-bool bin_tile(const Column& source, RowSelection rows, const Feature& feature, BinnedColumn& column,
-              std::size_t first) {
+bool bin_tile(const Column& source, RowSelection rows, const Feature& feature, const BorderSearch& search, BinnedColumn& column, std::size_t first) {
   std::array<double, kTileRows> values;
   std::array<std::uint16_t, kTileRows> bins;
   read_numbers(source, rows, feature.origin, values.data());
-  kernels().find_bins(values.data(), rows.size(), column.borders.data(), column.borders.size(), 0,
-                      bins.data());
+  kernels().find_bins(values.data(), rows.size(), search.table(), bins.data());
   if (column.is_wide()) {
     std::memcpy(column.bins.data() + 2 * first, bins.data(), 2 * rows.size());
   } else {
@@ -89,12 +88,15 @@ std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowS
   team.for_each(ceil_div(tiles, kTilesPerTask) * panels, [&](std::size_t task, std::size_t) {
     const Range task_tiles = nth_block(task / panels, kTilesPerTask, tiles);
     const Range panel = nth_block(task % panels, kTileColumns, width);
+    std::vector<BorderSearch> searches;
+    for (std::size_t index = panel.begin; index < panel.end; ++index) {
+      searches.emplace_back(table.columns[index].borders, 0);
+    }
     for (std::size_t tile = task_tiles.begin; tile < task_tiles.end; ++tile) {
       const Range part = nth_block(tile, kTileRows, rows.size());
       for (std::size_t index = panel.begin; index < panel.end; ++index) {
         if (!table.features[index].is_categorical &&
-            bin_tile(source.columns[index], rows.slice(part), table.features[index],
-                     table.columns[index], first + part.begin)) {
+            bin_tile(source.columns[index], rows.slice(part), table.features[index], searches[index - panel.begin], table.columns[index], first + part.begin)) {
           has_missing[index].store(true, std::memory_order_relaxed);
         }
       }

@@ -28,7 +28,7 @@ std::string spell(Number number) {
 
 /// The level of the number that `text` spells, nothing if it spells a gap, or else `text` itself.
 std::optional<std::string> respell(std::string_view text) {
-  for (const std::string_view gap : {"", "nan", "NaN", "None", "<NA>"}) {
+  for (const std::string_view gap : kGapSpellings) {
     if (text == gap) return {};
   }
   const bool is_plain = text[0] != '0' && text.find_first_not_of("0123456789") == text.npos;
@@ -113,6 +113,7 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
 }  // namespace
 
 std::string level_text(double number) { return spell(number); }
+std::string level_text(std::int64_t number) { return spell(number); }
 
 CategoryId find_level(const Feature& feature, std::string_view text) {
   const CategoryId id = feature.levels.find(text);

@@ -4,6 +4,7 @@
 // whole, so 4, 4.0 and "4" are one level.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,11 @@
 
 namespace tabbyboost {
 
+/// What a gap becomes when a column of numbers is turned into text.
+inline constexpr std::array<std::string_view, 5> kGapSpellings = {"", "nan", "NaN", "None", "<NA>"};
+
 std::string level_text(double number);
+std::string level_text(std::int64_t number);
 
 /// The id of a level that arrives as text, where the feature may have been learned from numbers.
 CategoryId find_level(const Feature& feature, std::string_view text);

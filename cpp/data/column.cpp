@@ -36,12 +36,7 @@ void read_piece(const Column& column, RowSelection rows, double origin, double* 
   column.with_value_type([&]<class Value>(Value) {
     if constexpr (std::is_integral_v<Value>) {
       if (origin != 0 || column.unit != 1) {
-        __extension__ using Wide = __int128;
-        const auto subtract = [unit = column.unit, exact = static_cast<Wide>(origin)](Value value) {
-          const Wide offset = Wide{value} * unit - exact;
-          const auto narrow = static_cast<std::int64_t>(offset);
-          return narrow == offset ? static_cast<double>(narrow) : static_cast<double>(offset);
-        };
+        const auto subtract = [&, origin](Value value) { return integer_less_origin(value, column.unit, origin); };
         return read_values<Value>(column, rows, subtract, numbers);
       }
     }

@@ -184,6 +184,17 @@ struct SizedColumn {
 
 Column text_column(TextList texts);
 
+/// `value * unit - origin`, rounded only once.
+template <class Integer>
+double integer_less_origin(Integer value, std::int64_t unit, double origin) {
+  if (unit == 1 && origin == 0) return static_cast<double>(value);
+  __extension__ using Wide = __int128;
+  const bool is_narrow = origin > -0x1p63 && origin < 0x1p63;  // Then it converts without a call.
+  const Wide offset = Wide{value} * unit - (is_narrow ? Wide{static_cast<std::int64_t>(origin)} : static_cast<Wide>(origin));
+  const auto narrow = static_cast<std::int64_t>(offset);
+  return narrow == offset ? static_cast<double>(narrow) : static_cast<double>(offset);
+}
+
 /// Writes each value less `origin`, or NaN where it is missing. Integers are subtracted exactly.
 void read_numbers(const Column& column, RowSelection rows, double origin, double* numbers);
 

@@ -149,7 +149,6 @@ Model sum_models(std::span<const Model* const> models, std::span<const double> w
     }
     sum.row_sketch = merge_sketches(sum.row_sketch, part.row_sketch);
   }
-  validate(sum);
   return sum;
 }
 

@@ -23,6 +23,10 @@ void apply_link(Link link, std::size_t outputs, double* row) {
     double total = 0;
     for (double& score : scores) total += score = std::exp(score - largest);
     for (double& score : scores) score /= total;
+  } else if (link == Link::kExponent) {
+    for (double& score : std::span(row, outputs)) score = std::exp(score);
+  } else if (link == Link::kSigmoidOfEach) {
+    for (double& score : std::span(row, outputs)) score = 1 / (1 + std::exp(-score));
   }
 }
 

@@ -10,6 +10,8 @@ enum class Link : std::uint8_t {
   kIdentity,
   kSigmoid,  ///< One score gives the probabilities of two classes.
   kSoftmax,
+  kExponent,
+  kSigmoidOfEach,
 };
 
 std::size_t prediction_width(Link link, std::size_t outputs);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <stdexcept>
 
 namespace tabbyboost {
@@ -52,7 +53,7 @@ void validate_table(const Model& model, const CategoryTable& table) {
   require(!table.statistics.empty(), "a table has no statistic");
   require(table.bins.size() == table.keys.size() * table.statistics.size(), "bins do not fit keys");
   for (const Statistic& statistic : table.statistics) {
-    require(statistic.kind <= StatisticKind::kCount, "a statistic is of no known kind");
+    require(statistic.kind <= StatisticKind::kImported, "a statistic is of no known kind");
     require(statistic.borders.size() <= kMaxStatisticBorders, "a statistic has too many borders");
   }
 }
@@ -89,7 +90,7 @@ std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& 
 
 void validate(const Model& model) {
   require(model.outputs() >= 1 && model.outputs() <= kMaxOutputs, "the outputs are out of range");
-  require(model.link <= Link::kSoftmax, "the link is of no known kind");
+  require(model.link <= Link::kSigmoidOfEach, "the link is of no known kind");
   require(model.link != Link::kSigmoid || model.outputs() == 1,
           "the link does not fit the outputs");
   require(all_finite(model.bias) && std::isfinite(model.scale) && all_finite(model.leaf_values),
@@ -103,6 +104,7 @@ void validate(const Model& model) {
 
   for (const std::size_t depth : model.depths) require(depth <= kMaxDepth, "a tree is too deep");
   const auto [splits, leaves] = tree_places(model).back();
+  require(leaves <= std::numeric_limits<std::uint32_t>::max(), "there are too many leaves");
   require(splits == model.splits.size(), "splits do not fit the trees");
   require(
       leaves == model.leaf_weights.size() && leaves * model.outputs() == model.leaf_values.size(),

@@ -43,6 +43,7 @@ enum class StatisticKind : std::uint8_t {
   kTargetMean,      ///< (Σ weight·target + prior_weight·prior) / (Σ weight + prior_weight)
   kClassFrequency,  ///< The same, where the target is whether a row is of class `target_class`.
   kCount,           ///< The number of rows + prior_weight
+  kImported,        ///< Another library computed it.
 };
 
 /// How one column of a category table was computed. Prediction needs only `unseen_bin`.
@@ -67,6 +68,14 @@ struct CategoryTable {
   std::vector<std::uint8_t> bins;   ///< By key, then statistic.
 };
 
+/// What the caller says of a model. No score depends on it.
+struct Description {
+  std::vector<std::string> class_names;
+  bool refuses_unknown_categories = false;
+  bool refuses_missing_numbers = false;
+  std::string metadata;  ///< The caller's own text, such as parameters and metrics.
+};
+
 /// The raw score of output k is `bias[k] + scale * (the sum of the trees' leaves for k)`.
 struct Model {
   std::vector<Feature> features;
@@ -81,7 +90,7 @@ struct Model {
   Link link = Link::kIdentity;
 
   RowSketch row_sketch;  ///< Of the rows whose labels are in the tables.
-  std::string metadata;  ///< The caller's own text, such as labels and parameters.
+  Description about;
 
   std::size_t outputs() const { return bias.size(); }
 };

@@ -38,7 +38,7 @@ static void transfer(auto& file, MaybeConst<CategoryTable> auto& table) {
 }
 static void transfer(auto& file, MaybeConst<Model> auto& model) {
   file(model.features, model.tables, model.depths, model.splits, model.leaf_values,
-       model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch, model.metadata);
+       model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch, model.about.class_names, model.about.refuses_unknown_categories, model.about.refuses_missing_numbers, model.about.metadata);
 }
 
 std::string serialize(const Model& model) {
@@ -46,6 +46,8 @@ std::string serialize(const Model& model) {
   file(model);
   return std::move(file).finish();
 }
+
+bool starts_like_a_model(std::string_view bytes) { return bytes.starts_with(kModelFile.magic); }
 
 Model deserialize(std::string_view file) {
   Reader reader(kModelFile, file);

@@ -13,6 +13,8 @@ inline constexpr std::uint32_t kFormatVersion = 1;
 
 std::string serialize(const Model& model);
 
+bool starts_like_a_model(std::string_view bytes);
+
 /// Throws std::invalid_argument if the bytes are not a whole, valid model of a known version.
 Model deserialize(std::string_view file);
 

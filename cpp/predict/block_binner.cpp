@@ -29,8 +29,7 @@ void BlockBinner::bin_numbers(const FeaturePlan& feature, Range rows) {
   read_numbers(table_.columns[feature.feature], {rows}, model_.features[feature.feature].origin,
                values.data());
   for (const NumericSlot& slot : feature.numeric) {
-    kernels().find_bins(values.data(), rows.size(), slot.borders.data(), slot.borders.size(),
-                        slot.missing_bin, bins.data());
+    kernels().find_bins(values.data(), rows.size(), slot.search.table(), bins.data());
     std::transform(bins.data(), bins.data() + rows.size(), &slots_[slot.offset], to_slot_value);
   }
 }
@@ -62,16 +61,7 @@ void BlockBinner::look_up(const TablePlan& table, std::size_t count) {
     for (std::size_t row = 0; row < count; ++row)
       keys[row] = keys[row] * member.id_count + ids[row];
   }
-  if (!table.is_direct) {
-    for (std::size_t row = 0; row < count; ++row) table.index.prefetch(keys[row]);
-    for (std::size_t row = 0; row < count; ++row) keys[row] = table.index.find(keys[row]);
-  }
-  const std::size_t width = table.statistics;
-  for (std::size_t statistic = 0; statistic < width; ++statistic) {
-    const std::int8_t* values = &table.values[statistic];
-    std::int8_t* slot = &slots_[table.offset + statistic * kPredictBlock];
-    for (std::size_t row = 0; row < count; ++row) slot[row] = values[keys[row] * width];
-  }
+  table.bins.fill(keys.data(), count, &slots_[table.offset]);
 }
 
 }  // namespace tabbyboost

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -14,35 +13,6 @@
 namespace tabbyboost {
 namespace {
 
-/// The shallow trees' leaves in the form that simd/forest_kernels.h describes.
-void make_planes(const Model& model, std::vector<std::uint8_t>& planes,
-                 std::vector<std::size_t>& places) {
-  const float* leaves = model.leaf_values.data();
-  for (const std::size_t depth : model.depths) {
-    places.push_back(planes.size());
-    const std::size_t count = std::size_t{1} << depth;
-    for (std::size_t output = 0; output < model.outputs(); ++output, leaves += count) {
-      if (depth > kMaxShuffleDepth) continue;
-      const auto bits = [&](std::size_t leaf) {
-        return std::bit_cast<std::uint32_t>(leaves[leaf]);
-      };
-      for (std::size_t first = 0; first < count; first += kShuffleLeaves) {
-        const std::size_t piece = planes.size();
-        planes.resize(piece + sizeof(float) * kShuffleLeaves);
-        for (std::size_t lane = 0; lane < std::min(count, kShuffleLeaves); ++lane) {
-          const std::size_t leaf = first + lane;
-          const std::uint32_t change = bits(leaf) ^ (first > 0 ? bits(leaf - kShuffleLeaves) : 0);
-          for (std::size_t byte = 0; byte < sizeof(float); ++byte) {
-            planes[piece + byte * kShuffleLeaves + lane] =
-                static_cast<std::uint8_t>(change >> (8 * byte));
-          }
-        }
-      }
-    }
-  }
-  places.push_back(planes.size());
-}
-
 struct BlockSpace {
   BlockBinner binner;
   Buffer<float> run_sums;
@@ -52,19 +22,27 @@ struct BlockSpace {
 }  // namespace
 
 Evaluator::Evaluator(Model model)
-    : model_(std::move(model)), plan_(model_), places_(tree_places(model_)) {
-  make_planes(model_, planes_, plane_places_);
+    : model_(std::move(model)),
+      plan_(model_),
+      places_(tree_places(model_)),
+      leaves_(model_),
+      row_plan_(model_, plan_, leaves_) {}
+
+int Evaluator::predict_row(const Cell* cells, bool raw, double* result) const {
+  const int findings = row_plan_.score(cells, result);
+  if (!raw) apply_link(model_.link, model_.outputs(), result);
+  return findings;
 }
 
 Forest Evaluator::forest(Range trees, std::size_t trees_before) const {
   const TreePlace first = places_[trees.begin];
   return {trees.size(),
           trees_before,
-          model_.outputs(),
+          leaves_.width(),
           model_.depths.data() + trees.begin,
           plan_.tests.data() + first.split,
-          model_.leaf_values.data() + first.leaf * model_.outputs(),
-          planes_.data() + plane_places_[trees.begin]};
+          leaves_.leaves(model_, first.leaf),
+          leaves_.planes(trees.begin)};
 }
 
 template <class Work>
@@ -102,8 +80,9 @@ void Evaluator::predict(const Table& table, const Query& query, double* result) 
     throw std::invalid_argument("the stages are not among the trees");
   }
   const auto predict_block = [&](Range rows, const std::int8_t* slots, BlockSpace& space) {
-    space.run_sums.assign(outputs * kPredictBlock, 0);
-    space.sums.assign(outputs * kPredictBlock, 0);
+    // With one output, the kernel adds to whole vectors of rows.
+    space.run_sums.assign(std::max(leaves_.width() * rows.size(), kPredictBlock), 0);
+    space.sums.assign(leaves_.width() * rows.size(), 0);
     for (std::size_t stage = 0; stage < ends.size(); ++stage) {
       const Range added{stage == 0 ? trees.begin : ends[stage - 1], ends[stage]};
       kernels().apply_forest(forest(added, added.begin - trees.begin), slots, rows.size(),
@@ -111,7 +90,7 @@ void Evaluator::predict(const Table& table, const Query& query, double* result) 
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         double* values = result + (stage * table.rows + row) * row_width;
         for (std::size_t output = 0; output < outputs; ++output) {
-          const std::size_t cell = output * kPredictBlock + row - rows.begin;
+          const std::size_t cell = (row - rows.begin) * leaves_.width() + output;
           values[output] = (trees.begin == 0 ? model_.bias[output] : 0) +
                            model_.scale * (space.sums[cell] + space.run_sums[cell]);
           if (query.baseline != nullptr) values[output] += query.baseline[row * outputs + output];

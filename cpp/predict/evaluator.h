@@ -1,4 +1,5 @@
-// Batch prediction: rows are binned a block at a time, and each block goes through all the trees.
+// Prediction. A batch is binned a block of rows at a time, and each block goes through all the
+// trees. A single row has a way of its own.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +10,13 @@
 
 #include "data/column.h"
 #include "model/model.h"
+#include "predict/row_plan.h"
 #include "predict/slot_plan.h"
 
 namespace tabbyboost {
+
+/// Up to this many rows are quicker one by one than as a block.
+inline constexpr std::size_t kFewRows = 4;
 
 struct Query {
   bool raw = false;         ///< Whether to stop short of the link.
@@ -26,6 +31,7 @@ struct Query {
 class Evaluator {
  public:
   explicit Evaluator(Model model);
+  Evaluator(const Evaluator&) = delete;  // Its parts view each other.
 
   const Model& model() const { return model_; }
 
@@ -36,6 +42,9 @@ class Evaluator {
 
   /// Writes the scores of `table`, row by row. Its columns are the model's features, in order.
   void predict(const Table& table, const Query& query, double* result) const;
+
+  /// The same for one row of all the trees. Returns what the row holds, as in row_call.h.
+  int predict_row(const Cell* cells, bool raw, double* result) const;
 
   /// Writes each row's leaf in each of the trees, row by row.
   void find_leaves(const Table& table, Range trees, std::size_t threads,
@@ -51,8 +60,8 @@ class Evaluator {
   Model model_;
   SlotPlan plan_;
   std::vector<TreePlace> places_;
-  std::vector<std::uint8_t> planes_;
-  std::vector<std::size_t> plane_places_;
+  LeafLayout leaves_;
+  RowPlan row_plan_;
 };
 
 }  // namespace tabbyboost

@@ -8,21 +8,19 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/border_search.h"
 #include "model/model.h"
+#include "predict/bin_lookup.h"
 #include "simd/kernels.h"
-#include "support/key_index.h"
 
 namespace tabbyboost {
 
-/// Bins run from 0 to 255, but processors compare signed bytes.
-constexpr std::int8_t to_slot_value(std::size_t bin) {
-  return static_cast<std::int8_t>(bin ^ 0x80);
-}
+/// The position among the slots of the one at this offset in a block.
+constexpr std::uint32_t slot_number(std::size_t offset) { return static_cast<std::uint32_t>(offset / kPredictBlock); }
 
 struct NumericSlot {
   std::uint32_t offset = 0;
-  std::vector<double> borders;
-  std::uint16_t missing_bin = 0;
+  BorderSearch search;
 };
 
 struct OneHotSlot {
@@ -39,19 +37,14 @@ struct FeaturePlan {
 
 struct TablePlan {
   struct Member {
-    std::size_t plan;  ///< Position in `SlotPlan::categorical`.
+    FeatureIndex feature;
+    std::uint32_t plan;  ///< Position in `SlotPlan::categorical`.
     std::uint64_t id_count;
   };
   std::vector<SlotTest> conditions;
   std::vector<Member> members;
   std::uint32_t offset = 0;  ///< Of the first statistic's slot; the others follow.
-  std::size_t statistics = 0;
-
-  /// Rows of slot values: one for each possible key if `is_direct`, or else the unseen row and
-  /// then one for each position in `index`.
-  std::vector<std::int8_t> values;
-  bool is_direct = false;
-  KeyIndex index;
+  BinLookup bins;
 };
 
 struct SlotPlan {

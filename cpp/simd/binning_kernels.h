@@ -20,45 +20,53 @@ inline void count_borders_below(const double* values, const double* borders,
   __builtin_memcpy(below, counts, sizeof counts);
 }
 
-/// Bisects for `kBatch` values in step, so that their loads overlap and nothing is mispredicted.
-template <std::size_t kBatch>
-inline void bisect_borders(const double* values, const double* borders, std::size_t border_count,
-                           std::int64_t* below) {
-  const double* found[kBatch];
-  for (std::size_t i = 0; i < kBatch; ++i) found[i] = borders;
-  for (std::size_t span = border_count; span > 1; span -= span / 2) {
-    for (std::size_t i = 0; i < kBatch; ++i) {
-      found[i] += (values[i] > found[i][span / 2]) * (span / 2);
-    }
+/// Searches the rounded borders, first for a run and then within it. Rounding keeps the order, so
+/// that falls short only where the value and a border round to the same float.
+inline std::size_t search_borders(double value, const BorderTable& table) {
+  const auto rounded = static_cast<float>(value);
+  std::size_t below = kBorderRun * count_below_in_16(table.rounded, rounded);
+  below += count_below_in_16(table.rounded + kBorderRun + below, rounded);
+  while (__builtin_expect(value > table.borders[below], 0)) ++below;
+  return below;
+}
+
+inline std::size_t bisect_borders(double value, const BorderTable& table) {
+  const double* found = table.borders;
+  for (std::size_t span = table.count + 1; span > 1; span -= span / 2) {
+    found += (value > found[span / 2 - 1]) * (span / 2);
   }
-  for (std::size_t i = 0; i < kBatch; ++i) {
-    below[i] = found[i] - borders + (border_count > 0 && values[i] > *found[i]);
-  }
+  return static_cast<std::size_t>(found - table.borders);
 }
 
 /// A value's bin is one more than the number of borders below it; NaN gets `missing_bin`.
-inline void find_bins(const double* values, std::size_t count, const double* borders,
-                      std::size_t border_count, std::uint16_t missing_bin, std::uint16_t* bins) {
+inline std::uint16_t find_bin(double value, const BorderTable& table) {
+  const std::size_t below = table.rounded != nullptr ? search_borders(value, table) : bisect_borders(value, table);
+  return __builtin_isnan(value) ? table.missing_bin : static_cast<std::uint16_t>(below + 1);
+}
+
+inline void find_bins(const double* __restrict values, std::size_t count,
+                      const BorderTable& shared_table, std::uint16_t* __restrict bins) {
   constexpr std::size_t kBatch = 16;
-  std::int64_t below[kBatch];
-  const auto finish = [&](std::size_t first, std::size_t size) {
-    for (std::size_t i = 0; i < size; ++i) {
-      const auto bin = static_cast<std::uint16_t>(below[i] + 1);
-      bins[first + i] = __builtin_isnan(values[first + i]) ? missing_bin : bin;
-    }
-  };
+  const BorderTable table = shared_table;
   std::size_t row = 0;
-  for (; row + kBatch <= count; row += kBatch) {
-    if (border_count <= 2 * kVectorBytes) {
-      count_borders_below<kBatch>(values + row, borders, border_count, below);
-    } else {
-      bisect_borders<kBatch>(values + row, borders, border_count, below);
-    }
-    finish(row, kBatch);
+  for (; table.count <= kVectorBytes / 4 && row + kBatch <= count; row += kBatch) {
+    std::int64_t below[kBatch];
+    count_borders_below<kBatch>(values + row, table.borders, table.count, below);
+    for (std::size_t i = 0; i < kBatch; ++i) bins[row + i] = static_cast<std::uint16_t>(below[i] + 1);
   }
-  for (; row < count; ++row) {
-    bisect_borders<1>(values + row, borders, border_count, below);
-    finish(row, 1);
+  for (; table.rounded != nullptr && row < count; ++row) {
+    bins[row] = static_cast<std::uint16_t>(search_borders(values[row], table) + 1);
+  }
+  for (; row < count; ++row) bins[row] = static_cast<std::uint16_t>(bisect_borders(values[row], table) + 1);
+  // Gaps come at random, so a branch for them would often be mispredicted.
+  for (row = 0; row < count; ++row) bins[row] = __builtin_isnan(values[row]) ? table.missing_bin : bins[row];
+}
+
+/// Puts the first `bytes` bytes of each row's word into as many slots of a block.
+inline void spread_bytes(const std::uint32_t* __restrict words, std::size_t count, std::size_t bytes,
+                         std::int8_t* __restrict slots) {
+  for (std::size_t byte = 0; byte < bytes; ++byte, slots += kPredictBlock) {
+    for (std::size_t row = 0; row < count; ++row) slots[row] = static_cast<std::int8_t>(words[row] >> 8 * byte);
   }
 }
 

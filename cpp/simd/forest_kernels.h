@@ -1,9 +1,12 @@
 // Takes a block of binned rows through the trees, one row in each byte lane.
 //
-// Gathers are slow, so a shallow tree's float32 leaves are looked up a byte at a time, by shuffles.
-// Its `planes` hold, for each output and each piece of 16 leaves, four tables of 16 bytes: byte 0
-// of each leaf, byte 1, and so on. Each piece is stored XORed with the one before it. A leaf index
+// Gathers are slow, so the float32 leaves of a shallow tree with one output are looked up a byte at
+// a time, by shuffles. Its `planes` hold, for each piece of 16 leaves, four tables of 16 bytes: byte
+// 0 of each leaf, byte 1, and so on. Each piece is stored XORed with the one before it. A leaf index
 // reads from every piece up to its own, and the XOR of those reads is its leaf.
+//
+// Other trees are taken a few at a time, with one load for each row and tree, which brings all the
+// outputs at once.
 #pragma once
 
 #include "simd/kernels.h"
@@ -22,31 +25,68 @@ inline Bytes leaf_bits(const SlotTest* tests, std::size_t depth, const std::int8
   return bits_as<Bytes>(index);
 }
 
-/// Writes the leaf of each of `count` rows in one tree.
-inline void find_leaves(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
-                        std::size_t count, LeafIndex* __restrict index) {
-  const std::size_t low_depth = least<std::size_t>(depth, 8);
-  std::uint8_t low[kPredictBlock];
-  std::uint8_t high[kPredictBlock];
-  for (std::size_t row = 0; row < count; row += kVectorBytes) {
-    store(low + row, leaf_bits(tests, low_depth, slots + row));
-    store(high + row, leaf_bits(tests + low_depth, depth - low_depth, slots + row));
+/// The same for all of a block's rows, with the tests in registers.
+template <std::size_t kDepth = 8>
+inline void write_leaf_bits(const SlotTest* shared_tests, std::size_t depth,
+                            const std::int8_t* slots, std::size_t count, std::uint8_t* bits) {
+  if constexpr (kDepth > 0) {
+    if (depth < kDepth) return write_leaf_bits<kDepth - 1>(shared_tests, depth, slots, count, bits);
   }
-  for (std::size_t row = 0; row < count; ++row) {
-    index[row] = static_cast<LeafIndex>(low[row] | high[row] << 8);
+  SlotTest tests[kDepth + 1] = {};
+  for (std::size_t level = 0; level != kDepth; ++level) tests[level] = shared_tests[level];
+  for (std::size_t row = 0; row < count; row += kVectorBytes) {
+    store(bits + row, leaf_bits(tests, kDepth, slots + row));
   }
 }
 
-inline void add_tree_by_loads(const SlotTest* tests, std::size_t depth, const float* leaves,
-                              std::size_t outputs, const std::int8_t* slots, std::size_t count,
-                              float* __restrict sums) {
-  LeafIndex index[kPredictBlock];
-  find_leaves(tests, depth, slots, count, index);
-  for (std::size_t output = 0; output < outputs; ++output) {
-    for (std::size_t row = 0; row < count; ++row) {
-      sums[output * kPredictBlock + row] += leaves[(output << depth) + index[row]];
-    }
+/// Writes the leaf of each of `count` rows in one tree, and perhaps more up to the block's end.
+inline void find_leaves(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
+                        std::size_t count, LeafIndex* __restrict index) {
+  const std::size_t padded = (count + kVectorBytes - 1) / kVectorBytes * kVectorBytes;
+  std::uint8_t bits[kPredictBlock];
+  write_leaf_bits(tests, depth, slots, count, bits);
+  for (std::size_t row = 0; row < padded; ++row) index[row] = bits[row];
+  if (depth <= 8) return;
+  write_leaf_bits(tests + 8, depth - 8, slots, count, bits);
+  for (std::size_t row = 0; row < padded; ++row) index[row] |= static_cast<LeafIndex>(bits[row] << 8);
+}
+
+inline void skip_tree(Forest& rest) {
+  const std::size_t depth = *rest.depths++;
+  const std::size_t leaves = std::size_t{1} << depth;
+  rest.tests += depth;
+  rest.leaves += leaves * rest.width;
+  if (rest.width == 1 && depth <= kMaxShuffleDepth) {
+    rest.planes += greatest(leaves, kShuffleLeaves) * sizeof(float);
   }
+  --rest.trees;
+  ++rest.trees_before;
+}
+
+/// Adds the next `kTrees` trees, and skips them. A `Value` holds one output or several.
+template <std::size_t kTrees, class Value>
+inline void add_trees_by_loads(Forest& rest, const std::int8_t* slots, std::size_t count,
+                               float* __restrict sums) {
+  constexpr std::size_t kLanes = sizeof(Value) / sizeof(float);
+  LeafIndex index[kTrees][kPredictBlock];
+  const float* leaves[kTrees];
+  for (std::size_t tree = 0; tree < kTrees; ++tree, skip_tree(rest)) {
+    find_leaves(rest.tests, *rest.depths, slots, count, index[tree]);
+    leaves[tree] = rest.leaves;
+  }
+  const auto add_rows = [&](const auto width) {
+    for (std::size_t row = 0; row < count; ++row) {
+      for (std::size_t output = 0; output < width; output += kLanes) {
+        auto sum = load<Value>(sums + row * width + output);
+        for (std::size_t tree = 0; tree < kTrees; ++tree) {
+          sum += load<Value>(leaves[tree] + index[tree][row] * width + output);
+        }
+        store(sums + row * width + output, sum);
+      }
+    }
+  };
+  if (rest.width == kLanes) return add_rows(Constant<kLanes>{});
+  if constexpr (kLanes > 1) add_rows(rest.width);
 }
 
 #ifdef TABBYBOOST_HAS_BYTE_LOOKUP
@@ -55,72 +95,73 @@ constexpr std::size_t dealt_lane(std::size_t lane) {
   return (lane % 4) * (kVectorBytes / 16) + lane / 4;
 }
 
-template <std::size_t kDepth>
-inline void add_tree_by_shuffles(const SlotTest* shared_tests, const std::uint8_t* planes,
-                                 std::size_t outputs, const std::int8_t* slots, std::size_t count,
+template <std::size_t kDepth = kMaxShuffleDepth>
+inline void add_tree_by_shuffles(const Forest& tree, const std::int8_t* slots, std::size_t count,
                                  float* __restrict sums) {
+  if constexpr (kDepth > 0) {
+    if (*tree.depths < kDepth) return add_tree_by_shuffles<kDepth - 1>(tree, slots, count, sums);
+  }
   constexpr std::size_t kPieces = ((std::size_t{1} << kDepth) - 1) / kShuffleLeaves + 1;
-  SlotTest tests[kDepth + 1];  // A copy, which stays in registers.
-  for (std::size_t level = 0; level < kDepth; ++level) tests[level] = shared_tests[level];
+  const std::uint8_t* planes = tree.planes;
+  // All the indices come first, which leaves the registers to the tables afterwards.
+  std::uint8_t bits[kPredictBlock];
+  write_leaf_bits<kDepth>(tree.tests, kDepth, slots, count, bits);
   for (std::size_t row = 0; row < count; row += kVectorBytes) {
-    const auto quads = bits_as<Vector<std::int32_t>>(leaf_bits(tests, kDepth, slots + row));
+    const auto quads = load<Vector<std::int32_t>>(bits + row);
     const auto index = bits_as<Bytes>(shuffle<dealt_lane>(quads, quads));
     const std::uint8_t* table = planes;
-    for (std::size_t output = 0; output < outputs; ++output) {
-      Bytes bytes[sizeof(float)] = {};
+    Bytes bytes[sizeof(float)] = {};
 #pragma GCC unroll 8
-      for (std::size_t piece = 0; piece < kPieces; ++piece) {
-        const Bytes within = index - static_cast<std::int8_t>(piece * kShuffleLeaves);
-        for (Bytes& byte : bytes) {
-          byte ^= look_up_16(table, within);
-          table += kShuffleLeaves;
-        }
+    for (std::size_t piece = 0; piece < kPieces; ++piece) {
+      const Bytes within = index - static_cast<std::int8_t>(piece * kShuffleLeaves);
+      for (Bytes& byte : bytes) {
+        byte ^= look_up_16(table, within);
+        table += kShuffleLeaves;
       }
-      float* target = sums + output * kPredictBlock + row;
-      const auto add_halves = [&](Bytes low, Bytes high) {
-        store(target, load<Floats>(target) + bits_as<Floats>(zip<std::int16_t, 0>(low, high)));
-        target += kVectorBytes / sizeof(float);
-        store(target, load<Floats>(target) + bits_as<Floats>(zip<std::int16_t, 1>(low, high)));
-        target += kVectorBytes / sizeof(float);
-      };
-      add_halves(zip<std::int8_t, 0>(bytes[0], bytes[1]), zip<std::int8_t, 0>(bytes[2], bytes[3]));
-      add_halves(zip<std::int8_t, 1>(bytes[0], bytes[1]), zip<std::int8_t, 1>(bytes[2], bytes[3]));
     }
+    float* target = sums + row;
+    const auto add_halves = [&](Bytes low, Bytes high) {
+      store(target, load<Floats>(target) + bits_as<Floats>(zip<std::int16_t, 0>(low, high)));
+      target += kVectorBytes / sizeof(float);
+      store(target, load<Floats>(target) + bits_as<Floats>(zip<std::int16_t, 1>(low, high)));
+      target += kVectorBytes / sizeof(float);
+    };
+    add_halves(zip<std::int8_t, 0>(bytes[0], bytes[1]), zip<std::int8_t, 0>(bytes[2], bytes[3]));
+    add_halves(zip<std::int8_t, 1>(bytes[0], bytes[1]), zip<std::int8_t, 1>(bytes[2], bytes[3]));
   }
 }
 #endif
 
-template <std::size_t kDepth = kMaxShuffleDepth>
-inline void add_tree(const Forest& tree, const std::int8_t* slots, std::size_t count, float* sums) {
+/// Adds and skips one tree or several, within a run.
+inline void add_some_trees(Forest& rest, const std::int8_t* slots, std::size_t count, float* sums) {
 #ifdef TABBYBOOST_HAS_BYTE_LOOKUP
-  if (*tree.depths == kDepth) {
-    return add_tree_by_shuffles<kDepth>(tree.tests, tree.planes, tree.outputs, slots, count, sums);
+  if (rest.width == 1 && *rest.depths <= kMaxShuffleDepth) {
+    add_tree_by_shuffles(rest, slots, count, sums);
+    return skip_tree(rest);
   }
-  if constexpr (kDepth > 1) return add_tree<kDepth - 1>(tree, slots, count, sums);
 #endif
-  add_tree_by_loads(tree.tests, *tree.depths, tree.leaves, tree.outputs, slots, count, sums);
+  constexpr std::size_t kTogether = 8;
+  const auto add = [&]<class Value>(Value) {
+    if (least(rest.trees, kTreesPerRun - rest.trees_before % kTreesPerRun) >= kTogether) {
+      return add_trees_by_loads<kTogether, Value>(rest, slots, count, sums);
+    }
+    add_trees_by_loads<1, Value>(rest, slots, count, sums);
+  };
+  if (rest.width == 1) return add(float{});
+  if (rest.width % kColumnLanes == 0) return add(ColumnFloats{});
+  add(Vector<float, 16>{});
 }
 
 /// Adds the trees' leaves for `count` rows to `run_sums`, and moves each finished run to `sums`.
-/// Both hold `kPredictBlock` values for each output.
+/// Both hold the forest's `width` values for each row of a whole block.
 inline void apply_forest(const Forest& forest, const std::int8_t* slots, std::size_t count,
                          float* __restrict run_sums, double* __restrict sums) {
-  const std::size_t padded = (count + kVectorBytes - 1) / kVectorBytes * kVectorBytes;
-  for (Forest rest = forest; rest.trees > 0; --rest.trees) {
-    add_tree(rest, slots, count, run_sums);
-    const std::size_t depth = *rest.depths++;
-    const std::size_t leaves = std::size_t{1} << depth;
-    rest.tests += depth;
-    rest.leaves += leaves * rest.outputs;
-    if (depth <= kMaxShuffleDepth) {
-      rest.planes += greatest(leaves, kShuffleLeaves) * sizeof(float) * rest.outputs;
-    }
-    if (++rest.trees_before % kTreesPerRun != 0) continue;
-    for (std::size_t first = 0; first < forest.outputs * kPredictBlock; first += kPredictBlock) {
-      for (std::size_t i = first; i < first + padded; ++i) {
-        sums[i] += static_cast<double>(run_sums[i]);
-        run_sums[i] = 0;
-      }
+  for (Forest rest = forest; rest.trees > 0;) {
+    add_some_trees(rest, slots, count, run_sums);
+    if (rest.trees_before % kTreesPerRun != 0) continue;
+    for (std::size_t i = 0; i < count * forest.width; ++i) {
+      sums[i] += static_cast<double>(run_sums[i]);
+      run_sums[i] = 0;
     }
   }
 }

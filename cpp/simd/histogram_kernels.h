@@ -7,11 +7,6 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-template <std::size_t kValue>
-struct Constant {
-  static constexpr std::size_t kWidth = kValue;
-};
-
 /// Calls `work(Bin{}, Constant<width>{})`, so that loops over a group's columns are unrolled.
 template <std::size_t kWidth = kGroupWidth, class Work>
 inline void with_group_shape(bool wide, std::size_t width, const Work& work) {

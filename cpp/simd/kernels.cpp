@@ -7,6 +7,7 @@
 #include "simd/leaf_kernels.h"
 #include "simd/math_kernels.h"
 #include "simd/partition_kernels.h"
+#include "simd/row_kernels.h"
 #include "simd/sampling_kernels.h"
 #include "simd/score_kernels.h"
 
@@ -17,6 +18,7 @@ extern const Kernels kKernels = {
     .exponentiate = exponentiate,
     .take_logarithms = take_logarithms,
     .find_bins = find_bins,
+    .spread_bytes = spread_bytes,
     .bin_statistics = bin_statistics,
     .look_up_bins = look_up_bins,
     .sum_magnitudes = sum_magnitudes,
@@ -38,6 +40,8 @@ extern const Kernels kKernels = {
     .add_leaf_values = add_leaf_values,
     .find_leaves = find_leaves,
     .apply_forest = apply_forest,
+    .bin_row = bin_row,
+    .apply_to_row = apply_to_row,
 };
 
 }  // namespace tabbyboost::TABBYBOOST_ISA

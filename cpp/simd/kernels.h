@@ -112,6 +112,17 @@ struct StatisticGrid {
   float last_bin;
 };
 
+inline constexpr std::size_t kBorderRun = 16;
+
+struct BorderTable {
+  const double* borders;  ///< Ascending, and then infinity.
+  std::size_t count;
+  /// Null from 256 borders on. Otherwise, as floats: the last border of each run of `kBorderRun`,
+  /// and then the runs themselves, all filled up with infinity.
+  const float* rounded;
+  std::uint16_t missing_bin;
+};
+
 /// A split of the evaluator: the signed byte at `offset` of the block is above `threshold`.
 struct SlotTest {
   std::uint32_t offset;
@@ -121,11 +132,36 @@ struct SlotTest {
 struct Forest {
   std::size_t trees;
   std::size_t trees_before;  ///< Those that the sums already hold.
-  std::size_t outputs;
+  std::size_t width;  ///< 1, or the outputs padded to a multiple of 4.
   const std::uint8_t* depths;
   const SlotTest* tests;
-  const float* leaves;         ///< By tree, then output, then leaf.
+  const float* leaves;         ///< By tree, then leaf, then output.
   const std::uint8_t* planes;  ///< The shallow trees' leaves again; see forest_kernels.h.
+};
+
+/// A single row takes this many trees at once, as a band.
+inline constexpr std::size_t kRowBand = 64;
+/// Its tests find their slots by shuffles if there are no more than this.
+inline constexpr std::size_t kMaxShuffleSlots = 128;
+
+struct RowSlot {
+  BorderTable table;
+  std::uint32_t feature;
+  std::uint32_t slot;
+};
+
+struct RowForest {
+  std::size_t trees;
+  std::size_t width;
+  std::size_t slots;
+  std::size_t tests;
+  const std::uint8_t* band_depths;
+  // For each test, by band, level and tree: its slot, the same in a byte, and its threshold.
+  const std::uint32_t* sources;
+  const std::uint8_t* narrow_sources;
+  const std::int8_t* thresholds;
+  const std::uint32_t* first_leaves;
+  const float* leaves;  ///< As in `Forest`.
 };
 
 /// Trees up to this depth have their leaves looked up by byte shuffles.
@@ -144,8 +180,10 @@ struct Kernels {
   void (*take_logarithms)(float* values, std::size_t count);
 
   // binning_kernels.h
-  void (*find_bins)(const double* values, std::size_t count, const double* borders,
-                    std::size_t border_count, std::uint16_t missing_bin, std::uint16_t* bins);
+  void (*find_bins)(const double* values, std::size_t count, const BorderTable& table,
+                    std::uint16_t* bins);
+  void (*spread_bytes)(const std::uint32_t* words, std::size_t count, std::size_t bytes,
+                       std::int8_t* slots);
   void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,
                          std::uint8_t* bins);
   void (*look_up_bins)(const std::uint32_t* ids, std::size_t count, const std::uint8_t* by_id,
@@ -196,6 +234,11 @@ struct Kernels {
                       std::size_t count, LeafIndex* index);
   void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
                        float* run_sums, double* sums);
+
+  // row_kernels.h
+  void (*bin_row)(const RowSlot* numeric, std::size_t count, const double* numbers, std::int8_t* slots);
+  void (*apply_to_row)(const RowForest& forest, const std::int8_t* slots, std::int8_t* values,
+                       std::uint32_t* leaves, double* sums);
 };
 
 /// The best kernels that this processor and TABBYBOOST_SIMD allow.

@@ -63,6 +63,13 @@ inline Value greatest(Value a, Value b) {
   return a > b ? a : b;
 }
 
+/// A size that the compiler knows.
+template <std::size_t kValue>
+struct Constant {
+  static constexpr std::size_t kWidth = kValue;
+  constexpr operator std::size_t() const { return kValue; }
+};
+
 template <std::size_t... Indices>
 struct Lanes {};
 template <std::size_t Count, std::size_t... Indices>
@@ -139,6 +146,26 @@ inline Bytes narrow_to_bytes(Vector<std::int32_t> a, Vector<std::int32_t> b, Vec
   for (std::size_t lane = 0; lane < kVectorBytes; ++lane)
     narrow[lane] = static_cast<std::int8_t>(greatest(wide[lane], 0));
   return load<Bytes>(narrow);
+#endif
+}
+
+/// How many of 16 ascending numbers are below `value`.
+inline std::size_t count_below_in_16(const float* numbers, float value) {
+#if defined(__AVX512BW__)
+  const unsigned below = _mm512_cmp_ps_mask(load<__m512>(numbers), _mm512_set1_ps(value), _CMP_LT_OQ);
+  return static_cast<std::size_t>(__builtin_popcount(below));
+#elif defined(__AVX2__)
+  const auto half = [&](std::size_t first) { return bits_as<__m256i>(load<Floats>(numbers + first) < value); };
+  const auto below = static_cast<unsigned>(_mm256_movemask_epi8(_mm256_packs_epi32(half(0), half(8))));
+  return static_cast<std::size_t>(__builtin_popcount(below)) / 2;
+#else
+  const auto part = [&](std::size_t first) { return load<Floats>(numbers + first) < value; };
+  const auto sums = part(0) + part(4) + part(8) + part(12);
+#ifdef __aarch64__
+  return static_cast<std::size_t>(-vaddvq_s32(bits_as<int32x4_t>(sums)));
+#else
+  return static_cast<std::size_t>(-(sums[0] + sums[1] + sums[2] + sums[3]));
+#endif
 #endif
 }
 

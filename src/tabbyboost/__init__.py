@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from tabbyboost._errors import CatBoostError
+from tabbyboost._library import get_include, get_library_dir
 from tabbyboost._model import Model
 from tabbyboost._pool import Pool
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from tabbyboost._classifier import CatBoostClassifier
     from tabbyboost._cv import cv
     from tabbyboost._encoder import OrderedTargetEncoder
+    from tabbyboost._exchange.catboost_import import from_catboost
     from tabbyboost._loading import load_model, sum_models
     from tabbyboost._regressor import CatBoostRegressor
 
@@ -23,6 +25,9 @@ __all__ = [
     "OrderedTargetEncoder",
     "Pool",
     "cv",
+    "from_catboost",
+    "get_include",
+    "get_library_dir",
     "load_model",
     "sum_models",
 ]
@@ -33,6 +38,7 @@ _LAZY_MODULES = {
     "CatBoostRegressor": "_regressor",
     "OrderedTargetEncoder": "_encoder",
     "cv": "_cv",
+    "from_catboost": "_exchange.catboost_import",
     "load_model": "_loading",
     "sum_models": "_loading",
 }

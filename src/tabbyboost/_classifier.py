@@ -61,6 +61,10 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         """
         return np.asarray(self.predict(X, "Probability", ntree_start, ntree_end, thread_count))
 
+    def predict_proba_one(self, row: Any) -> NDArray[np.float64]:
+        """Do as `predict_one`, and return the probabilities, of shape (n_classes,)."""
+        return self._fitted()._predict_proba_one(row, vars(self)["unknown_categories"])
+
     def predict_log_proba(
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
     ) -> NDArray[np.float64]:

@@ -34,7 +34,7 @@ class Constructor(BaseEstimator):
         permutation_count: int | None = None,
         bootstrap_type: str | None = None,
         subsample: float | None = None,
-        rsm: float = 1.0,
+        rsm: float | None = None,
         leaf_estimation_iterations: int | None = None,
         min_data_in_leaf: int = 1,
         nan_mode: str | None = None,

@@ -12,6 +12,7 @@ AfterTree: TypeAlias = Callable[[int, int, bool, list[list[float | None]]], bool
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
+GAP_SPELLINGS: list[str]
 
 class Column:
     rows: int
@@ -27,11 +28,13 @@ class Column:
     def from_codes(codes: NDArray[Any], levels: Column, /) -> Column | None: ...
     @staticmethod
     def from_arrow(stream: object, /) -> Column | None: ...
+    def numbers(self) -> _Floats: ...
     def factorize(self, most_rows: int, /) -> tuple[NDArray[np.uint32], list[str]]: ...
 
 class Table:
     rows: int
     def __init__(self, rows: int, width: int, /) -> None: ...
+    def column(self, index: int, /) -> Column: ...
     def set_column(self, index: int, column: Column, /) -> None: ...
     def clear_column(self, index: int, /) -> None: ...
     def set_matrix(self, values: NDArray[Any], /) -> None: ...
@@ -47,6 +50,88 @@ class UnknownValues:
 
 def find_gaps(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
 
+class Link(enum.Enum):
+    IDENTITY = 0
+    SIGMOID = 1
+    SOFTMAX = 2
+    EXPONENT = 3
+    SIGMOID_OF_EACH = 4
+
+class SplitKind(enum.Enum):
+    NUMERIC = 0
+    ONE_HOT = 1
+    STATISTIC = 2
+
+class Feature:
+    name: str
+    is_categorical: bool
+    is_ignored: bool
+    had_missing: bool
+    origin: float
+    levels: list[str]
+    levels_are_numbers: bool
+    def __init__(self, name: str, is_categorical: bool, is_ignored: bool, /) -> None: ...
+
+class Split:
+    kind: SplitKind
+    missing_goes_right: bool
+    source: int
+    statistic: int
+    value: int
+    border: float
+    def __init__(
+        self,
+        kind: SplitKind,
+        missing_goes_right: bool = False,
+        source: int = 0,
+        statistic: int = 0,
+        value: int = 0,
+        border: float = 0,
+    ) -> None: ...
+
+class StatisticKind(enum.Enum):
+    TARGET_MEAN = 0
+    CLASS_FREQUENCY = 1
+    COUNT = 2
+    IMPORTED = 3
+
+class Statistic:
+    kind: StatisticKind
+    target_class: int
+    prior: float
+    prior_weight: float
+    borders: list[float]
+    unseen_bin: int
+    def __init__(self, borders: Sequence[float], unseen_bin: int, /) -> None: ...
+
+class CategoryTable:
+    conditions: list[Split]
+    features: list[int]
+    statistics: list[Statistic]
+    keys: NDArray[np.uint64]
+    bins: NDArray[np.uint8]
+
+class Description:
+    def __init__(
+        self,
+        class_names: Sequence[str],
+        refuses_unknown: bool,
+        refuses_gaps: bool,
+        metadata: str,
+        /,
+    ) -> None: ...
+
+class ModelParts:
+    features: list[Feature]
+    tables: list[CategoryTable]
+    splits: list[Split]
+    scale: float
+    link: Link
+    depths: NDArray[Any]
+    leaf_values: NDArray[Any]
+    leaf_weights: NDArray[Any]
+    bias: _Floats
+
 class Evaluator:
     metadata: str
     tree_count: int
@@ -55,7 +140,10 @@ class Evaluator:
     feature_names: tuple[str, ...]
     is_categorical: tuple[bool, ...]
     is_ignored: tuple[bool, ...]
-    levels_are_numbers: tuple[bool, ...]
+    prediction_width: int
+    parts: ModelParts
+    @staticmethod
+    def from_parts(parts: ModelParts, about: Description, /) -> Evaluator: ...
     def __init__(self, file: bytes, /) -> None: ...
     def to_bytes(self) -> bytes: ...
     def predict(
@@ -74,9 +162,9 @@ class Evaluator:
     def find_unknown(
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
-    def slice(self, first: int, end: int, metadata: str, /) -> Evaluator: ...
+    def slice(self, first: int, end: int, about: Description, /) -> Evaluator: ...
     @staticmethod
-    def sum(terms: Sequence[tuple[Evaluator, float]], metadata: str, /) -> Evaluator: ...
+    def sum(terms: Sequence[tuple[Evaluator, float]], about: Description, /) -> Evaluator: ...
 
 def measure_stages(
     model: Evaluator, data: _Data, metrics: Sequence[Metric], raw: _Floats, /
@@ -109,7 +197,7 @@ class Options:
     bagging_temperature: float
     row_sampling: RowSampling
     subsample: float | None
-    rsm: float
+    rsm: float | None
     feature_weights: list[float]
     metric_period: int
     time_limit: float | None
@@ -129,6 +217,7 @@ class Plan:
     ordered: bool
     permutation_count: int
     leaf_estimation_iterations: int
+    rsm: float
     subsample: float
     used_ram_limit: int
 
@@ -137,7 +226,7 @@ class BinnedRows:
         self,
         table: Table,
         weights: _Floats | None,
-        features: Sequence[tuple[str, bool, bool, bool]],
+        features: Sequence[Feature],
         border_count: int,
         one_hot_max_size: int,
         threads: int,
@@ -155,7 +244,7 @@ class TrainResult:
     was_interrupted: bool
     parallel_seconds: float
     tree_count: int
-    def take_evaluator(self, metadata: str, /) -> Evaluator: ...
+    def take_evaluator(self, about: Description, /) -> Evaluator: ...
 
 def train(
     binned: BinnedRows,

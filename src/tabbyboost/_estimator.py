@@ -18,7 +18,7 @@ from tabbyboost._parameters import override_parameters, parameter_schema, resolv
 from tabbyboost._pool import Rows, as_rows
 from tabbyboost._predicting import Predicting
 from tabbyboost._progress import adapt_callback
-from tabbyboost._record import to_json, unpack_parameters, without_history
+from tabbyboost._record import describe, unpack_parameters, without_history
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -124,7 +124,7 @@ class Estimator(Predicting):
         trees = model._tree_range(ntree_start, ntree_end)
         record = model._record if trees.start == 0 else without_history(model._record)
         record = record | {"length": record["length"] * len(trees) / model.tree_count}
-        self.model_ = Model(model._evaluator.slice(trees.start, trees.stop, to_json(record)))
+        self.model_ = Model(model._evaluator.slice(trees.start, trees.stop, describe(record)))
         return self
 
     def save_model(self, path: Any, format: str = "tbm") -> None:
@@ -133,16 +133,15 @@ class Estimator(Predicting):
         Parameters
         ----------
         path : str, path-like or binary file
-        format : {"tbm"}
-            "cbm" is taken to mean the same, with a warning that CatBoost cannot read the file.
+        format : {"tbm", "json", "onnx"}
+            Only "tbm" can be loaded again. "cbm" is taken to mean it too, with a warning that
+            CatBoost cannot read the file.
         """
         if format == "cbm":
             warnings.warn(
                 "writing tabbyboost's own format, which CatBoost cannot read", stacklevel=2
             )
-        elif format != "tbm":
-            raise CatBoostError(f"format must be 'tbm', not {format!r}")
-        self._fitted().save(path)
+        self._fitted().save(path, "tbm" if format == "cbm" else format)
 
     def load_model(
         self: Self, path: Any = None, format: str = "tbm", *, stream: Any = None, blob: Any = None

@@ -97,6 +97,8 @@ class FittedState(Constructor):
         return self.is_fitted()
 
     def _fitted(self) -> Model:
-        if not self.is_fitted():
-            raise NotFittedError(f"this {self._NAME} is not fitted; call fit or load_model first")
-        return self.model_
+        try:
+            return self.model_
+        except AttributeError:
+            message = f"this {self._NAME} is not fitted; call fit or load_model first"
+            raise NotFittedError(message) from None

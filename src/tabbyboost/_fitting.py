@@ -21,9 +21,9 @@ from tabbyboost._metrics import collect_metrics, is_for_each_class, metric_name
 from tabbyboost._model import Model
 from tabbyboost._options import choose_loss, chosen_parameters, make_options, snapshot_path
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._pool import Pool, Rows
+from tabbyboost._pool import Binning, Pool, Rows
 from tabbyboost._progress import Listener, dispatcher, reporters, table_names
-from tabbyboost._record import Record, pack_labels, pack_parameters, to_json
+from tabbyboost._record import Record, describe, pack_labels, pack_parameters, to_json
 
 
 class Job(NamedTuple):
@@ -148,14 +148,13 @@ def _choose_metrics(
 
 
 def _bin(job: Job, schema: Schema, training: Labelled, threads: int) -> _core.BinnedRows:
-    from_numbers = (False,) * len(schema.names)
+    from_numbers = [False] * len(schema.names)
     if job.earlier is not None:
-        from_numbers = job.earlier._evaluator.levels_are_numbers
-    features = zip(
-        schema.names, schema.is_categorical, schema.is_ignored, from_numbers, strict=True
+        from_numbers = [x.levels_are_numbers for x in job.earlier._evaluator.parts.features]
+    sizes = job.parameters["border_count"], job.parameters["one_hot_max_size"]
+    return job.training._bin(
+        training.table, training.weights, Binning(schema, *sizes, from_numbers), threads
     )
-    settings = list(features), job.parameters["border_count"], job.parameters["one_hot_max_size"]
-    return job.training._bin(training.table, training.weights, settings, threads)
 
 
 def _history(result: _core.TrainResult, tables: list[str], metrics: list[str]) -> Record:
@@ -179,10 +178,10 @@ def _history(result: _core.TrainResult, tables: list[str], metrics: list[str]) -
 
 
 def _finish(result: _core.TrainResult, record: Record, earlier: Model | None) -> Model:
-    evaluator = result.take_evaluator(to_json(record))
+    evaluator = result.take_evaluator(describe(record))
     if earlier is not None:
         terms = [(earlier._evaluator, 1.0), (evaluator, 1.0)]
-        return Model(_core.Evaluator.sum(terms, evaluator.metadata))
+        return Model(_core.Evaluator.sum(terms, describe(record)))
     if evaluator.split_count == 0:
         warnings.warn(
             "the model is a constant, since the target or every column is constant", stacklevel=5

@@ -10,7 +10,7 @@ from tabbyboost._estimator import as_model
 from tabbyboost._model import Model
 from tabbyboost._parameters.kinds import Real
 from tabbyboost._parameters.parameter import Parameter
-from tabbyboost._record import to_json, without_history
+from tabbyboost._record import describe, without_history
 from tabbyboost._regressor import CatBoostRegressor
 
 _WEIGHT = Parameter("each of weights", Real(-1e30, 1e30), 1.0, "")
@@ -67,7 +67,7 @@ def sum_models(
         if not is_named and part.feature_names != first.feature_names:
             raise CatBoostError("the models' columns differ, and not all have names to match by")
     terms = [(part._evaluator, factor) for part, factor in zip(parts, factors, strict=True)]
-    return estimator_of(Model(_core.Evaluator.sum(terms, to_json(without_history(first._record)))))
+    return estimator_of(Model(_core.Evaluator.sum(terms, describe(without_history(first._record)))))
 
 
 def estimator_of(model: Model) -> CatBoostClassifier | CatBoostRegressor:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._files import write_atomically
+from tabbyboost._input._rows import RowPredictor
+from tabbyboost._input.containers import table_of_row
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_gaps
@@ -56,6 +58,10 @@ class Model:
         policy = self._record["used_parameters"]["unknown_categories"]
         self._unknown_categories: str = PARAMETERS["unknown_categories"].check(policy)
         self._forbids_gaps: bool = self._record["used_parameters"]["nan_mode"] == "Forbidden"
+        self._row = RowPredictor(evaluator, self._schema, self._forbids_gaps)
+        self._labels = [] if self._classes is None else list(self._classes)
+        if self._labels and len(self._labels) != evaluator.prediction_width:
+            raise CatBoostError("the model is damaged: its classes do not fit its outputs")
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -91,7 +97,7 @@ class Model:
         -------
         ndarray of shape (n,)
         """
-        return self._predict(self._request(as_rows(X), thread_count), None)
+        return self._predict_table(X, None, thread_count)
 
     def predict_proba(self, X: Any, *, thread_count: int | None = None) -> NDArray[np.float64]:
         """Predict each row's class probabilities.
@@ -105,7 +111,7 @@ class Model:
         -------
         ndarray of shape (n, n_classes)
         """
-        return self._predict(self._request(as_rows(X), thread_count), "Probability")
+        return self._predict_table(X, "Probability", thread_count)
 
     def predict_raw(self, X: Any, *, thread_count: int | None = None) -> NDArray[np.float64]:
         """Predict raw scores, which for a classifier are log-odds.
@@ -119,7 +125,35 @@ class Model:
         -------
         ndarray of shape (n,), or (n, n_classes) for a MultiClass model
         """
-        return self._predict(self._request(as_rows(X), thread_count), "RawFormulaVal")
+        return self._predict_table(X, "RawFormulaVal", thread_count)
+
+    def predict_one(self, row: Any) -> Any:
+        """Predict one row, in microseconds, to the same bits as `predict`.
+
+        Parameters
+        ----------
+        row : dict, list, tuple or one-dimensional array
+            Values by name or in order, with categories as they are.
+
+        Returns
+        -------
+        float or label
+        """
+        return self._predict_one(row, self._unknown_categories)
+
+    def predict_proba_one(self, row: Any) -> NDArray[np.float64]:
+        """Predict one row's class probabilities.
+
+        Parameters
+        ----------
+        row
+            As for `predict_one`.
+
+        Returns
+        -------
+        ndarray of shape (n_classes,)
+        """
+        return self._predict_proba_one(row, self._unknown_categories)
 
     def count_unknown(self, X: Any) -> dict[str, int]:
         """Count the values of a kind that training never met, to watch for drift.
@@ -165,9 +199,28 @@ class Model:
                 raise
             raise CatBoostError("the model is damaged: its metadata is unreadable") from None
 
-    def save(self, path: Any) -> None:
-        """Write the model to a path or a binary file. If that fails, an old file stays whole."""
-        write_atomically(path, self.to_bytes())
+    def save(self, path: Any, format: str = "tbm") -> None:
+        """Write the model. If that fails, a file that was there stays whole.
+
+        Parameters
+        ----------
+        path : str, path-like or binary file
+        format : {"tbm", "json", "onnx"}
+            Only "tbm" can be loaded again.
+        """
+        if format == "json":
+            from tabbyboost._exchange.json_export import to_json_dump
+
+            content = to_json_dump(self)
+        elif format == "onnx":
+            from tabbyboost._exchange.onnx_export import to_onnx
+
+            content = to_onnx(self)
+        elif format == "tbm":
+            content = self.to_bytes()
+        else:
+            raise CatBoostError(f"format must be 'tbm', 'json' or 'onnx', not {format!r}")
+        write_atomically(path, content)
 
     @classmethod
     def load(cls, path: Any) -> "Model":
@@ -202,6 +255,35 @@ class Model:
             return range(count)
         end = Parameter("ntree_end", Integer(0, count), 0, "").check(end) or count
         return range(Parameter("ntree_start", Integer(0, end - 1), 0, "").check(first), end)
+
+    def _predict_one(self, row: Any, policy: str) -> Any:
+        if not self._labels:
+            if (value := self._row.value(row, policy != "prior")) is not None:
+                return value
+        elif (index := self._row.class_index(row, policy != "prior")) is not None:
+            return self._labels[index]
+        return self._predict_table(table_of_row(row), None, 1, policy)[0]
+
+    def _predict_proba_one(self, row: Any, policy: str) -> NDArray[np.float64]:
+        if (
+            self._labels
+            and (chances := self._row.values(row, False, policy != "prior")) is not None
+        ):
+            return chances
+        return np.asarray(self._predict_table(table_of_row(row), "Probability", 1, policy)[0])
+
+    def _predict_table(
+        self, X: Any, kind: str | None, threads: int | None, policy: str = ""
+    ) -> NDArray[Any]:
+        """Predict with all the trees. A table of one plain row takes the quick way."""
+        policy = policy or self._unknown_categories
+        is_plain = type(X) is list or (type(X) is np.ndarray and X.ndim == 2)
+        if type(X) is dict or (is_plain and len(X) == 1):
+            is_raw, convert = converter(kind, self._classes)
+            values = self._row.values(X[0] if is_plain else X, is_raw, policy != "prior")
+            if values is not None:
+                return convert(values[None])
+        return self._predict(self._request(as_rows(X), threads, policy=policy), kind)
 
     def _request(
         self, rows: Rows, threads: int | None, first: int = 0, end: int = 0, policy: str = ""

@@ -15,6 +15,7 @@ _CHOSEN_BY_CORE = (
     "leaf_estimation_iterations",
     "permutation_count",
     "subsample",
+    "rsm",
     "used_ram_limit",
 )
 _SAME_IN_CORE = (
@@ -24,7 +25,6 @@ _SAME_IN_CORE = (
     "min_data_in_leaf",
     "random_strength",
     "has_time",
-    "rsm",
     "max_ctr_complexity",
     "model_size_reg",
     "metric_period",

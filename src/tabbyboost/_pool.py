@@ -1,7 +1,7 @@
 """A table with its labels, binned once for any number of fits."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,16 @@ from tabbyboost._input.containers import Container, open_container, take_rows
 from tabbyboost._input.schema import Schema, Selection, learn_schema
 from tabbyboost._input.targets import Floats, read_baseline, read_labels, read_weights
 from tabbyboost._parameters import PARAMETERS
+
+
+class Binning(NamedTuple):
+    """What decides how a table is binned."""
+
+    schema: Schema
+    border_count: int
+    one_hot_max_size: int
+    levels_are_numbers: list[bool]
+    """For each column, whether an earlier model has settled that."""
 
 
 class Rows:
@@ -36,10 +46,12 @@ class Rows:
         return schema.read(self._container, argument, owner)
 
     def _bin(
-        self, table: _core.Table, weights: Floats | None, settings: tuple[Any, ...], threads: int
+        self, table: _core.Table, weights: Floats | None, settings: Binning, threads: int
     ) -> _core.BinnedRows:
-        """Bin the table, where `settings` are its features, border count and one-hot limit."""
-        features, border_count, one_hot_max_size = settings
+        schema, border_count, one_hot_max_size, levels_are_numbers = settings
+        features = list(map(_core.Feature, schema.names, schema.is_categorical, schema.is_ignored))
+        for feature, are_numbers in zip(features, levels_are_numbers, strict=True):
+            feature.levels_are_numbers = are_numbers
         return _core.BinnedRows(table, weights, features, border_count, one_hot_max_size, threads)
 
 
@@ -172,7 +184,7 @@ class Pool(Rows):
         return self._table if schema == self._schema else super()._read(schema, argument, owner)
 
     def _bin(
-        self, table: _core.Table, weights: Floats | None, settings: tuple[Any, ...], threads: int
+        self, table: _core.Table, weights: Floats | None, settings: Binning, threads: int
     ) -> _core.BinnedRows:
         key = settings, b"" if weights is None else np.flatnonzero(weights == 0).tobytes()
         cached = self._binned

@@ -1,6 +1,6 @@
 """An estimator's predictions, whole or tree by tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._fitted import FittedState
-from tabbyboost._input.containers import is_instance, is_single_value
+from tabbyboost._input.containers import is_instance, is_single_value, table_of_row
 from tabbyboost._input.targets import read_labelled
 from tabbyboost._metrics import collect_metrics
 from tabbyboost._model import Request
@@ -47,10 +47,29 @@ class Predicting(FittedState):
         -------
         ndarray of shape (n,), or (n, k) where a row has several values
         """
-        row = _as_one_row(X)
-        request = self._request(row or X, ntree_start, ntree_end, thread_count)
-        predictions = self.model_._predict(request, prediction_type)
-        return predictions[0] if row else predictions
+        is_row = _is_bare_row(X)
+        table = table_of_row(X) if is_row else X
+        if ntree_start == ntree_end == 0:
+            threads, policy = self._serving(thread_count)
+            predictions = self._fitted()._predict_table(table, prediction_type, threads, policy)
+        else:
+            request = self._request(table, ntree_start, ntree_end, thread_count)
+            predictions = self.model_._predict(request, prediction_type)
+        return predictions[0] if is_row else predictions
+
+    def predict_one(self, row: Any) -> Any:
+        """Predict one row, in microseconds, to the same bits as `predict`.
+
+        Parameters
+        ----------
+        row : dict, list, tuple or one-dimensional array
+            Values by name or in order, with categories as they are.
+
+        Returns
+        -------
+        float or label
+        """
+        return self._fitted()._predict_one(row, vars(self)["unknown_categories"])
 
     def staged_predict(
         self,
@@ -139,22 +158,30 @@ class Predicting(FittedState):
         -------
         ndarray of shape (n, n_trees)
         """
-        row = _as_one_row(X)
-        table, _, trees, threads = self._request(row or X, ntree_start, ntree_end, thread_count)
+        is_row = _is_bare_row(X)
+        request = self._request(
+            table_of_row(X) if is_row else X, ntree_start, ntree_end, thread_count
+        )
+        table, _, trees, threads = request
         leaves = self.model_._evaluator.find_leaves(table, threads, trees.start, trees.stop)
-        return leaves[0] if row else leaves
+        return leaves[0] if is_row else leaves
+
+    def _serving(self, threads: int | None) -> tuple[int | None, str]:
+        """Return the two parameters that also act after a fit."""
+        given = vars(self)
+        if threads is None and (given["thread_count"], given["n_jobs"]) != (None, None):
+            threads = PARAMETERS["thread_count"].resolve(given)
+        policy = given["unknown_categories"]
+        return threads, policy if policy == "prior" else PARAMETERS["unknown_categories"].check(
+            policy
+        )
 
     def _request(self, X: Any, first: int, end: int, threads: int | None) -> Request:
-        model, given = self._fitted(), vars(self)
-        threads = PARAMETERS["thread_count"].resolve(given) if threads is None else threads
-        policy = PARAMETERS["unknown_categories"].resolve(given)
-        return model._request(as_rows(X), threads, first, end, policy)
+        threads, policy = self._serving(threads)
+        return self._fitted()._request(as_rows(X), threads, first, end, policy)
 
 
-def _as_one_row(X: Any) -> Sequence[Any] | None:
-    """Return a table of one row, if X is a bare row."""
+def _is_bare_row(X: Any) -> bool:
     if isinstance(X, list | tuple):
-        return [X] if X and is_single_value(X[0]) else None
-    if not is_instance(X, "pandas", "Series"):
-        return None
-    return [X.to_dict()] if X.index.dtype.kind == "O" else [X.tolist()]
+        return len(X) > 0 and is_single_value(X[0])
+    return type(X) is not np.ndarray and is_instance(X, "pandas", "Series")

@@ -7,7 +7,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabbyboost import _core
+
 Record = dict[str, Any]
+
+
+def describe(record: Record) -> _core.Description:
+    """Return a record as the core keeps it, with the parts that the C library needs set apart."""
+    classes, used = record["classes"], record["used_parameters"]
+    return _core.Description(
+        [] if classes is None else label_texts(unpack_labels(classes)),
+        used["unknown_categories"] == "error",
+        used["nan_mode"] == "Forbidden",
+        to_json(record),
+    )
+
+
+def label_texts(labels: NDArray[Any]) -> list[str]:
+    """Spell labels for other languages."""
+    texts = [
+        x if isinstance(x, bytes) else str(x).encode(errors="backslashreplace") for x in labels
+    ]
+    return [text.decode(errors="backslashreplace") for text in texts]
 
 
 def to_json(record: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check.h"
+#include "data/border_search.h"
 #include "simd/kernels.h"
 #include "support/random.h"
 
@@ -27,14 +28,14 @@ void exp_and_log_are_accurate() {
 }
 
 void bins_count_the_borders_below() {
-  for (const std::size_t count : {0, 1, 2, 31, 64, 65, 128, 129, 1000}) {
+  for (const std::size_t count : {0, 1, 2, 15, 16, 17, 31, 128, 240, 255, 256, 1000}) {
     std::vector<double> borders(count);
     std::iota(borders.begin(), borders.end(), 0.0);
     std::vector<double> values = {NAN, INFINITY, -INFINITY};
     for (std::size_t half = 0; half < 2 * count + 20; ++half)
       values.push_back(static_cast<double>(half) / 2 - 1);
     std::vector<std::uint16_t> bins(values.size());
-    kernels().find_bins(values.data(), values.size(), borders.data(), count, 7, bins.data());
+    kernels().find_bins(values.data(), values.size(), BorderSearch(borders, 7).table(), bins.data());
     CHECK(bins[0] == 7);
     for (std::size_t i = 1; i < values.size(); ++i) {
       CHECK(bins[i] == 1 + std::ranges::lower_bound(borders, values[i]) - borders.begin());

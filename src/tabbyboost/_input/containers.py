@@ -56,6 +56,17 @@ def open_column(data: Any) -> Column:
     return _unmask(np.asanyarray(data))
 
 
+def table_of_row(row: Any) -> Any:
+    """Return a table that holds one row."""
+    if is_instance(row, "pandas", "Series"):
+        return [row.to_dict()] if row.index.dtype.kind == "O" else [row.tolist()]
+    if isinstance(row, np.ndarray) and row.ndim == 1:
+        return row[None]
+    if not isinstance(row, Mapping | list | tuple):
+        raise TypeError(f"a row must be a dict, a list or a tuple, not {type(row).__name__}")
+    return [row]
+
+
 def take_rows(data: Any, rows: Array) -> Any:
     """Return the rows at these positions of a table or a column."""
     if is_instance(data, "pandas", "DataFrame", "Series"):

@@ -98,7 +98,7 @@ DEFINITIONS = (
         Choice("Ordered", "Plain"),
         None,
         "Whether gradients come from models fitted on earlier rows only. None is "
-        "Ordered for classification on 100 to 10,000 rows, and otherwise Plain.",
+        "Ordered for classification on 100 to 10,000 rows, or to 100,000 with two classes.",
     ),
     Parameter(
         "thread_count",
@@ -139,8 +139,9 @@ DEFINITIONS = (
     Parameter(
         "rsm",
         Real(0, 1, above=True),
-        1.0,
-        "The share of columns that each tree may use.",
+        None,
+        "The share of columns that each tree may use. None is 1, or as little as 0.6 on a wide "
+        "table whose tree count is chosen from the data.",
         ("colsample_bylevel",),
     ),
     Parameter(

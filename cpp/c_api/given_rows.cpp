@@ -1,0 +1,84 @@
+#include "c_api/given_rows.h"
+
+#include <cmath>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "data/categories.h"
+
+namespace tabbyboost {
+
+Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
+  const Feature& own = model.features[feature];
+  const char* given = own.is_ignored ? nullptr : text(row, feature);
+  if (given == nullptr) {
+    const bool is_given = numbers != nullptr && !own.is_ignored;
+    return number_cell(is_given ? numbers[row * model.features.size() + feature] : kMissingNumber);
+  }
+  const std::string_view spelling(given);
+  if (own.is_categorical) return {CellKind::kText, 0, 0, given, spelling.size()};
+  if (const auto whole = parse_number<std::int64_t>(spelling)) {
+    return {CellKind::kInteger, static_cast<double>(*whole), *whole, nullptr, 0};
+  }
+  if (const auto number = parse_number<double>(spelling)) return number_cell(*number);
+  if (spelling.empty() || spelling == "nan" || spelling == "NaN") return number_cell(kMissingNumber);
+  if (spelling == "inf" || spelling == "-inf") return number_cell(given[0] == '-' ? -HUGE_VAL : HUGE_VAL);
+  throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) + " holds '" +
+                              given + "', which is not a number");
+}
+
+bool GivenRows::has_text(std::size_t feature) const {
+  for (std::size_t row = 0; strings != nullptr && row < rows; ++row) {
+    if (text(row, feature) != nullptr) return true;
+  }
+  return false;
+}
+
+bool GivenRows::needs_cells() const {
+  for (std::size_t feature = 0; feature < model.features.size(); ++feature) {
+    if (model.features[feature].origin != 0 && has_text(feature)) return true;
+  }
+  return false;
+}
+
+Column GivenRows::convert(std::size_t feature) const {
+  if (!model.features[feature].is_categorical) {
+    const auto parsed = std::make_shared<std::vector<double>>(rows);
+    for (std::size_t row = 0; row < rows; ++row) (*parsed)[row] = cell(row, feature).number;
+    Column column;
+    column.data = parsed->data();
+    column.stride = sizeof(double);
+    column.owner = parsed;
+    return column;
+  }
+  TextList texts;
+  const auto present = std::make_shared<std::vector<std::uint8_t>>(ceil_div(rows, 8));
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Cell own = cell(row, feature);
+    const bool is_text = own.kind == CellKind::kText;
+    if (is_text || !std::isnan(own.number)) (*present)[row / 8] |= 1U << row % 8;
+    texts.push_back(is_text ? std::string_view(own.text, own.size) : level_text(own.number));
+  }
+  Column column = text_column(std::move(texts));
+  column.validity = present->data();
+  column.owner = std::make_shared<std::pair<decltype(column.owner), decltype(present)>>(column.owner, present);
+  return column;
+}
+
+Table GivenRows::table() const {
+  const std::size_t width = model.features.size();
+  Table result{rows, std::vector<Column>(width)};
+  for (std::size_t feature = 0; feature < width; ++feature) {
+    if (has_text(feature)) {
+      result.columns[feature] = convert(feature);
+    } else if (numbers != nullptr) {
+      result.columns[feature].data = numbers + feature;
+      result.columns[feature].stride = static_cast<std::ptrdiff_t>(width * sizeof(double));
+    }
+  }
+  return result;
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,128 @@
+#include "predict/row_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "data/categories.h"
+
+namespace tabbyboost {
+
+/// Each thread keeps one, for whichever model it is asked about, so that a call allocates nothing.
+struct RowPlan::Space {
+  Buffer<double> numbers;
+  Buffer<CategoryId> ids;
+  Buffer<std::int8_t> slots;
+  Buffer<std::uint64_t> keys;
+  Buffer<std::int8_t> values;
+  Buffer<std::uint32_t> leaves;
+  Buffer<double> sums;
+};
+
+RowPlan::RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& leaves)
+    : model_(model), slots_(slots) {
+  for (const FeaturePlan& feature : slots.numeric) {
+    for (const NumericSlot& slot : feature.numeric) {
+      numeric_.push_back({slot.search.table(), feature.feature, slot_number(slot.offset)});
+    }
+  }
+  const std::vector<TreePlace> places = tree_places(model);
+  for (std::size_t band = 0; band < ceil_div(model.depths.size(), kRowBand); ++band) {
+    add_band(places, nth_block(band, kRowBand, model.depths.size()));
+  }
+  narrow_sources_.assign(sources_.begin(), sources_.end());
+  forest_ = {model.depths.size(), leaves.width(),          slot_number(slots.bytes),
+             sources_.size(),     band_depths_.data(),     sources_.data(),
+             narrow_sources_.data(), thresholds_.data(),   first_leaves_.data(),
+             leaves.leaves(model, 0)};
+}
+
+void RowPlan::add_band(std::span<const TreePlace> places, Range trees) {
+  const std::span depths = std::span(model_.depths).subspan(trees.begin, trees.size());
+  band_depths_.push_back(std::ranges::max(depths));
+  // A shallower tree is filled up with tests that no row passes.
+  const std::size_t first = sources_.size();
+  sources_.resize(first + band_depths_.back() * kRowBand, 0);
+  thresholds_.resize(sources_.size(), std::numeric_limits<std::int8_t>::max());
+  first_leaves_.resize(trees.begin + kRowBand);
+  for (std::size_t lane = 0; lane < trees.size(); ++lane) {
+    const TreePlace place = places[trees.begin + lane];
+    first_leaves_[trees.begin + lane] = static_cast<std::uint32_t>(place.leaf);
+    for (std::size_t level = 0; level < depths[lane]; ++level) {
+      const SlotTest test = slots_.tests[place.split + level];
+      sources_[first + level * kRowBand + lane] = slot_number(test.offset);
+      thresholds_[first + level * kRowBand + lane] = test.threshold;
+    }
+  }
+}
+
+int RowPlan::read_cells(const Cell* cells, Space& space) const {
+  const std::size_t count = model_.features.size();
+  double* numbers = scratch(space.numbers, count);
+  CategoryId* ids = scratch(space.ids, count);
+  int findings = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    const Feature& feature = model_.features[index];
+    const Cell& cell = cells[index];
+    if (!feature.is_categorical) {
+      numbers[index] = cell.kind == CellKind::kInteger ? integer_less_origin(cell.integer, 1, feature.origin)
+                                                       : cell.number - feature.origin;
+      if (std::isnan(numbers[index]) && !feature.is_ignored) findings |= kRowHasMissingNumber;
+      continue;
+    }
+    if (cell.kind == CellKind::kText) {
+      ids[index] = find_level(feature, {cell.text, cell.size});
+    } else if (cell.kind == CellKind::kInteger) {
+      ids[index] = feature.levels.find(level_text(cell.integer));
+    } else {
+      ids[index] = std::isnan(cell.number) ? kMissingCategory : feature.levels.find(level_text(cell.number));
+    }
+    if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
+  }
+  return findings;
+}
+
+void RowPlan::look_up_tables(Space& space) const {
+  std::int8_t* slots = space.slots.data();
+  const CategoryId* ids = space.ids.data();
+  std::uint64_t* key = scratch(space.keys, slots_.tables.size());
+  // All the keys come first, so that the tables' cache misses overlap.
+  for (const TablePlan& table : slots_.tables) {
+    std::uint64_t own = 0;
+    for (auto test = table.conditions.rbegin(); test != table.conditions.rend(); ++test) {
+      own = 2 * own + (slots[slot_number(test->offset)] > test->threshold ? 1 : 0);
+    }
+    for (const TablePlan::Member member : table.members) {
+      own = own * member.id_count + ids[member.feature];
+    }
+    table.bins.prefetch(*key++ = own);
+  }
+  key = space.keys.data();
+  for (const TablePlan& table : slots_.tables) {
+    table.bins.copy(*key++, slots + slot_number(table.offset));
+  }
+}
+
+int RowPlan::score(const Cell* cells, double* scores) const {
+  static thread_local Space own_space;
+  Space& space = own_space;
+  const int findings = read_cells(cells, space);
+  std::int8_t* slots = scratch(space.slots, forest_.slots + kMaxShuffleSlots);
+  kernels().bin_row(numeric_.data(), numeric_.size(), space.numbers.data(), slots);
+  for (const FeaturePlan& feature : slots_.categorical) {
+    for (const OneHotSlot slot : feature.one_hot) {
+      slots[slot_number(slot.offset)] = space.ids[feature.feature] == slot.category ? 1 : 0;
+    }
+  }
+  look_up_tables(space);
+  double* sums = scratch(space.sums, forest_.width);
+  std::fill_n(sums, forest_.width, 0);
+  kernels().apply_to_row(forest_, slots, scratch(space.values, forest_.tests),
+                         scratch(space.leaves, first_leaves_.size()), sums);
+  for (std::size_t output = 0; output < model_.outputs(); ++output) {
+    scores[output] = model_.bias[output] + model_.scale * sums[output];
+  }
+  return findings;
+}
+
+}  // namespace tabbyboost

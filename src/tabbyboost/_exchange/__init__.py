@@ -1,0 +1,1 @@
+"""Models from CatBoost, and to JSON and ONNX."""

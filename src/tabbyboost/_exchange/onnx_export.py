@@ -1,0 +1,193 @@
+"""Export to ONNX's standard operators.
+
+Numbers, category ids and the bins of statistics become the columns of one matrix of doubles, and
+a tree ensemble splits on those.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._exchange.onnx_graph import DOUBLE, INT64, STRING, Graph, onnx
+from tabbyboost._exchange.trees import each_tree
+from tabbyboost._input.columns import Array
+from tabbyboost._model import Model
+from tabbyboost._record import label_texts
+
+_MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
+
+
+def to_onnx(model: Model) -> bytes:
+    """Return the content of the model's ONNX file."""
+    parts = model._evaluator.parts
+    if len(parts.leaf_values) > _MAX_LEAF_VALUES:
+        raise CatBoostError(
+            f"the model has {len(parts.leaf_values):,} leaf values, and ONNX export takes at most "
+            f"{_MAX_LEAF_VALUES:,}; use fewer or shallower trees"
+        )
+    graph = Graph()
+    columns = _Columns(graph, parts)
+    sums = graph("TreeEnsembleRegressor", columns.matrix(), **_ensemble(parts, columns))
+    raw = graph(
+        "Add", graph("Mul", graph("Cast", sums, to=DOUBLE), np.float64(parts.scale)), parts.bias
+    )
+    _add_outputs(graph, raw, parts.link, model)
+    return graph.finish(columns.metadata)
+
+
+class _Columns:
+    """The graph's inputs, and the columns that are computed from them."""
+
+    def __init__(self, graph: Graph, parts: _core.ModelParts) -> None:
+        self._graph, features = graph, parts.features
+        numeric = {
+            i: x for i, x in enumerate(features) if not x.is_categorical and not x.is_ignored
+        }
+        levels = {i: x.levels for i, x in enumerate(features) if x.is_categorical}
+        missing = ""
+        while any(missing in own for own in levels.values()):
+            missing = f"<{missing or 'missing'}>"
+        self.metadata = {
+            "numbers": json.dumps([feature.name for feature in numeric.values()]),
+            "categories": json.dumps([features[index].name for index in levels]),
+            "missing_category": missing,
+        }
+        self._blocks: list[str] = []
+        self._place_of = {feature: place for place, feature in enumerate([*numeric, *levels])}
+        self._ids: dict[int, str] = {}
+        if numeric:
+            origins = np.array([feature.origin for feature in numeric.values()])
+            self._blocks.append(graph("Sub", graph.input("numbers", DOUBLE, len(numeric)), origins))
+        texts = graph.input("categories", STRING, len(levels)) if levels else ""
+        for place, (index, own) in enumerate(levels.items()):
+            id_of = _spellings(own, features[index].levels_are_numbers) | {missing: 0}
+            self._ids[index] = graph(
+                "LabelEncoder",
+                graph.column(texts, place),
+                keys_strings=list(id_of),
+                values_int64s=list(id_of.values()),
+                default_int64=len(own) + 1,
+            )
+            self._blocks.append(graph("Cast", self._ids[index], to=DOUBLE))
+        self._table_places = [len(self._place_of)]
+        for table in parts.tables:
+            self._blocks.append(self._look_up(table, [len(levels[x]) + 2 for x in table.features]))
+            self._table_places.append(self._table_places[-1] + len(table.statistics))
+
+    def matrix(self) -> str:
+        return self._graph("Concat", *self._blocks, axis=1)
+
+    def place(self, split: _core.Split) -> int:
+        if split.kind == _core.SplitKind.STATISTIC:
+            return self._table_places[split.source] + split.statistic
+        return self._place_of[split.source]
+
+    def _goes_right(self, split: _core.Split) -> str:
+        graph = self._graph
+        if split.kind == _core.SplitKind.ONE_HOT:
+            return graph("Equal", self._ids[split.source], np.int64(split.value))
+        values, border = graph.column(self._blocks[0], self.place(split)), np.float64(split.border)
+        if split.missing_goes_right:  # NaN fails every comparison.
+            return graph("Not", graph("LessOrEqual", values, border))
+        return graph("Greater", values, border)
+
+    def _look_up(self, table: _core.CategoryTable, id_counts: list[int]) -> str:
+        graph = self._graph
+        digits = [(graph("Cast", self._goes_right(x), to=INT64), 2) for x in table.conditions[::-1]]
+        digits += [
+            (self._ids[x], count) for x, count in zip(table.features, id_counts, strict=True)
+        ]
+        key = digits[0][0]
+        for digit, radix in digits[1:]:
+            key = graph("Add", graph("Mul", key, np.int64(radix)), digit)
+        unseen = [statistic.unseen_bin for statistic in table.statistics]
+        every = np.vstack([table.bins.reshape(-1, len(unseen)), unseen]).astype(np.uint8)
+        distinct, rows = np.unique(every, axis=0, return_inverse=True)
+        # The last entry, which no row has, keeps the lists from being empty.
+        keys, values = [*table.keys.view(np.int64).tolist(), -1], rows.ravel().tolist()
+        row = graph(
+            "LabelEncoder", key, keys_int64s=keys, values_int64s=values, default_int64=values[-1]
+        )
+        return graph("Gather", distinct.astype(np.float64), graph("Squeeze", row, np.array([1])))
+
+
+def _spellings(levels: list[str], are_numbers: bool) -> dict[str, int]:
+    id_of = {level: index for index, level in enumerate(levels, 1)}
+    if not are_numbers:
+        return id_of
+    with_point = {
+        f"{level}.0": index for level, index in id_of.items() if level.lstrip("-").isdigit()
+    }
+    return with_point | dict.fromkeys(_core.GAP_SPELLINGS, 0) | id_of
+
+
+def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
+    """Spell out each tree as a full binary one, whose node i has the children 2i + 1 and 2i + 2."""
+    nodes: list[Array] = []
+    leaves: list[Array] = []
+    outputs = len(parts.bias)
+    for number, (splits, values, _) in enumerate(each_tree(parts)):
+        # The last split is the root, so that the leaves come in the order of their indices.
+        tests = [
+            (
+                columns.place(x),
+                x.border if x.kind == _core.SplitKind.NUMERIC else x.value,
+                x.missing_goes_right,
+                1 + (x.kind == _core.SplitKind.ONE_HOT),
+            )
+            for x in reversed(splits)
+        ]
+        rows = np.repeat([*tests, (0, 0, 0, 0)], 1 << np.arange(len(tests) + 1), axis=0)
+        nodes.append(np.column_stack([np.full(len(rows), number), np.arange(len(rows)), rows]))
+        leaf, output = np.divmod(np.arange(values.size), outputs)
+        leaves.append(
+            np.column_stack([0 * leaf + number, leaf + len(values) - 1, output, values.ravel()])
+        )
+    tree, node, column, border, missing, mode = np.vstack(nodes).astype(np.float64).T
+    leaf_tree, leaf_node, leaf_output, value = np.vstack(leaves).T
+    integers = {
+        "nodes_treeids": tree,
+        "nodes_nodeids": node,
+        "nodes_featureids": column,
+        "nodes_missing_value_tracks_true": missing,
+        "nodes_falsenodeids": (2 * node + 1) * (mode > 0),
+        "nodes_truenodeids": (2 * node + 2) * (mode > 0),
+        "target_treeids": leaf_tree,
+        "target_nodeids": leaf_node,
+        "target_ids": leaf_output,
+    }
+    return {
+        **{name: values.astype(int).tolist() for name, values in integers.items()},
+        "nodes_modes": np.array(["LEAF", "BRANCH_GT", "BRANCH_EQ"])[mode.astype(int)].tolist(),
+        "nodes_values_as_tensor": onnx.numpy_helper.from_array(border),
+        "target_weights_as_tensor": onnx.numpy_helper.from_array(value),
+        "n_targets": outputs,
+    }
+
+
+def _add_outputs(graph: Graph, raw: str, link: _core.Link, model: Model) -> None:
+    outputs, classes = model._evaluator.outputs, model.classes
+    scores = graph("Concat", graph("Neg", raw), raw, axis=1) if link == _core.Link.SIGMOID else raw
+    linked = graph(_LINK_OPERATORS[link], scores)
+    if classes is None:
+        if outputs == 1:
+            linked = graph("Squeeze", linked, np.array([1]))
+        graph.output("prediction", linked, DOUBLE, None if outputs == 1 else outputs)
+    else:
+        labels = classes if classes.dtype.kind in "biuf" else np.array(label_texts(classes), object)
+        label = graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0))
+        graph.output("label", label, onnx.helper.np_dtype_to_tensor_dtype(labels.dtype), None)
+        graph.output("probabilities", linked, DOUBLE, len(classes))
+    graph.output("raw", raw, DOUBLE, outputs)
+
+
+_LINK_OPERATORS = {
+    _core.Link.IDENTITY: "Identity",
+    _core.Link.SIGMOID: "Sigmoid",
+    _core.Link.SOFTMAX: "Softmax",
+    _core.Link.EXPONENT: "Exp",
+    _core.Link.SIGMOID_OF_EACH: "Sigmoid",
+}

@@ -1,0 +1,60 @@
+"""A small builder of ONNX graphs, which names the values itself."""
+
+import importlib
+from typing import Any
+
+import numpy as np
+
+try:
+    onnx: Any = importlib.import_module("onnx")
+except ImportError:
+    raise ImportError("ONNX export needs onnx, which the extra called onnx installs") from None
+
+DOUBLE, INT64, STRING = onnx.TensorProto.DOUBLE, onnx.TensorProto.INT64, onnx.TensorProto.STRING
+_ML = "ai.onnx.ml"
+
+
+class Graph:
+    """Nodes are added in order. A value is its name, and an array becomes a constant."""
+
+    def __init__(self) -> None:
+        self._proto = onnx.GraphProto(name="tabbyboost")
+
+    def input(self, name: str, kind: int, width: int) -> str:
+        """Declare a matrix that the caller gives."""
+        self._proto.input.append(onnx.helper.make_tensor_value_info(name, kind, ["rows", width]))
+        return name
+
+    def output(self, name: str, value: str, kind: int, width: int | None) -> None:
+        """Declare a result: a matrix, or with no width a vector."""
+        self._proto.node.append(onnx.helper.make_node("Identity", [value], [name]))
+        shape = ["rows"] if width is None else ["rows", width]
+        self._proto.output.append(onnx.helper.make_tensor_value_info(name, kind, shape))
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """Add a node, and return its result."""
+        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
+        result = f"value{len(self._proto.node)}"
+        domain = _ML if operator in ("LabelEncoder", "TreeEnsembleRegressor") else ""
+        self._proto.node.append(
+            onnx.helper.make_node(operator, names, [result], domain=domain, **attributes)
+        )
+        return result
+
+    def column(self, matrix: str, index: int) -> str:
+        """Return one column, still as a matrix."""
+        return self("Gather", matrix, np.array([index]), axis=1)
+
+    def finish(self, metadata: dict[str, str]) -> bytes:
+        """Return the content of the file."""
+        versions = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(_ML, 3)]
+        model = onnx.helper.make_model(
+            self._proto, opset_imports=versions, ir_version=8, producer_name="tabbyboost"
+        )
+        onnx.helper.set_model_props(model, metadata)
+        return bytes(model.SerializeToString())
+
+    def _constant(self, values: Any) -> str:
+        name = f"constant{len(self._proto.initializer)}"
+        self._proto.initializer.append(onnx.numpy_helper.from_array(np.asarray(values), name))
+        return name
