@@ -66,12 +66,17 @@ class Reader(io.BytesIO):
             unseen_bin=self.number("B"),
         )
 
+    def keys(self):
+        count, width = self.varint(), self.number("B")
+        steps = (int.from_bytes(self.read(width), "little") for _ in range(count))
+        return list(itertools.accumulate(steps))
+
     def table(self):
         return Record(
             conditions=self.many(self.split),
             features=self.array("<u4"),
             statistics=self.many(self.statistic),
-            keys=list(itertools.accumulate(self.many(self.varint))),
+            keys=self.keys(),
             bins=self.array("u1"),
         )
 

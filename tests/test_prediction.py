@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference_model
+from hypothesis import given
+from hypothesis import strategies as st
 from tables import TASKS, estimator, mixed_table, raw
 
-from tabbyboost import CatBoostError, CatBoostRegressor
+from tabbyboost import CatBoostError, CatBoostRegressor, Model, _core
+from tabbyboost._record import describe
 
 
 def assert_matches_reference(model, frame):
@@ -86,3 +89,30 @@ def test_a_gap_that_training_never_met_acts_as_the_median():
 def test_a_regression_model_has_no_probabilities():
     with pytest.raises(CatBoostError, match="regression"):
         CatBoostRegressor(2).fit([[1], [2]], [1, 2]).model_.predict_proba([[1]])
+
+
+@given(st.integers(0, 2**32), st.integers(1, 12), st.sampled_from([1, 3, 255]), st.integers(1, 6))
+def test_any_table_is_looked_up_exactly(seed, statistics, borders, members):
+    """Keys of up to 60 bits, with bins that do and do not fit beside them, and full buckets."""
+    rng = np.random.default_rng(seed)
+    parts, table = _core.ModelParts(), _core.CategoryTable()
+    features = [_core.Feature(str(index), True, False) for index in range(members)]
+    for feature in features:
+        feature.levels = list(map(str, range(1, 1023)))
+    X = rng.integers(1, 1023, size=(4000, members))
+    keys = X @ 1024 ** np.arange(members)[::-1]
+    table.keys, table.features = np.unique(keys[: rng.choice([0, 5, 3000])]), list(range(members))
+    bins = rng.integers(borders + 1, size=(len(table.keys) + 1, statistics))
+    table.statistics = [_core.Statistic(range(borders), unseen) for unseen in bins[-1]]
+    table.bins = bins[:-1]
+    cuts = rng.integers(borders, size=statistics)
+    kind = _core.SplitKind.STATISTIC
+    parts.splits = [_core.Split(kind, statistic=i, value=cut) for i, cut in enumerate(cuts)]
+    parts.features, parts.tables, parts.depths, parts.bias = features, [table], [statistics], [0]
+    parts.leaf_values = parts.leaf_weights = np.arange(2**statistics)
+    record = CatBoostRegressor(1).fit([[0], [1]], [0, 1]).model_._record
+    model = Model(_core.Evaluator.from_parts(parts, describe(record)))
+    row_of = {key: row for row, key in enumerate(table.keys.tolist())}
+    expected = (bins[[row_of.get(key, -1) for key in keys]] > cuts) @ 2 ** np.arange(statistics)
+    assert np.array_equal(model.predict(X), expected)
+    assert [model.predict_one(row) for row in X[::10].tolist()] == expected[::10].tolist()

@@ -43,7 +43,8 @@ inline std::shared_ptr<const py::object> share(py::object object) {
 }
 
 /// A table, its targets, its weights and its baseline.
-using PythonData = std::tuple<const Table*, ContiguousArray<double>, OptionalNumbers, OptionalNumbers>;
+using PythonData =
+    std::tuple<const Table*, ContiguousArray<double>, OptionalNumbers, OptionalNumbers>;
 
 inline LabelledTable view_of(const PythonData& data) {
   const auto& [table, targets, weights, baseline] = data;

@@ -14,8 +14,7 @@ using Encoded = py::array_t<double, py::array::f_style>;
 using ColumnState = std::tuple<std::vector<std::string>, bool, std::vector<double>>;
 using State = std::pair<double, std::vector<ColumnState>>;
 
-std::pair<TargetEncoder, Encoded> fit(const Table& input,
-                                      const ContiguousArray<double>& targets,
+std::pair<TargetEncoder, Encoded> fit(const Table& input, const ContiguousArray<double>& targets,
                                       const std::optional<ContiguousArray<float>>& weights,
                                       std::optional<double> prior, double prior_weight,
                                       bool has_time, std::uint64_t seed) {
@@ -25,8 +24,7 @@ std::pair<TargetEncoder, Encoded> fit(const Table& input,
   TargetEncoder encoder;
   {
     const py::gil_scoped_release release;
-    encoder =
-        TargetEncoder::fit(input, labels, {prior, prior_weight, has_time, seed}, values);
+    encoder = TargetEncoder::fit(input, labels, {prior, prior_weight, has_time, seed}, values);
   }
   return {std::move(encoder), encoded};
 }
@@ -43,8 +41,8 @@ State to_state(const TargetEncoder& self) {
   State state{self.prior, {}};
   for (std::size_t index = 0; index < self.features.size(); ++index) {
     const Feature& feature = self.features[index];
-    state.second.emplace_back(level_list(feature.levels).cast<std::vector<std::string>>(), feature.levels_are_numbers,
-                              self.statistics[index]);
+    state.second.emplace_back(level_list(feature.levels).cast<std::vector<std::string>>(),
+                              feature.levels_are_numbers, self.statistics[index]);
   }
   return state;
 }

@@ -76,9 +76,11 @@ void bind_model(py::module_& module) {
       .def("row_call",
            [](const Evaluator& self) {
              const RowFunction function = predict_cells;
-             return std::pair(py::capsule(reinterpret_cast<const void*>(function)), py::capsule(&self));
+             return std::pair(py::capsule(reinterpret_cast<const void*>(function)),
+                              py::capsule(&self));
            })
-      .def_property_readonly("prediction_width", [](const Evaluator& self) { return self.width(false); })
+      .def_property_readonly("prediction_width",
+                             [](const Evaluator& self) { return self.width(false); })
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
       .def("predict", predict)
       .def("find_leaves", find_leaves)
@@ -112,11 +114,11 @@ void bind_model(py::module_& module) {
                              [](const Evaluator& self) { return self.model().depths.size(); })
       .def_property_readonly("split_count",
                              [](const Evaluator& self) { return self.model().splits.size(); })
-      .def_property_readonly("outputs", [](const Evaluator& self) { return self.model().outputs(); })
+      .def_property_readonly("outputs",
+                             [](const Evaluator& self) { return self.model().outputs(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
-      .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>)
-;
+      .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>);
 }
 
 }  // namespace tabbyboost

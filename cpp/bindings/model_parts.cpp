@@ -39,7 +39,8 @@ void bind_kinds(py::module_& module) {
 void bind_feature(py::module_& module) {
   py::class_<Feature>(module, "Feature")
       .def(py::init([](std::string name, bool is_categorical, bool is_ignored) {
-        return Feature{.name = std::move(name), .is_categorical = is_categorical, .is_ignored = is_ignored};
+        return Feature{
+            .name = std::move(name), .is_categorical = is_categorical, .is_ignored = is_ignored};
       }))
       .def_readonly("name", &Feature::name)
       .def_readonly("is_categorical", &Feature::is_categorical)

@@ -88,7 +88,8 @@ py::array_t<double> numbers(const SizedColumn& self) {
 }
 
 void set_column(Table& self, std::size_t index, const SizedColumn& column) {
-  if (column.rows != self.rows) throw py::value_error("all columns must have the same number of rows");
+  if (column.rows != self.rows)
+    throw py::value_error("all columns must have the same number of rows");
   self.columns.at(index) = column.column;
 }
 
@@ -128,7 +129,8 @@ void bind_table(py::module_& module) {
       .def_static("from_levels", from_levels)
       .def_static("from_codes", from_codes)
       .def_static("from_arrow", from_arrow)
-      .def_property_readonly("is_text", [](const SizedColumn& self) { return self.column.is_text(); })
+      .def_property_readonly("is_text",
+                             [](const SizedColumn& self) { return self.column.is_text(); })
       .def_property_readonly("is_coded",
                              [](const SizedColumn& self) { return self.column.is_coded(); })
       .def_readonly("rows", &SizedColumn::rows)
@@ -139,7 +141,10 @@ void bind_table(py::module_& module) {
         return Table{rows, std::vector<Column>(width)};
       }))
       .def_readonly("rows", &Table::rows)
-      .def("column", [](const Table& self, std::size_t index) { return SizedColumn{self.columns.at(index), self.rows}; })
+      .def("column",
+           [](const Table& self, std::size_t index) {
+             return SizedColumn{self.columns.at(index), self.rows};
+           })
       .def("set_column", set_column)
       .def("set_matrix", set_matrix)
       .def("set_sparse", set_sparse)

@@ -18,9 +18,8 @@ std::function<void()> make_poll() {
 }
 
 std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& weights,
-                                     std::vector<Feature> features,
-                                     std::size_t border_count, std::size_t one_hot_max_size,
-                                     std::size_t threads) {
+                                     std::vector<Feature> features, std::size_t border_count,
+                                     std::size_t one_hot_max_size, std::size_t threads) {
   std::unique_ptr<BinnedRows> binned;
   const py::gil_scoped_release release;
   Team::run(fitting_threads(table, threads), [&](Team& team) {
@@ -38,9 +37,8 @@ TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const Pytho
                               const std::optional<py::function>& after_tree,
                               const std::optional<py::function>& save_snapshot,
                               std::string snapshot, std::string parameters) {
-  TrainingJob job{view_of(training), {},      classes,
-                  {},                judge,   earlier,
-                  std::move(snapshot), std::move(parameters)};
+  TrainingJob job{view_of(training),    {}, classes, {}, judge, earlier, std::move(snapshot),
+                  std::move(parameters)};
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
   for (const PythonMetric& metric : metrics) job.metrics.push_back(metric_maker(metric));
   Observer observer{make_poll(), {}, {}};
@@ -59,7 +57,8 @@ TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const Pytho
     };
   }
   const py::gil_scoped_release release;
-  return train(keeps_binned ? BinnedRows(binned) : std::move(binned), std::move(job), options, observer);
+  return train(keeps_binned ? BinnedRows(binned) : std::move(binned), std::move(job), options,
+               observer);
 }
 
 }  // namespace

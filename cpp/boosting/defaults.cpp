@@ -48,8 +48,9 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   Plan plan;
   plan.iterations = options.iterations.value_or(kTreesWithoutPilot);
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
-  plan.ordered = options.ordered.value_or(objective.classes > 0 && rows >= kLeastOrderedRows &&
-                                          rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
+  plan.ordered = options.ordered.value_or(
+      objective.classes > 0 && rows >= kLeastOrderedRows &&
+      rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
   plan.leaf_estimation_iterations = options.leaf_estimation_iterations.value_or(1);
   const bool is_permuted = plan.ordered || has_statistics(table);
   plan.permutation_count = is_permuted ? count_permutations(options, table.training_rows) : 1;
@@ -59,8 +60,10 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
         rows < 100 ? 1 : std::clamp(std::pow(2000 / rows, 0.25), 0.15, 0.6));
   }
   // Hiding columns slows boosting down, which costs nothing where the tree count makes up for it.
-  const auto columns = static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
-  plan.rsm = options.rsm.value_or(options.iterations ? 1 : std::clamp(std::sqrt(12 / columns), 0.6, 1.0));
+  const auto columns =
+      static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
+  plan.rsm =
+      options.rsm.value_or(options.iterations ? 1 : std::clamp(std::sqrt(12 / columns), 0.6, 1.0));
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;

@@ -28,7 +28,9 @@ class Ensemble {
   void add_tree(std::span<const GrownSplit> splits, std::span<const double> leaf_values,
                 std::span<const double> leaf_weights);
 
-  std::vector<NamedSplit> last_splits() const { return {splits_.end() - model_.depths.back(), splits_.end()}; }
+  std::vector<NamedSplit> last_splits() const {
+    return {splits_.end() - model_.depths.back(), splits_.end()};
+  }
 
   /// The model of the first `trees` trees, without its features. `rows` lists the training rows.
   Model finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,

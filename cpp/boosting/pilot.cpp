@@ -11,8 +11,8 @@
 namespace tabbyboost {
 namespace {
 
-constexpr std::size_t kParts = 5;  ///< Each fit holds out one part of the rows.
-constexpr double kStretch = 1.1;   ///< All the rows support a longer fit than the pilot's.
+constexpr std::size_t kParts = 5;     ///< Each fit holds out one part of the rows.
+constexpr double kStretch = 1.1;      ///< All the rows support a longer fit than the pilot's.
 constexpr double kShareOfTime = 0.5;  ///< Of a time limit.
 constexpr double kMaxTrees = 4000;
 constexpr double kMaxTreesAtGivenRate = 20000;
@@ -146,7 +146,8 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
   Curve curve;
   try {
     do {
-      const double rate = std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
+      const double rate =
+          std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
       if (run_alone) {
         team.for_each(fits, [&](std::size_t fit, std::size_t) { trials[fit]->step(rate, metric); });
       } else {
@@ -169,7 +170,8 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
   const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
   // A tree on all the rows takes up to half as long again as one of the pilot's.
-  const double tree_seconds = 1.5 * (clock.seconds() - began) / static_cast<double>(curve.steps() * fits);
+  const double tree_seconds =
+      1.5 * (clock.seconds() - began) / static_cast<double>(curve.steps() * fits);
   const double affordable = std::max((time_limit - clock.seconds()) / tree_seconds,
                                      static_cast<double>(curve.best_step() + 1));
   const double trees = options.learning_rate

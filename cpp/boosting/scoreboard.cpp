@@ -14,7 +14,8 @@ Scoreboard::Scoreboard(Team& team, const TrainingSet& data, const Objective& obj
       period_(period),
       history_(data.evaluation_rows.size() + 1, History::value_type(metrics.size())),
       recorded_sizes_(history_.size() * metrics.size()) {
-  for (const Range rows : data.evaluation_rows) tables_.emplace_back(objective, data.labels(), rows);
+  for (const Range rows : data.evaluation_rows)
+    tables_.emplace_back(objective, data.labels(), rows);
 }
 
 void Scoreboard::record(const Booster& booster, std::size_t table, std::size_t metric) {
@@ -39,7 +40,8 @@ void Scoreboard::add_last_tree(const Booster& booster) {
   record(booster, tables_.size(), judge_);
   const std::vector<double>& values = history_.back()[judge_];
   if (std::isnan(values.back())) {
-    throw std::invalid_argument("eval_metric is not a number on the eval_set, which may lack a class");
+    throw std::invalid_argument(
+        "eval_metric is not a number on the eval_set, which may lack a class");
   }
   const double gain = values.back() - values[best_size_.value_or(1) - 1];
   if (!best_size_ || (metrics_[judge_].higher_is_better ? gain > 0 : gain < 0)) {
@@ -50,7 +52,8 @@ void Scoreboard::add_last_tree(const Booster& booster) {
 History Scoreboard::history(std::size_t trees) const {
   History kept = history_;
   for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
-    if (recorded_sizes_[index] > trees) kept[index / metrics_.size()][index % metrics_.size()].pop_back();
+    if (recorded_sizes_[index] > trees)
+      kept[index / metrics_.size()][index % metrics_.size()].pop_back();
   }
   return kept;
 }

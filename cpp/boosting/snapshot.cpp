@@ -11,7 +11,8 @@ namespace tabbyboost {
 constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 1, "snapshot"};
 
 static void transfer(auto& file, MaybeConst<Condition> auto& condition) {
-  file(condition.feature, condition.test.low, condition.test.high, condition.test.inside_goes_right);
+  file(condition.feature, condition.test.low, condition.test.high,
+       condition.test.inside_goes_right);
 }
 static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
   file(split.condition, split.projection.features, split.projection.conditions,
@@ -55,7 +56,8 @@ std::string serialize(const Snapshot& snapshot) {
   return std::move(file).finish();
 }
 
-Snapshot resume_snapshot(std::string_view file, const Snapshot& expected, const BinnedTable& table) {
+Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
+                         const BinnedTable& table) {
   Snapshot snapshot;
   snapshot.plan = expected.plan;
   Reader reader(kSnapshotFile, file);
@@ -68,7 +70,8 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected, const 
         "; delete it, or name another file");
   }
   const auto is_binned = [&](const Condition& condition) {
-    return condition.feature < table.columns.size() && table.columns[condition.feature].bin_count > 0;
+    return condition.feature < table.columns.size() &&
+           table.columns[condition.feature].bin_count > 0;
   };
   const auto has_ids = [&](FeatureIndex feature) {
     return feature < table.columns.size() && table.columns[feature].bin_count == 0;

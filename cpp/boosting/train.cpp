@@ -33,7 +33,8 @@ class Fit {
         objective_(make_objective(options.loss_function, job.classes, data.training_labels())) {
     if (job.earlier == nullptr) {
       check_baseline(job.training, objective_->outputs());
-      for (const LabelledTable& extra : job.evaluation) check_baseline(extra, objective_->outputs());
+      for (const LabelledTable& extra : job.evaluation)
+        check_baseline(extra, objective_->outputs());
     } else if (job.earlier->model().link != objective_->link ||
                job.earlier->model().outputs() != objective_->outputs()) {
       throw std::invalid_argument("loss_function gives another kind of prediction than init_model");
@@ -96,7 +97,8 @@ class Fit {
         if (!goes_on) board.complete(booster);
         if (!is_replayed) note_for_snapshot(booster, clock);
         if (observer_.after_tree) {
-          goes_on &= observer_.after_tree({trees, state_.plan.iterations, !goes_on, board.latest()});
+          goes_on &=
+              observer_.after_tree({trees, state_.plan.iterations, !goes_on, board.latest()});
         }
       }
       board.complete(booster);

@@ -14,7 +14,8 @@ constexpr std::size_t kCombinationTargets = 3;
 SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
   // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
   const std::size_t bins = column.bin_count;
-  SearchColumn search{column.view(), bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
+  SearchColumn search{
+      column.view(), bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
   if (column.is_one_hot || !column.has_missing) return search;
   // The last of these sets the missing values apart from all others, which suits every mode.
   search.present_thresholds = {nan_mode == NanMode::kMin ? bins - 1 : 1, bins};
@@ -156,8 +157,9 @@ std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candida
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const Candidate& candidate = candidates[index];
     if (!candidate.is_valid) continue;
-    const double gain = candidate.gain * (candidate.gain > 0 ? weights_[index] : 1) * penalties_[index] -
-                        stake * (1 - penalties_[index]);
+    const double gain =
+        candidate.gain * (candidate.gain > 0 ? weights_[index] : 1) * penalties_[index] -
+        stake * (1 - penalties_[index]);
     best_gain = std::max(best_gain, gain);
     if (const double score = gain + candidate.noise * weights_[index]; score > best_score) {
       best_score = score;

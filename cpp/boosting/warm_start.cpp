@@ -52,7 +52,8 @@ class OrderedReplay {
       Buffer<double> numbers(rows_.size());
       read_numbers(table_.columns[split.source], rows_, model_.features[split.source].origin,
                    numbers.data());
-      std::ranges::transform(numbers, right.begin(), [&](double x) { return in_all_folds(split.sends_right(x)); });
+      std::ranges::transform(numbers, right.begin(),
+                             [&](double x) { return in_all_folds(split.sends_right(x)); });
     } else {
       compare_statistic(split, right.data());
     }
@@ -81,7 +82,8 @@ class OrderedReplay {
                    });
     }
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if (recipe.kind == StatisticKind::kCount) right[row] = in_all_folds(totals[groups[row]][1] > border);
+      if (recipe.kind == StatisticKind::kCount)
+        right[row] = in_all_folds(totals[groups[row]][1] > border);
       if (groups[row] == 0) right[row] = in_all_folds(recipe.unseen_bin > split.value);
     }
   }
@@ -91,7 +93,8 @@ class OrderedReplay {
     Buffer<std::uint64_t> keys(rows_.size(), 0);
     for (std::size_t bit = 0; bit < table.conditions.size(); ++bit) {
       const Buffer<std::uint8_t> right = outcomes(table.conditions[bit]);
-      for (std::size_t row = 0; row < keys.size(); ++row) keys[row] |= std::uint64_t{right[row] & 1U} << bit;
+      for (std::size_t row = 0; row < keys.size(); ++row)
+        keys[row] |= std::uint64_t{right[row] & 1U} << bit;
     }
     std::ranges::fill(groups, 1);
     for (const FeatureIndex feature : table.features) {
@@ -116,8 +119,8 @@ class OrderedReplay {
   std::vector<Buffer<CategoryId>> ids_;
 };
 
-void replay_trees(Team& team, const Model& model, const LabelledTable& source,
-                  std::size_t folds, const Options& options, double* scores) {
+void replay_trees(Team& team, const Model& model, const LabelledTable& source, std::size_t folds,
+                  const Options& options, double* scores) {
   const PresentRows present(source.table->rows, source.labels.weights);
   const RowSelection rows = present.selection();
   const OrderedReplay replay(team, model, source, rows, folds, options);
@@ -176,7 +179,8 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
       const Range rows = nth_block(block, kBlockRows, hashes.size());
       std::array<double, kBlockRows> numbers;
       if (!feature.is_categorical) {
-        read_numbers(source.table->columns[index], present.selection().slice(rows), 0, numbers.data());
+        read_numbers(source.table->columns[index], present.selection().slice(rows), 0,
+                     numbers.data());
       }
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         // As float32, so that a table saved with fewer digits is still the same table.
@@ -200,15 +204,18 @@ std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
   const std::size_t rows = source.table->rows;
   const std::size_t outputs = model.outputs();
   const std::span baseline = source.labels.baseline;
-  const std::size_t folds = are_its_own_rows ? std::min(count_permutations(options, rows), kMostReplayedFolds) : 1;
+  const std::size_t folds =
+      are_its_own_rows ? std::min(count_permutations(options, rows), kMostReplayedFolds) : 1;
   std::vector<double> scores(rows * folds * outputs);
   if (!are_its_own_rows) {
-    earlier.predict(*source.table, {.raw = true, .threads = 1, .baseline = baseline.data()}, scores.data());
+    earlier.predict(*source.table, {.raw = true, .threads = 1, .baseline = baseline.data()},
+                    scores.data());
     return scores;
   }
   for (std::size_t cell = 0; cell < scores.size(); ++cell) {
     const std::size_t output = cell % outputs;
-    scores[cell] = model.bias[output] + (baseline.empty() ? 0 : baseline[cell / (folds * outputs) * outputs + output]);
+    scores[cell] = model.bias[output] +
+                   (baseline.empty() ? 0 : baseline[cell / (folds * outputs) * outputs + output]);
   }
   replay_trees(team, model, source, folds, options, scores.data());
   return scores;

@@ -97,7 +97,8 @@ void predict_rows(const Evaluator& evaluator, const GivenRows& given, bool raw, 
   thread_local std::vector<Cell> cells;
   cells.resize(model.features.size());
   for (std::size_t row = 0; row < given.rows; ++row, result += evaluator.width(raw)) {
-    for (std::size_t index = 0; index < cells.size(); ++index) cells[index] = given.cell(row, index);
+    for (std::size_t index = 0; index < cells.size(); ++index)
+      cells[index] = given.cell(row, index);
     if ((evaluator.predict_row(cells.data(), raw, result) & refused) != 0) {
       refuse_unknown(model, given.table());
     }
@@ -164,7 +165,8 @@ size_t tabbyboost_result_width(const tabbyboost_model* model, int output) {
 tabbyboost_status tabbyboost_predict_row(const tabbyboost_model* model, const double* numbers,
                                          const char* const* strings, size_t width, int output,
                                          double* result, size_t result_size) {
-  return tabbyboost_predict_batch(model, numbers, strings, 1, width, output, 1, result, result_size);
+  return tabbyboost_predict_batch(model, numbers, strings, 1, width, output, 1, result,
+                                  result_size);
 }
 
 tabbyboost_status tabbyboost_predict_batch(const tabbyboost_model* model, const double* numbers,
@@ -182,8 +184,9 @@ tabbyboost_status tabbyboost_predict_batch(const tabbyboost_model* model, const 
     require_argument(result_width > 0, "output must be TABBYBOOST_PREDICTION or TABBYBOOST_RAW");
     if (rows == 0) return;
     require_argument(numbers != nullptr || strings != nullptr, "numbers and strings are both null");
-    require_argument(result != nullptr && rows <= result_size / result_width,
-                     "result is null or too small: it needs tabbyboost_result_width() for each row");
+    require_argument(
+        result != nullptr && rows <= result_size / result_width,
+        "result is null or too small: it needs tabbyboost_result_width() for each row");
     tabbyboost::predict_rows(model->evaluator, {model->evaluator.model(), numbers, strings, rows},
                              output == TABBYBOOST_RAW, threads, result);
   });

@@ -23,10 +23,12 @@ Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
     return {CellKind::kInteger, static_cast<double>(*whole), *whole, nullptr, 0};
   }
   if (const auto number = parse_number<double>(spelling)) return number_cell(*number);
-  if (spelling.empty() || spelling == "nan" || spelling == "NaN") return number_cell(kMissingNumber);
-  if (spelling == "inf" || spelling == "-inf") return number_cell(given[0] == '-' ? -HUGE_VAL : HUGE_VAL);
-  throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) + " holds '" +
-                              given + "', which is not a number");
+  if (spelling.empty() || spelling == "nan" || spelling == "NaN")
+    return number_cell(kMissingNumber);
+  if (spelling == "inf" || spelling == "-inf")
+    return number_cell(given[0] == '-' ? -HUGE_VAL : HUGE_VAL);
+  throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) +
+                              " holds '" + given + "', which is not a number");
 }
 
 bool GivenRows::has_text(std::size_t feature) const {
@@ -63,7 +65,8 @@ Column GivenRows::convert(std::size_t feature) const {
   }
   Column column = text_column(std::move(texts));
   column.validity = present->data();
-  column.owner = std::make_shared<std::pair<decltype(column.owner), decltype(present)>>(column.owner, present);
+  column.owner =
+      std::make_shared<std::pair<decltype(column.owner), decltype(present)>>(column.owner, present);
   return column;
 }
 

@@ -26,8 +26,9 @@ typedef struct tabbyboost_model tabbyboost_model;
 
 typedef enum {
   TABBYBOOST_OK = 0,
-  TABBYBOOST_BAD_ARGUMENT = 1, /* A null pointer, a wrong size, or a value that the model refuses. */
-  TABBYBOOST_BAD_MODEL = 2,    /* Not a model, damaged, or of a newer format. */
+  TABBYBOOST_BAD_ARGUMENT =
+      1,                    /* A null pointer, a wrong size, or a value that the model refuses. */
+  TABBYBOOST_BAD_MODEL = 2, /* Not a model, damaged, or of a newer format. */
   TABBYBOOST_IO_ERROR = 3,
   TABBYBOOST_OUT_OF_MEMORY = 4,
   TABBYBOOST_INTERNAL_ERROR = 5

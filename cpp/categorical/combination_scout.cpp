@@ -39,7 +39,8 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
         continue;
       }
       const std::uint32_t position = known_.find(joined);
-      const double promise = position == 0 ? memory_.partner_promise[feature] : memory_.promise[position - 1];
+      const double promise =
+          position == 0 ? memory_.partner_promise[feature] : memory_.promise[position - 1];
       const double priority = (promise + kLeastPromise) / std::sqrt(std::sqrt(random.uniform()));
       options_.push_back({priority, {index, feature}, joined, joined + borders});
     }

@@ -36,10 +36,12 @@ Permutation first_shuffle(std::size_t rows, std::uint64_t seed) {
   return random_permutation(rows, Random(seed).fork(Purpose::kShuffle));
 }
 
-std::vector<Permutation> fold_permutations(std::size_t rows, std::size_t count, std::uint64_t seed) {
+std::vector<Permutation> fold_permutations(std::size_t rows, std::size_t count,
+                                           std::uint64_t seed) {
   std::vector<Permutation> orders = {identity_permutation(rows)};
   const Random random = Random(seed).fork(Purpose::kPermutation);
-  while (orders.size() < count) orders.push_back(block_permutation(rows, random.fork(orders.size())));
+  while (orders.size() < count)
+    orders.push_back(block_permutation(rows, random.fork(orders.size())));
   return orders;
 }
 

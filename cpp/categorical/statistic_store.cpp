@@ -105,8 +105,8 @@ StatisticStore::Entry& StatisticStore::extension(Entry& base, FeatureIndex featu
 }
 
 StatisticStore::Entry& StatisticStore::entry_of(const Projection& projection) {
-  Entry* entry = projection.conditions.empty() ? nullptr
-                                               : &conditions_only({{}, projection.conditions});
+  Entry* entry =
+      projection.conditions.empty() ? nullptr : &conditions_only({{}, projection.conditions});
   for (const FeatureIndex feature : projection.features) {
     entry = entry == nullptr ? &single(feature) : &extension(*entry, feature);
     form_kept_ids();

@@ -63,10 +63,9 @@ struct ArrowLayout {
 const ArrowLayout* find_layout(const ArrowType& type) {
   using enum ValueType;
   static constexpr ArrowLayout kLayouts[] = {
-      {"f", kFloat32, 4},       {"g", kFloat64, 8},       {"c", kInt8, 1},
-      {"s", kInt16, 2},         {"i", kInt32, 4},         {"l", kInt64, 8},
-      {"C", kUInt8, 1},         {"S", kUInt16, 2},        {"I", kUInt32, 4},
-      {"L", kUInt64, 8},        {"u", kTextOffsets32, 4}, {"U", kTextOffsets64, 8},
+      {"f", kFloat32, 4},    {"g", kFloat64, 8}, {"c", kInt8, 1},          {"s", kInt16, 2},
+      {"i", kInt32, 4},      {"l", kInt64, 8},   {"C", kUInt8, 1},         {"S", kUInt16, 2},
+      {"I", kUInt32, 4},     {"L", kUInt64, 8},  {"u", kTextOffsets32, 4}, {"U", kTextOffsets64, 8},
       {"vu", kTextViews, 16}};
   const auto* found = std::ranges::find(kLayouts, type.format, &ArrowLayout::format);
   if (type.dictionary != nullptr && find_layout(*type.dictionary) == nullptr) return nullptr;

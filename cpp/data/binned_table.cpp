@@ -65,7 +65,8 @@ void learn_borders(const Column& source, RowSelection all_rows, RowSelection sam
 }
 
 /// Bins one tile of a column from row `first` on, and tells whether it has a missing value.
-bool bin_tile(const Column& source, RowSelection rows, const Feature& feature, const BorderSearch& search, BinnedColumn& column, std::size_t first) {
+bool bin_tile(const Column& source, RowSelection rows, const Feature& feature,
+              const BorderSearch& search, BinnedColumn& column, std::size_t first) {
   std::array<double, kTileRows> values;
   std::array<std::uint16_t, kTileRows> bins;
   read_numbers(source, rows, feature.origin, values.data());
@@ -96,7 +97,8 @@ std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowS
       const Range part = nth_block(tile, kTileRows, rows.size());
       for (std::size_t index = panel.begin; index < panel.end; ++index) {
         if (!table.features[index].is_categorical &&
-            bin_tile(source.columns[index], rows.slice(part), table.features[index], searches[index - panel.begin], table.columns[index], first + part.begin)) {
+            bin_tile(source.columns[index], rows.slice(part), table.features[index],
+                     searches[index - panel.begin], table.columns[index], first + part.begin)) {
           has_missing[index].store(true, std::memory_order_relaxed);
         }
       }

@@ -32,7 +32,8 @@ std::optional<std::string> respell(std::string_view text) {
     if (text == gap) return {};
   }
   const bool is_plain = text[0] != '0' && text.find_first_not_of("0123456789") == text.npos;
-  if (is_plain || text.find_first_not_of("0123456789+-.eE \t") != text.npos) return std::string(text);
+  if (is_plain || text.find_first_not_of("0123456789+-.eE \t") != text.npos)
+    return std::string(text);
   if (const auto whole = parse_number<long long>(text)) return spell(*whole);
   if (const auto number = parse_number<double>(text)) return spell(*number);
   return std::string(text);
@@ -45,7 +46,8 @@ struct Translator {
   Identify identify;
 
   void operator()(const Column& column, RowSelection rows, CategoryId* ids) const {
-    if (column.first_piece().stored_rows) throw std::invalid_argument("categories cannot be sparse");
+    if (column.first_piece().stored_rows)
+      throw std::invalid_argument("categories cannot be sparse");
     column.for_each_piece(rows, [&](const Column& piece, RowSelection own, std::size_t before) {
       if (piece.is_text()) {
         for (std::size_t i = 0; i < own.size(); ++i) ids[before + i] = of_value(piece, own[i]);

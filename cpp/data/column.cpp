@@ -24,11 +24,14 @@ void read_values(const Column& column, RowSelection rows, const Convert& convert
   } else if (rows.list != nullptr || column.is_swapped) {
     for (std::size_t i = 0; i < rows.size(); ++i) numbers[i] = convert(column.at<Value>(rows[i]));
   } else {
-    const std::byte* value = column.address(rows.range.begin);
-    const std::ptrdiff_t stride = column.stride;
-    for (std::size_t i = 0; i < rows.size(); ++i, value += stride) {
-      numbers[i] = convert(load_word<Value>(value));
-    }
+    const auto read = [&, first = column.address(rows.range.begin)](const auto stride) {
+      for (std::ptrdiff_t i = 0; i < std::ssize(rows); ++i)
+        numbers[i] = convert(load_word<Value>(first + i * stride));
+    };
+    // With the stride known, the loop is vectorised.
+    if (column.stride == sizeof(Value))
+      return read(std::integral_constant<std::ptrdiff_t, sizeof(Value)>{});
+    read(column.stride);
   }
 }
 
@@ -36,7 +39,9 @@ void read_piece(const Column& column, RowSelection rows, double origin, double* 
   column.with_value_type([&]<class Value>(Value) {
     if constexpr (std::is_integral_v<Value>) {
       if (origin != 0 || column.unit != 1) {
-        const auto subtract = [&, origin](Value value) { return integer_less_origin(value, column.unit, origin); };
+        const auto subtract = [&, origin](Value value) {
+          return integer_less_origin(value, column.unit, origin);
+        };
         return read_values<Value>(column, rows, subtract, numbers);
       }
     }

@@ -190,7 +190,8 @@ double integer_less_origin(Integer value, std::int64_t unit, double origin) {
   if (unit == 1 && origin == 0) return static_cast<double>(value);
   __extension__ using Wide = __int128;
   const bool is_narrow = origin > -0x1p63 && origin < 0x1p63;  // Then it converts without a call.
-  const Wide offset = Wide{value} * unit - (is_narrow ? Wide{static_cast<std::int64_t>(origin)} : static_cast<Wide>(origin));
+  const Wide offset = Wide{value} * unit - (is_narrow ? Wide{static_cast<std::int64_t>(origin)}
+                                                      : static_cast<Wide>(origin));
   const auto narrow = static_cast<std::int64_t>(offset);
   return narrow == offset ? static_cast<double>(narrow) : static_cast<double>(offset);
 }

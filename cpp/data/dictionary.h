@@ -17,6 +17,7 @@ inline constexpr CategoryId kMissingCategory = 0;
 
 class Dictionary {
  public:
+  void reserve(std::size_t count);
   /// The level's id, which is `size()` if it is new.
   CategoryId insert(std::string_view level);
   /// The level's id, or `unseen()`.

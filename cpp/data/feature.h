@@ -17,7 +17,7 @@ struct Feature {
   bool is_categorical = false;
   bool is_ignored = false;   ///< Then the column is never read.
   bool had_missing = false;  ///< In training.
-  double origin = 0;  ///< Numeric: subtracted from each value before it meets a border.
+  double origin = 0;         ///< Numeric: subtracted from each value before it meets a border.
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
 

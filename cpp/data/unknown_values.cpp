@@ -22,8 +22,8 @@ UnknownValues survey(const Column& column, std::size_t row_count, const Feature&
       read_numbers(column, {rows}, 0, numbers.data());
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const bool is_unknown = feature.is_categorical ? feature.is_unknown(ids[i])
-                                                     : std::isnan(numbers[i]);
+      const bool is_unknown =
+          feature.is_categorical ? feature.is_unknown(ids[i]) : std::isnan(numbers[i]);
       if (is_unknown && found.count++ == 0) found.first_row = rows.begin + i;
     }
   }

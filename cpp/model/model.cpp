@@ -54,6 +54,7 @@ void validate_table(const Model& model, const CategoryTable& table) {
   require(table.bins.size() == table.keys.size() * table.statistics.size(), "bins do not fit keys");
   for (const Statistic& statistic : table.statistics) {
     require(statistic.kind <= StatisticKind::kImported, "a statistic is of no known kind");
+    require(statistic.unseen_bin <= statistic.borders.size(), "a bin is out of range");
     require(statistic.borders.size() <= kMaxStatisticBorders, "a statistic has too many borders");
   }
 }

@@ -13,7 +13,9 @@ static void transfer(Writer& file, const Dictionary& levels) {
   for (CategoryId id = 1; id <= levels.size(); ++id) file(levels.level(id));
 }
 static void transfer(Reader& file, Dictionary& levels) {
-  for (std::size_t count = file.count(1), id = 1; id <= count; ++id) {
+  const std::size_t count = file.count(1);
+  levels.reserve(count);
+  for (std::size_t id = 1; id <= count; ++id) {
     if (levels.insert(file.take(file.count(1))) != id) file.fail();
   }
 }
@@ -38,7 +40,9 @@ static void transfer(auto& file, MaybeConst<CategoryTable> auto& table) {
 }
 static void transfer(auto& file, MaybeConst<Model> auto& model) {
   file(model.features, model.tables, model.depths, model.splits, model.leaf_values,
-       model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch, model.about.class_names, model.about.refuses_unknown_categories, model.about.refuses_missing_numbers, model.about.metadata);
+       model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch,
+       model.about.class_names, model.about.refuses_unknown_categories,
+       model.about.refuses_missing_numbers, model.about.metadata);
 }
 
 std::string serialize(const Model& model) {

@@ -19,7 +19,9 @@ struct Tally {
 
   double total() const { return std::accumulate(actual.begin(), actual.end(), 0.0); }
   double accuracy() const { return std::accumulate(right.begin(), right.end(), 0.0) / total(); }
-  double precision(std::size_t label) const { return ratio_or_zero(right[label], predicted[label]); }
+  double precision(std::size_t label) const {
+    return ratio_or_zero(right[label], predicted[label]);
+  }
   double recall(std::size_t label) const { return ratio_or_zero(right[label], actual[label]); }
   double f1(std::size_t label) const {
     return ratio_or_zero(2 * right[label], actual[label] + predicted[label]);
@@ -62,7 +64,8 @@ Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tall
     }
   };
   return {[=](Team& team, Labels labels, Planes<const double> scores) {
-            const std::vector<double> sums = sum_blocks(team, labels, scores, 3 * classes, add_block);
+            const std::vector<double> sums =
+                sum_blocks(team, labels, scores, 3 * classes, add_block);
             const std::span all(sums);
             return figure({all.first(classes), all.subspan(classes, classes), all.last(classes)});
           },

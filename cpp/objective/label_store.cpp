@@ -48,7 +48,8 @@ LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows) {
 Labels LabelStore::view() const {
   return {targets_,
           weights_.empty() ? nullptr : weights_.data(),
-          {baseline_.empty() ? nullptr : baseline_.data(), size()}, baseline_.size() / size()};
+          {baseline_.empty() ? nullptr : baseline_.data(), size()},
+          baseline_.size() / size()};
 }
 
 void LabelStore::append(const LabelStore& more) {

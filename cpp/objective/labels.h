@@ -22,19 +22,21 @@ struct Planes {
 /// A classifier's targets are class indices.
 struct Labels {
   std::span<const double> targets;
-  const float* weights = nullptr;       ///< Null if all are 1.
+  const float* weights = nullptr;      ///< Null if all are 1.
   Planes<const double> baseline = {};  ///< Scores that the trees add to; null if there are none.
-  std::size_t baseline_planes = 0;     ///< One for each output, or that many for each of some folds.
+  std::size_t baseline_planes = 0;  ///< One for each output, or that many for each of some folds.
 
   std::size_t size() const { return targets.size(); }
   float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
   Labels slice(Range rows) const {
     return {targets.subspan(rows.begin, rows.size()),
-            weights == nullptr ? nullptr : weights + rows.begin, baseline.from_row(rows.begin), baseline_planes};
+            weights == nullptr ? nullptr : weights + rows.begin, baseline.from_row(rows.begin),
+            baseline_planes};
   }
   Labels in_fold(std::size_t fold, std::size_t outputs) const {
     if (baseline_planes == 0) return *this;
-    return {targets, weights, {baseline[fold * outputs % baseline_planes], baseline.stride}, outputs};
+    return {
+        targets, weights, {baseline[fold * outputs % baseline_planes], baseline.stride}, outputs};
   }
 };
 

@@ -40,7 +40,8 @@ std::vector<double> sum_blocks(
     const std::function<void(Labels, Planes<const double>, double*)>& add_block) {
   const std::size_t chunk_rows = std::max(8 * kObjectiveBlock, labels.size() / 128);
   const std::size_t chunks = ceil_div(labels.size(), chunk_rows);
-  const std::size_t stride = ceil_div(width, kCacheLine / sizeof(double)) * kCacheLine / sizeof(double);
+  const std::size_t stride =
+      ceil_div(width, kCacheLine / sizeof(double)) * kCacheLine / sizeof(double);
   std::vector<double> sums(std::max<std::size_t>(chunks, 1) * stride);
   team.for_each(chunks, [&](std::size_t chunk, std::size_t) {
     const Range rows = nth_block(chunk, chunk_rows, labels.size());
@@ -49,7 +50,8 @@ std::vector<double> sum_blocks(
                 scores.from_row(first), &sums[chunk * stride]);
     }
   });
-  for (std::size_t index = stride; index < sums.size(); ++index) sums[index % stride] += sums[index];
+  for (std::size_t index = stride; index < sums.size(); ++index)
+    sums[index % stride] += sums[index];
   sums.resize(width);
   return sums;
 }

@@ -19,7 +19,9 @@ struct Task {
   Link link = Link::kIdentity;
   std::size_t outputs = 1;
 
-  std::size_t classes() const { return link == Link::kIdentity || link == Link::kExponent ? 0 : prediction_width(link, outputs); }
+  std::size_t classes() const {
+    return link == Link::kIdentity || link == Link::kExponent ? 0 : prediction_width(link, outputs);
+  }
 };
 
 struct Metric {

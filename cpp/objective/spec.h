@@ -19,7 +19,8 @@ class Spec {
 
   std::optional<std::string> take(std::string_view setting);
   /// One of the choices, of which the first is the default.
-  std::string take_choice(std::string_view setting, std::initializer_list<std::string_view> choices);
+  std::string take_choice(std::string_view setting,
+                          std::initializer_list<std::string_view> choices);
   /// A number strictly between the bounds. With no `fallback`, it must be given.
   double take_number(std::string_view setting, std::optional<double> fallback, double above,
                      double below);

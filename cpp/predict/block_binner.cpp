@@ -19,7 +19,9 @@ BlockBinner::BlockBinner(const Model& model, const SlotPlan& plan, const Table& 
 const std::int8_t* BlockBinner::bin(Range rows) {
   for (const FeaturePlan& feature : plan_.numeric) bin_numbers(feature, rows);
   for (std::size_t index = 0; index < readers_.size(); ++index) read_categories(index, rows);
-  for (const TablePlan& table : plan_.tables) look_up(table, rows.size());
+  for (const KeyTable& table : plan_.tables) {
+    kernels().look_up_table(table, ids_.data(), rows.size(), slots_.data());
+  }
   return slots_.data();
 }
 
@@ -41,27 +43,6 @@ void BlockBinner::read_categories(std::size_t index, Range rows) {
     std::transform(ids, ids + rows.size(), &slots_[slot.offset],
                    [slot](CategoryId id) { return id == slot.category; });
   }
-}
-
-void BlockBinner::look_up(const TablePlan& table, std::size_t count) {
-  std::array<std::uint16_t, kPredictBlock> outcomes;
-  std::fill_n(outcomes.data(), count, 0);
-  for (std::size_t bit = 0; bit < table.conditions.size(); ++bit) {
-    const SlotTest test = table.conditions[bit];
-    const std::int8_t* slot = &slots_[test.offset];
-    const auto mask = static_cast<std::uint16_t>(1U << bit);
-    for (std::size_t row = 0; row < count; ++row) {
-      outcomes[row] |= slot[row] > test.threshold ? mask : std::uint16_t{0};
-    }
-  }
-  std::array<std::uint64_t, kPredictBlock> keys;
-  std::copy_n(outcomes.data(), count, keys.data());
-  for (const TablePlan::Member member : table.members) {
-    const CategoryId* ids = &ids_[member.plan * kPredictBlock];
-    for (std::size_t row = 0; row < count; ++row)
-      keys[row] = keys[row] * member.id_count + ids[row];
-  }
-  table.bins.fill(keys.data(), count, &slots_[table.offset]);
 }
 
 }  // namespace tabbyboost

@@ -20,7 +20,6 @@ class BlockBinner {
  private:
   void bin_numbers(const FeaturePlan& feature, Range rows);
   void read_categories(std::size_t index, Range rows);
-  void look_up(const TablePlan& table, std::size_t count);
 
   const Model& model_;
   const SlotPlan& plan_;

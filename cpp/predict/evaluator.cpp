@@ -80,9 +80,9 @@ void Evaluator::predict(const Table& table, const Query& query, double* result) 
     throw std::invalid_argument("the stages are not among the trees");
   }
   const auto predict_block = [&](Range rows, const std::int8_t* slots, BlockSpace& space) {
-    // With one output, the kernel adds to whole vectors of rows.
-    space.run_sums.assign(std::max(leaves_.width() * rows.size(), kPredictBlock), 0);
-    space.sums.assign(leaves_.width() * rows.size(), 0);
+    const std::size_t step = leaves_.width() == 1 ? kShuffledRows : kLoadedRows;
+    space.run_sums.assign(leaves_.width() * ceil_div(rows.size(), step) * step, 0);
+    space.sums.assign(space.run_sums.size(), 0);
     for (std::size_t stage = 0; stage < ends.size(); ++stage) {
       const Range added{stage == 0 ? trees.begin : ends[stage - 1], ends[stage]};
       kernels().apply_forest(forest(added, added.begin - trees.begin), slots, rows.size(),

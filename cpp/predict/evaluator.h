@@ -19,8 +19,8 @@ namespace tabbyboost {
 inline constexpr std::size_t kFewRows = 4;
 
 struct Query {
-  bool raw = false;         ///< Whether to stop short of the link.
-  std::size_t threads = 0;  ///< 0 lets the machine decide.
+  bool raw = false;                 ///< Whether to stop short of the link.
+  std::size_t threads = 0;          ///< 0 lets the machine decide.
   std::optional<Range> trees = {};  ///< All by default. The bias belongs to the first tree.
   /// If there are any, the result holds a whole prediction for the trees up to each of these.
   std::span<const std::size_t> stage_ends = {};

@@ -1,6 +1,7 @@
 #include "predict/leaf_layout.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "simd/kernels.h"
@@ -25,16 +26,22 @@ LeafLayout::LeafLayout(const Model& model) {
 }
 
 void LeafLayout::add_planes(const float* leaves, std::size_t count) {
-  const auto bits = [&](std::size_t leaf) { return std::bit_cast<std::uint32_t>(leaves[leaf]); };
-  for (std::size_t first = 0; first < count; first += kShuffleLeaves) {
-    planes_.resize(planes_.size() + sizeof(float) * kShuffleLeaves);
-    std::uint8_t* piece = &planes_[planes_.size() - sizeof(float) * kShuffleLeaves];
-    for (std::size_t lane = 0; lane < std::min(count, kShuffleLeaves); ++lane) {
-      const std::size_t leaf = first + lane;
-      const std::uint32_t change = bits(leaf) ^ (first > 0 ? bits(leaf - kShuffleLeaves) : 0);
-      for (std::size_t byte = 0; byte < sizeof(float); ++byte) {
-        piece[byte * kShuffleLeaves + lane] = static_cast<std::uint8_t>(change >> (8 * byte));
-      }
+  std::array<std::uint32_t, std::size_t{1} << kMaxShuffleDepth> bits;
+  const std::size_t piece_size = std::min(count, kShuffleLeaves);
+  const std::size_t flipped = count - piece_size;  // A piece's bits are those of failed tests.
+  for (std::size_t leaf = 0; leaf < count; ++leaf)
+    bits[leaf ^ flipped] = std::bit_cast<std::uint32_t>(leaves[leaf]);
+  for (std::size_t bit = kShuffleLeaves; bit < count; bit *= 2) {
+    for (std::size_t leaf = bit; leaf < count; leaf = (leaf + 1) | bit)
+      bits[leaf] ^= bits[leaf ^ bit];
+  }
+  const std::size_t first = planes_.size();
+  planes_.resize(first + sizeof(float) * std::max(count, kShuffleLeaves));
+  for (std::size_t leaf = 0; leaf < count; leaf += kShuffleLeaves) {
+    std::uint8_t* table = &planes_[first + leaf * sizeof(float)];
+    for (std::size_t byte = 0; byte < sizeof(float); ++byte, table += kShuffleLeaves) {
+      for (std::size_t lane = 0; lane < piece_size; ++lane)
+        table[lane] = static_cast<std::uint8_t>(bits[leaf + lane] >> 8 * byte);
     }
   }
 }

@@ -20,7 +20,9 @@ class LeafLayout {
   const float* leaves(const Model& model, std::size_t first) const {
     return (width_ == 1 ? model.leaf_values.data() : by_leaf_.data()) + first * width_;
   }
-  const std::uint8_t* planes(std::size_t tree) const { return planes_.data() + plane_places_[tree]; }
+  const std::uint8_t* planes(std::size_t tree) const {
+    return planes_.data() + plane_places_[tree];
+  }
 
  private:
   void add_planes(const float* leaves, std::size_t count);

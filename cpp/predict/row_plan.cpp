@@ -31,9 +31,9 @@ RowPlan::RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& le
     add_band(places, nth_block(band, kRowBand, model.depths.size()));
   }
   narrow_sources_.assign(sources_.begin(), sources_.end());
-  forest_ = {model.depths.size(), leaves.width(),          slot_number(slots.bytes),
-             sources_.size(),     band_depths_.data(),     sources_.data(),
-             narrow_sources_.data(), thresholds_.data(),   first_leaves_.data(),
+  forest_ = {model.depths.size(),    leaves.width(),      slot_number(slots.bytes),
+             sources_.size(),        band_depths_.data(), sources_.data(),
+             narrow_sources_.data(), thresholds_.data(),  first_leaves_.data(),
              leaves.leaves(model, 0)};
 }
 
@@ -65,8 +65,9 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
     const Feature& feature = model_.features[index];
     const Cell& cell = cells[index];
     if (!feature.is_categorical) {
-      numbers[index] = cell.kind == CellKind::kInteger ? integer_less_origin(cell.integer, 1, feature.origin)
-                                                       : cell.number - feature.origin;
+      numbers[index] = cell.kind == CellKind::kInteger
+                           ? integer_less_origin(cell.integer, 1, feature.origin)
+                           : cell.number - feature.origin;
       if (std::isnan(numbers[index]) && !feature.is_ignored) findings |= kRowHasMissingNumber;
       continue;
     }
@@ -75,32 +76,12 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
     } else if (cell.kind == CellKind::kInteger) {
       ids[index] = feature.levels.find(level_text(cell.integer));
     } else {
-      ids[index] = std::isnan(cell.number) ? kMissingCategory : feature.levels.find(level_text(cell.number));
+      ids[index] =
+          std::isnan(cell.number) ? kMissingCategory : feature.levels.find(level_text(cell.number));
     }
     if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
   }
   return findings;
-}
-
-void RowPlan::look_up_tables(Space& space) const {
-  std::int8_t* slots = space.slots.data();
-  const CategoryId* ids = space.ids.data();
-  std::uint64_t* key = scratch(space.keys, slots_.tables.size());
-  // All the keys come first, so that the tables' cache misses overlap.
-  for (const TablePlan& table : slots_.tables) {
-    std::uint64_t own = 0;
-    for (auto test = table.conditions.rbegin(); test != table.conditions.rend(); ++test) {
-      own = 2 * own + (slots[slot_number(test->offset)] > test->threshold ? 1 : 0);
-    }
-    for (const TablePlan::Member member : table.members) {
-      own = own * member.id_count + ids[member.feature];
-    }
-    table.bins.prefetch(*key++ = own);
-  }
-  key = space.keys.data();
-  for (const TablePlan& table : slots_.tables) {
-    table.bins.copy(*key++, slots + slot_number(table.offset));
-  }
 }
 
 int RowPlan::score(const Cell* cells, double* scores) const {
@@ -114,7 +95,8 @@ int RowPlan::score(const Cell* cells, double* scores) const {
       slots[slot_number(slot.offset)] = space.ids[feature.feature] == slot.category ? 1 : 0;
     }
   }
-  look_up_tables(space);
+  kernels().look_up_row(slots_.tables.data(), slots_.tables.size(), space.ids.data(),
+                        scratch(space.keys, slots_.tables.size()), slots);
   double* sums = scratch(space.sums, forest_.width);
   std::fill_n(sums, forest_.width, 0);
   kernels().apply_to_row(forest_, slots, scratch(space.values, forest_.tests),

@@ -23,7 +23,6 @@ class RowPlan {
   struct Space;
   void add_band(std::span<const TreePlace> places, Range trees);
   int read_cells(const Cell* cells, Space& space) const;
-  void look_up_tables(Space& space) const;
 
   const Model& model_;
   const SlotPlan& slots_;

@@ -21,6 +21,10 @@ SplitKey key_of(const Split& split) {
   return {!split.missing_goes_right, split.border, split.value};
 }
 
+SlotTest make_test(std::size_t offset, std::int8_t threshold) {
+  return {static_cast<std::uint32_t>(offset), threshold, {threshold, threshold, threshold}};
+}
+
 std::uint32_t add_slots(std::size_t& bytes, std::size_t count) {
   const std::size_t offset = bytes;
   bytes += count * kPredictBlock;
@@ -40,7 +44,7 @@ void plan_borders(FeatureTests& tests, FeaturePlan& plan, std::size_t& bytes) {
       const auto& [missing_goes_left, border, unused] = next->first;
       if (!borders.empty() && border < borders.back()) break;
       borders.push_back(border);
-      next->second = {offset, to_slot_value(borders.size())};
+      next->second = make_test(offset, to_slot_value(borders.size()));
       if (!missing_goes_left) missing_bin = static_cast<std::uint16_t>(borders.size() + 1);
     }
     plan.numeric.push_back({offset, {borders, missing_bin}});
@@ -49,7 +53,7 @@ void plan_borders(FeatureTests& tests, FeaturePlan& plan, std::size_t& bytes) {
 
 void plan_one_hot(FeatureTests& tests, FeaturePlan& plan, std::size_t& bytes) {
   for (auto& [key, test] : tests) {
-    test = {add_slots(bytes, 1), 0};
+    test = make_test(add_slots(bytes, 1), 0);
     plan.one_hot.push_back({test.offset, std::get<2>(key)});
   }
 }
@@ -83,15 +87,32 @@ SlotPlan::SlotPlan(const Model& model) {
   const auto test_of = [&](const Split& split) {
     if (split.kind != SplitKind::kStatistic) return used.at(split.source).at(key_of(split));
     const std::size_t offset = tables[split.source].offset + split.statistic * kPredictBlock;
-    return SlotTest{static_cast<std::uint32_t>(offset), to_slot_value(split.value)};
+    return make_test(offset, to_slot_value(split.value));
   };
+  std::size_t bucket_count = 0;
   for (const CategoryTable& table : model.tables) {
-    const auto space = key_space(model.features, table.features, table.conditions.size());
-    TablePlan& plan = tables.emplace_back(TablePlan{{}, {}, add_slots(bytes, table.statistics.size()), {table, space.value_or(0)}});
-    for (const Split& condition : table.conditions) plan.conditions.push_back(test_of(condition));
+    for (const Split& condition : table.conditions) conditions_.push_back(test_of(condition));
     for (const FeatureIndex feature : table.features) {
-      plan.members.push_back({feature, plan_of[feature], model.features[feature].levels.id_count()});
+      members_.push_back({feature, plan_of[feature], model.features[feature].levels.id_count()});
     }
+    const auto space = key_space(model.features, table.features, table.conditions.size());
+    bucket_count += lookups_.emplace_back(table, space.value_or(0)).bucket_count();
+  }
+  buckets_.resize(bucket_count);
+  KeyTable next = {};
+  next.conditions = conditions_.data();
+  next.members = members_.data();
+  KeyBucket* buckets = buckets_.data();
+  for (std::size_t index = 0; index < model.tables.size(); ++index) {
+    const CategoryTable& table = model.tables[index];
+    next.condition_count = static_cast<std::uint32_t>(table.conditions.size());
+    next.member_count = static_cast<std::uint32_t>(table.features.size());
+    next.offset = add_slots(bytes, table.statistics.size());
+    std::fill_n(buckets, lookups_[index].bucket_count(), KeyBucket{});
+    lookups_[index].build(buckets, tables.emplace_back(next));
+    buckets += lookups_[index].bucket_count();
+    next.conditions += next.condition_count;
+    next.members += next.member_count;
   }
   for (const Split& split : model.splits) tests.push_back(test_of(split));
 }

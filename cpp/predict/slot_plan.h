@@ -12,11 +12,14 @@
 #include "model/model.h"
 #include "predict/bin_lookup.h"
 #include "simd/kernels.h"
+#include "support/buffer.h"
 
 namespace tabbyboost {
 
 /// The position among the slots of the one at this offset in a block.
-constexpr std::uint32_t slot_number(std::size_t offset) { return static_cast<std::uint32_t>(offset / kPredictBlock); }
+constexpr std::uint32_t slot_number(std::size_t offset) {
+  return static_cast<std::uint32_t>(offset / kPredictBlock);
+}
 
 struct NumericSlot {
   std::uint32_t offset = 0;
@@ -35,26 +38,22 @@ struct FeaturePlan {
   std::vector<OneHotSlot> one_hot;
 };
 
-struct TablePlan {
-  struct Member {
-    FeatureIndex feature;
-    std::uint32_t plan;  ///< Position in `SlotPlan::categorical`.
-    std::uint64_t id_count;
-  };
-  std::vector<SlotTest> conditions;
-  std::vector<Member> members;
-  std::uint32_t offset = 0;  ///< Of the first statistic's slot; the others follow.
-  BinLookup bins;
-};
-
 struct SlotPlan {
   explicit SlotPlan(const Model& model);
+  SlotPlan(const SlotPlan&) = delete;
 
   std::vector<FeaturePlan> numeric;
   std::vector<FeaturePlan> categorical;
-  std::vector<TablePlan> tables;
+  std::vector<KeyTable> tables;
   std::vector<SlotTest> tests;  ///< One for each of the model's splits.
   std::size_t bytes = 0;
+
+ private:
+  // What the tables view. Their buckets are one array, which can then have huge pages.
+  std::vector<SlotTest> conditions_;
+  std::vector<KeyMember> members_;
+  std::vector<BinLookup> lookups_;
+  Buffer<KeyBucket> buckets_;
 };
 
 }  // namespace tabbyboost

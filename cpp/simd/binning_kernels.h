@@ -6,20 +6,6 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Compares `kBatch` values with every border.
-template <std::size_t kBatch>
-inline void count_borders_below(const double* values, const double* borders,
-                                std::size_t border_count, std::int64_t* below) {
-  constexpr std::size_t kLanes = kVectorBytes / sizeof(double);
-  Vector<std::int64_t> counts[kBatch / kLanes] = {};
-  for (std::size_t border = 0; border < border_count; ++border) {
-    for (std::size_t part = 0; part < kBatch / kLanes; ++part) {
-      counts[part] -= load<Vector<double>>(values + part * kLanes) > borders[border];
-    }
-  }
-  __builtin_memcpy(below, counts, sizeof counts);
-}
-
 /// Searches the rounded borders, first for a run and then within it. Rounding keeps the order, so
 /// that falls short only where the value and a border round to the same float.
 inline std::size_t search_borders(double value, const BorderTable& table) {
@@ -40,34 +26,62 @@ inline std::size_t bisect_borders(double value, const BorderTable& table) {
 
 /// A value's bin is one more than the number of borders below it; NaN gets `missing_bin`.
 inline std::uint16_t find_bin(double value, const BorderTable& table) {
-  const std::size_t below = table.rounded != nullptr ? search_borders(value, table) : bisect_borders(value, table);
+  const std::size_t below =
+      table.rounded == nullptr ? bisect_borders(value, table) : search_borders(value, table);
   return __builtin_isnan(value) ? table.missing_bin : static_cast<std::uint16_t>(below + 1);
 }
 
-inline void find_bins(const double* __restrict values, std::size_t count,
-                      const BorderTable& shared_table, std::uint16_t* __restrict bins) {
-  constexpr std::size_t kBatch = 16;
-  const BorderTable table = shared_table;
-  std::size_t row = 0;
-  for (; table.count <= kVectorBytes / 4 && row + kBatch <= count; row += kBatch) {
-    std::int64_t below[kBatch];
-    count_borders_below<kBatch>(values + row, table.borders, table.count, below);
-    for (std::size_t i = 0; i < kBatch; ++i) bins[row + i] = static_cast<std::uint16_t>(below[i] + 1);
+/// Counts the `pivots` below each of `kBatch` values, with a value in each lane.
+template <std::size_t kBatch, class Number, class Count>
+inline void count_pivots_below(const Number* values, const Number* pivots, std::size_t pivot_count,
+                               Count* below) {
+  constexpr std::size_t kLanes = kVectorBytes / sizeof(Number);
+  Vector<Count> counts[kBatch / kLanes] = {};
+  for (std::size_t pivot = 0; pivot < pivot_count; ++pivot) {
+    for (std::size_t part = 0; part < kBatch / kLanes; ++part) {
+      counts[part] -= load<Vector<Number>>(values + part * kLanes) > pivots[pivot];
+    }
   }
-  for (; table.rounded != nullptr && row < count; ++row) {
-    bins[row] = static_cast<std::uint16_t>(search_borders(values[row], table) + 1);
-  }
-  for (; row < count; ++row) bins[row] = static_cast<std::uint16_t>(bisect_borders(values[row], table) + 1);
-  // Gaps come at random, so a branch for them would often be mispredicted.
-  for (row = 0; row < count; ++row) bins[row] = __builtin_isnan(values[row]) ? table.missing_bin : bins[row];
+  for (std::size_t part = 0; part < kBatch / kLanes; ++part)
+    store(below + part * kLanes, counts[part]);
 }
 
-/// Puts the first `bytes` bytes of each row's word into as many slots of a block.
-inline void spread_bytes(const std::uint32_t* __restrict words, std::size_t count, std::size_t bytes,
-                         std::int8_t* __restrict slots) {
-  for (std::size_t byte = 0; byte < bytes; ++byte, slots += kPredictBlock) {
-    for (std::size_t row = 0; row < count; ++row) slots[row] = static_cast<std::int8_t>(words[row] >> 8 * byte);
+/// The same for many values, with each step of the search done for a batch of them.
+inline void find_bins(const double* __restrict values, std::size_t count,
+                      const BorderTable& shared_table, std::uint16_t* __restrict bins) {
+  constexpr std::size_t kBatch = kVectorBytes;
+  const BorderTable table = shared_table;
+  std::size_t row = 0;
+  for (; table.rounded != nullptr && row + kBatch <= count; row += kBatch) {
+    const double* batch = values + row;
+    std::uint16_t* own = bins + row;
+    if (table.count <= kVectorBytes / 4) {
+      std::int64_t below[kBatch];
+      count_pivots_below<kBatch>(batch, table.borders, table.count, below);
+      for (std::size_t i = 0; i < kBatch; ++i) own[i] = static_cast<std::uint16_t>(below[i]);
+      continue;
+    }
+    float rounded[kBatch];
+    std::int32_t runs[kBatch];
+    for (std::size_t i = 0; i < kBatch; ++i) rounded[i] = static_cast<float>(batch[i]);
+    count_pivots_below<kBatch>(rounded, table.rounded, table.count / kBorderRun, runs);
+    int short_counts = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kBatch; ++i) {
+      std::size_t below = kBorderRun * static_cast<std::uint32_t>(runs[i]);
+      below += count_below_in_16(table.rounded + kBorderRun + below, rounded[i]);
+      own[i] = static_cast<std::uint16_t>(below);
+      short_counts += batch[i] > table.borders[below];
+    }
+    for (std::size_t i = 0; short_counts > 0 && i < kBatch; ++i) {
+      while (batch[i] > table.borders[own[i]]) ++own[i];
+    }
   }
+  for (std::size_t i = 0; i < row; ++i) {
+    bins[i] =
+        __builtin_isnan(values[i]) ? table.missing_bin : static_cast<std::uint16_t>(bins[i] + 1);
+  }
+  for (; row < count; ++row) bins[row] = find_bin(values[row], table);
 }
 
 inline void bin_statistics(const CategorySum* sums, std::size_t count,

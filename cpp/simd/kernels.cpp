@@ -5,6 +5,7 @@
 #include "simd/forest_kernels.h"
 #include "simd/histogram_kernels.h"
 #include "simd/leaf_kernels.h"
+#include "simd/lookup_kernels.h"
 #include "simd/math_kernels.h"
 #include "simd/partition_kernels.h"
 #include "simd/row_kernels.h"
@@ -18,7 +19,6 @@ extern const Kernels kKernels = {
     .exponentiate = exponentiate,
     .take_logarithms = take_logarithms,
     .find_bins = find_bins,
-    .spread_bytes = spread_bytes,
     .bin_statistics = bin_statistics,
     .look_up_bins = look_up_bins,
     .sum_magnitudes = sum_magnitudes,
@@ -40,6 +40,8 @@ extern const Kernels kKernels = {
     .add_leaf_values = add_leaf_values,
     .find_leaves = find_leaves,
     .apply_forest = apply_forest,
+    .look_up_table = look_up_table,
+    .look_up_row = look_up_row,
     .bin_row = bin_row,
     .apply_to_row = apply_to_row,
 };

@@ -14,7 +14,7 @@ namespace tabbyboost {
 /// Histograms are built for this many columns at once, and scanned with one column in each lane.
 inline constexpr std::size_t kGroupWidth = 8;
 /// Rows that the evaluator takes through all the trees at once.
-inline constexpr std::size_t kPredictBlock = 256;
+inline constexpr std::size_t kPredictBlock = 512;
 
 using LeafIndex = std::uint16_t;
 
@@ -127,12 +127,57 @@ struct BorderTable {
 struct SlotTest {
   std::uint32_t offset;
   std::int8_t threshold;
+  std::int8_t copies[3];  ///< Of the threshold, since a word is quicker to broadcast than a byte.
+};
+
+inline constexpr std::size_t kBucketEntries = 8;
+
+struct alignas(64) KeyBucket {
+  std::uint64_t entries[kBucketEntries];
+};
+
+struct SpilledKey {
+  std::uint64_t hash;
+  std::uint64_t payload;
+};
+
+/// A statistic's slot value is `(word >> shift & mask) ^ unseen`.
+struct BinField {
+  std::uint8_t shift;
+  std::uint8_t mask;
+  std::uint8_t unseen;
+};
+
+struct KeyMember {
+  std::uint32_t feature;
+  std::uint32_t plan;  ///< Its position among the categorical features that the model uses.
+  std::uint64_t id_count;
+};
+
+/// A category table, as predict/bin_lookup.h lays it out.
+struct KeyTable {
+  const SlotTest* conditions;
+  const KeyMember* members;
+  std::uint32_t condition_count;
+  std::uint32_t member_count;
+  std::uint32_t offset;  ///< Of the first statistic's slot; the others follow.
+  std::uint32_t statistics;
+  const std::uint8_t* values;  ///< Rows of slot values; null if payloads hold the bins.
+  const KeyBucket* buckets;    ///< Null if the rows are by key.
+  std::uint64_t multiplier;
+  const BinField* fields;
+  std::uint64_t bucket_count;
+  std::uint64_t payload_mask;
+  const SpilledKey* spilled;  ///< At least one, by hash.
+  std::size_t spilled_count;
+  std::uint8_t tag_shift;
+  bool has_narrow_keys;
 };
 
 struct Forest {
   std::size_t trees;
   std::size_t trees_before;  ///< Those that the sums already hold.
-  std::size_t width;  ///< 1, or the outputs padded to a multiple of 4.
+  std::size_t width;         ///< 1, or the outputs padded to a multiple of 4.
   const std::uint8_t* depths;
   const SlotTest* tests;
   const float* leaves;         ///< By tree, then leaf, then output.
@@ -168,6 +213,9 @@ struct RowForest {
 inline constexpr std::size_t kMaxShuffleDepth = 7;
 /// Leaves that one shuffle can reach.
 inline constexpr std::size_t kShuffleLeaves = 16;
+/// The kernels add to the sums of up to this many rows at once, with one output and with several.
+inline constexpr std::size_t kShuffledRows = 128;
+inline constexpr std::size_t kLoadedRows = 8;
 /// Leaves are added in float32 over runs of this many trees, and the runs in float64.
 inline constexpr std::size_t kTreesPerRun = 32;
 
@@ -182,8 +230,6 @@ struct Kernels {
   // binning_kernels.h
   void (*find_bins)(const double* values, std::size_t count, const BorderTable& table,
                     std::uint16_t* bins);
-  void (*spread_bytes)(const std::uint32_t* words, std::size_t count, std::size_t bytes,
-                       std::int8_t* slots);
   void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,
                          std::uint8_t* bins);
   void (*look_up_bins)(const std::uint32_t* ids, std::size_t count, const std::uint8_t* by_id,
@@ -235,8 +281,15 @@ struct Kernels {
   void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
                        float* run_sums, double* sums);
 
+  // lookup_kernels.h
+  void (*look_up_table)(const KeyTable& table, const std::uint32_t* ids, std::size_t count,
+                        std::int8_t* slots);
+  void (*look_up_row)(const KeyTable* tables, std::size_t count, const std::uint32_t* ids,
+                      std::uint64_t* keys, std::int8_t* slots);
+
   // row_kernels.h
-  void (*bin_row)(const RowSlot* numeric, std::size_t count, const double* numbers, std::int8_t* slots);
+  void (*bin_row)(const RowSlot* numeric, std::size_t count, const double* numbers,
+                  std::int8_t* slots);
   void (*apply_to_row)(const RowForest& forest, const std::int8_t* slots, std::int8_t* values,
                        std::uint32_t* leaves, double* sums);
 };

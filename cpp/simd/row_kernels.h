@@ -11,7 +11,8 @@ namespace tabbyboost::TABBYBOOST_ISA {
 inline void bin_row(const RowSlot* numeric, std::size_t count, const double* numbers,
                     std::int8_t* slots) {
   for (const RowSlot* slot = numeric; slot != numeric + count; ++slot) {
-    slots[slot->slot] = static_cast<std::int8_t>(find_bin(numbers[slot->feature], slot->table) ^ 0x80);
+    slots[slot->slot] =
+        static_cast<std::int8_t>(find_bin(numbers[slot->feature], slot->table) ^ 0x80);
   }
 }
 
@@ -66,7 +67,8 @@ inline void find_band_leaves(const std::int8_t* values, const std::int8_t* thres
       }
       store(bits + tree, index);
     }
-    for (std::size_t tree = 0; tree < kRowBand; ++tree) leaves[tree] += std::uint32_t{bits[tree]} << low;
+    for (std::size_t tree = 0; tree < kRowBand; ++tree)
+      leaves[tree] += std::uint32_t{bits[tree]} << low;
   }
 }
 

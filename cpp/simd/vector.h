@@ -53,6 +53,16 @@ inline To bits_as(From value) {
   return __builtin_bit_cast(To, value);
 }
 
+/// Makes the compiler have a vector in a register at this point. That keeps it from reordering a
+/// long chain of operations in a way that runs out of registers.
+template <class Value>
+inline Value pinned(Value value) {
+#if defined(__x86_64__)
+  __asm__ volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
 template <class Value>
 inline Value least(Value a, Value b) {
   return a < b ? a : b;
@@ -152,11 +162,15 @@ inline Bytes narrow_to_bytes(Vector<std::int32_t> a, Vector<std::int32_t> b, Vec
 /// How many of 16 ascending numbers are below `value`.
 inline std::size_t count_below_in_16(const float* numbers, float value) {
 #if defined(__AVX512BW__)
-  const unsigned below = _mm512_cmp_ps_mask(load<__m512>(numbers), _mm512_set1_ps(value), _CMP_LT_OQ);
+  const unsigned below =
+      _mm512_cmp_ps_mask(load<__m512>(numbers), _mm512_set1_ps(value), _CMP_LT_OQ);
   return static_cast<std::size_t>(__builtin_popcount(below));
 #elif defined(__AVX2__)
-  const auto half = [&](std::size_t first) { return bits_as<__m256i>(load<Floats>(numbers + first) < value); };
-  const auto below = static_cast<unsigned>(_mm256_movemask_epi8(_mm256_packs_epi32(half(0), half(8))));
+  const auto half = [&](std::size_t first) {
+    return bits_as<__m256i>(load<Floats>(numbers + first) < value);
+  };
+  const auto below =
+      static_cast<unsigned>(_mm256_movemask_epi8(_mm256_packs_epi32(half(0), half(8))));
   return static_cast<std::size_t>(__builtin_popcount(below)) / 2;
 #else
   const auto part = [&](std::size_t first) { return load<Floats>(numbers + first) < value; };
@@ -167,6 +181,17 @@ inline std::size_t count_below_in_16(const float* numbers, float value) {
   return static_cast<std::size_t>(-(sums[0] + sums[1] + sums[2] + sums[3]));
 #endif
 #endif
+}
+
+template <class Words>
+inline std::uint64_t or_of_lanes(Words words) {
+  using Pair = Vector<std::uint64_t, 16>;
+  Pair pair = {words[0], words[1]};
+#ifdef __AVX2__
+  pair = bits_as<Pair>(_mm256_castsi256_si128(bits_as<__m256i>(words))) |
+         bits_as<Pair>(_mm256_extracti128_si256(bits_as<__m256i>(words), 1));
+#endif
+  return (pair | Pair{pair[1], pair[0]})[0];
 }
 
 /// Two adjacent floats, as doubles.

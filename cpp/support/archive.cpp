@@ -1,6 +1,8 @@
 #include "support/archive.h"
 
 #include <cstring>
+#include <functional>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -31,8 +33,14 @@ void Writer::varint(std::uint64_t number) {
 
 void Writer::ascending(const std::vector<std::uint64_t>& keys) {
   varint(keys.size());
-  std::uint64_t previous = 0;
-  for (const std::uint64_t key : keys) varint(key - std::exchange(previous, key));
+  std::vector<std::uint64_t> steps(keys.size());
+  std::adjacent_difference(keys.begin(), keys.end(), steps.begin());
+  const std::uint64_t all_bits =
+      std::reduce(steps.begin(), steps.end(), std::uint64_t{1}, std::bit_or{});
+  const auto width = static_cast<std::uint8_t>((std::bit_width(all_bits) + 7) / 8);
+  write(width);
+  for (const std::uint64_t& step : steps)
+    bytes_.append(reinterpret_cast<const char*>(&step), width);
 }
 
 std::string Writer::finish() && {
@@ -96,9 +104,20 @@ std::size_t Reader::count(std::size_t element_bytes) {
 }
 
 void Reader::ascending(std::vector<std::uint64_t>& keys) {
-  keys.resize(count(1));
+  const std::size_t size = count(1);
+  std::uint8_t width = 0;
+  read(width);
+  if (width < 1 || width > 8) fail();
+  // Each step is read as eight bytes, which the fields and the checksum that follow make safe.
+  if (size * width + 4 > rest_.size()) fail();
+  const char* step = take(size * width).data();
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * width);
+  keys.resize(size);
   std::uint64_t previous = 0;
-  for (std::uint64_t& key : keys) key = previous += varint();
+  for (std::uint64_t& key : keys) {
+    key = previous += load_word<std::uint64_t>(step) & mask;
+    step += width;
+  }
 }
 
 }  // namespace tabbyboost

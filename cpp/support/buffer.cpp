@@ -21,7 +21,9 @@ void require_memory([[maybe_unused]] double bytes, [[maybe_unused]] const char* 
 #ifdef __linux__
   const auto installed = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (installed <= 0 || bytes <= installed) return;
-  const auto gigabytes = [](double size) { return std::to_string(std::llround(size / 1e9)) + " GB"; };
+  const auto gigabytes = [](double size) {
+    return std::to_string(std::llround(size / 1e9)) + " GB";
+  };
   throw std::invalid_argument(std::string(purpose) + " would take " + gigabytes(bytes) +
                               ", and this machine has " + gigabytes(installed));
 #endif

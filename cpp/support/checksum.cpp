@@ -2,12 +2,11 @@
 
 #include <array>
 #include <cstddef>
-#include <cstring>
 
 namespace tabbyboost {
 namespace {
 
-constexpr std::size_t kStep = sizeof(std::uint64_t);
+constexpr std::size_t kStep = 16;
 
 /// Entry [n][b] is the remainder of byte b followed by n zero bytes.
 constexpr auto kRemainders = [] {
@@ -27,13 +26,13 @@ constexpr auto kRemainders = [] {
 std::uint32_t crc32(std::string_view bytes) {
   std::uint32_t remainder = 0xffffffff;
   for (; bytes.size() >= kStep; bytes.remove_prefix(kStep)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data(), kStep);  // NOLINT(bugprone-suspicious-stringview-data-usage)
-    word ^= remainder;
-    remainder = 0;
-    for (std::size_t i = 0; i < kStep; ++i) {
-      remainder ^= kRemainders[kStep - 1 - i][(word >> (8 * i)) & 0xff];
+    // Only the first four bytes wait for the step before.
+    std::uint32_t next = 0;
+    for (std::size_t i = kStep; i-- > 0;) {
+      const std::uint32_t carried = i < 4 ? remainder >> 8 * i : 0;
+      next ^= kRemainders[kStep - 1 - i][(static_cast<std::uint8_t>(bytes[i]) ^ carried) & 0xff];
     }
+    remainder = next;
   }
   for (const char byte : bytes) {
     remainder =

@@ -122,7 +122,8 @@ void TrackSet::start(std::vector<ScoreTrack> tracks) {
     const std::size_t count = ceil_div(tracks_[track].rows(), tracks_[track].chunk_rows_);
     for (std::size_t index = 0; index < count; ++index) chunks_.push_back({track, index});
   }
-  for_each_chunk([](ScoreTrack& track, std::size_t chunk, std::size_t) { track.start_chunk(chunk); });
+  for_each_chunk(
+      [](ScoreTrack& track, std::size_t chunk, std::size_t) { track.start_chunk(chunk); });
 }
 
 void TrackSet::add_tree(std::size_t leaf_count, const LeafOptions& options) {

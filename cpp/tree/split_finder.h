@@ -16,9 +16,9 @@ namespace tabbyboost {
 struct SearchColumn {
   BinView bins = {};
   std::size_t bin_count = 0;
-  Range thresholds;            ///< The bins b for which "up to b" is a candidate.
+  Range thresholds;               ///< The bins b for which "up to b" is a candidate.
   Range present_thresholds = {};  ///< The same, with bin 0 among the large values.
-  bool is_one_hot = false;     ///< Then the candidates are "b alone".
+  bool is_one_hot = false;        ///< Then the candidates are "b alone".
 };
 
 /// A column's best split.

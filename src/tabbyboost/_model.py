@@ -185,7 +185,7 @@ class Model:
         CatBoostError
             If the content is damaged, or is not a model.
         """
-        file = bytes(memoryview(content))
+        file = content if isinstance(content, bytes) else bytes(memoryview(content))
         try:
             return cls(_core.Evaluator(file))
         except (

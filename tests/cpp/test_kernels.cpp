@@ -35,7 +35,8 @@ void bins_count_the_borders_below() {
     for (std::size_t half = 0; half < 2 * count + 20; ++half)
       values.push_back(static_cast<double>(half) / 2 - 1);
     std::vector<std::uint16_t> bins(values.size());
-    kernels().find_bins(values.data(), values.size(), BorderSearch(borders, 7).table(), bins.data());
+    kernels().find_bins(values.data(), values.size(), BorderSearch(borders, 7).table(),
+                        bins.data());
     CHECK(bins[0] == 7);
     for (std::size_t i = 1; i < values.size(); ++i) {
       CHECK(bins[i] == 1 + std::ranges::lower_bound(borders, values[i]) - borders.begin());

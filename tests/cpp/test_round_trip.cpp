@@ -52,8 +52,9 @@ void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered) {
   options.max_ctr_complexity = 4;
   options.thread_count = 3;
   Team team;
-  const TrainResult result = train({team, training.table, {}, features, {.border_count = 200}},
-                                   {training.labelled(), {held_out.labelled()}, 0, {named_metric("RMSE")}}, options, {});
+  const TrainResult result =
+      train({team, training.table, {}, features, {.border_count = 200}},
+            {training.labelled(), {held_out.labelled()}, 0, {named_metric("RMSE")}}, options, {});
 
   std::vector<double> predicted(held_out.table.rows);
   Evaluator(deserialize(serialize(result.model)))
