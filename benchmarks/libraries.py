@@ -22,7 +22,9 @@ class Contender:
     predict_arguments: Parameters
 
 
-def _missing_as_level(table: Table) -> Table:
+def missing_as_level(table: Table, *, rename: bool = True) -> Table:
+    """Give the table in a form that all the peers take."""
+
     def convert(features: Features) -> Features:
         if not isinstance(features, pd.DataFrame):
             return features
@@ -30,6 +32,8 @@ def _missing_as_level(table: Table) -> Table:
         for name in table.categorical:
             column = features[name].cat.rename_categories(str)
             features[name] = column.cat.add_categories("<missing>").fillna("<missing>")
+        if not rename:
+            return features
         # LightGBM and XGBoost refuse some characters in column names.
         return features.set_axis([f"f{index}" for index in range(features.shape[1])], axis=1)
 
@@ -57,7 +61,7 @@ def _tabbyboost(table: Table, parameters: Parameters, threads: int) -> Contender
 def _catboost(table: Table, parameters: Parameters, threads: int) -> Contender:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
-    table = _missing_as_level(table)
+    table = missing_as_level(table)
     kind = CatBoostRegressor if table.task == "regression" else CatBoostClassifier
     estimator = kind(**parameters, thread_count=threads, verbose=False, allow_writing_files=False)
     return Contender(
@@ -72,7 +76,7 @@ def _lightgbm(table: Table, parameters: Parameters, threads: int) -> Contender:
     if "depth" in parameters:
         own["num_leaves"] = 2 ** parameters["depth"]
     kind = LGBMRegressor if table.task == "regression" else LGBMClassifier
-    return Contender(kind(**own, n_jobs=threads, verbose=-1), _missing_as_level(table), {}, {})
+    return Contender(kind(**own, n_jobs=threads, verbose=-1), missing_as_level(table), {}, {})
 
 
 def _xgboost(table: Table, parameters: Parameters, threads: int) -> Contender:
@@ -80,7 +84,7 @@ def _xgboost(table: Table, parameters: Parameters, threads: int) -> Contender:
 
     kind = XGBRegressor if table.task == "regression" else XGBClassifier
     estimator = kind(**_sklearn_names(parameters), n_jobs=threads, enable_categorical=True)
-    return Contender(estimator, _missing_as_level(table), {}, {})
+    return Contender(estimator, missing_as_level(table), {}, {})
 
 
 LIBRARIES: dict[str, Callable[[Table, Parameters, int], Contender]] = {

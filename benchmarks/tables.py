@@ -52,13 +52,14 @@ def load(name: str, folder: Path | None, inner_split: int | None = None) -> Tabl
     if folder is None:
         raise ValueError(f"{name!r} describes no generated table, and there is no --data folder")
     frame = pd.read_parquet(folder / f"{name}.parquet")
-    task = read_index(folder)[name]["task"]
+    task = json.loads((folder / "index.json").read_text(encoding="utf-8"))[name]["task"]
     is_test = frame.pop("is_test").to_numpy()
     if inner_split is not None:
         frame = frame[~is_test]
-        is_test = np.random.default_rng(inner_split).random(len(frame)) < 0.2
+        units = pd.factorize(frame["group"])[0] if task == "ranking" else np.arange(len(frame))
+        is_test = np.random.default_rng(inner_split).random(len(frame))[units] < 0.2
     target = frame.pop("target").to_numpy()
-    if task != "regression":
+    if task in ("binary", "multiclass"):
         target = np.unique(target, return_inverse=True)[1]
     return Table(task, frame[~is_test], target[~is_test], frame[is_test], target[is_test])
 

@@ -11,8 +11,10 @@ from tables import TASKS, estimator, loss, mixed_table, raw
 from tabbyboost import CatBoostClassifier, CatBoostRegressor
 
 both_modes = pytest.mark.parametrize("mode", ["Plain", "Ordered"])
+may_be_constant = pytest.mark.filterwarnings("ignore:the model is a constant")
 
 
+@may_be_constant
 @both_modes
 @pytest.mark.parametrize("repeats", [1, 2])
 def test_ids_with_random_labels_give_chance_level_loss(mode, repeats):
@@ -126,6 +128,7 @@ def test_a_huge_outlier_does_not_hide_the_rest():
     assert np.mean(np.abs(model.predict(X[1:]) - y[1:])) < 0.05
 
 
+@may_be_constant
 def test_constant_data_gives_a_constant_model():
     assert CatBoostRegressor(5).fit([[1, "a"]], [3.25]).predict([[9, "b"]]) == 3.25
     assert CatBoostRegressor(5).fit([[1], [2]], [0.1, 0.1]).predict([[2]]) == 0.1
@@ -155,6 +158,7 @@ PARAMETERS = st.fixed_dictionaries(
 
 
 @given(st.data(), st.sampled_from(TASKS), st.integers(3, 40), PARAMETERS)
+@may_be_constant
 def test_any_small_table_trains_to_finite_scores(data, task, rows, parameters):
     def column(values):
         return data.draw(st.lists(values, min_size=rows, max_size=rows))

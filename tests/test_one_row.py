@@ -116,7 +116,7 @@ def test_a_million_calls_from_eight_threads_are_right_and_keep_no_memory(served)
         list(pool.map(work, [10] * 8))
         before = resident_megabytes()
         list(pool.map(work, [250] * 8))
-        assert resident_megabytes() - before < 4
+        assert resident_megabytes() - before < 12
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

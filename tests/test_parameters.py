@@ -65,8 +65,8 @@ def test_the_schema_agrees_with_validation(kind):
             except (TypeError, ValueError) as error:
                 assert name in str(error)  # noqa: PT017
                 assert not validator.is_valid({name: value}), (name, value)
-            else:
-                assert validator.is_valid({name: value}), (name, value)
+            else:  # Which losses there are depends on the estimator, and is checked later.
+                assert name == "loss_function" or validator.is_valid({name: value}), (name, value)
 
 
 CHANGES = {
@@ -84,6 +84,8 @@ CHANGES = {
     "bootstrap_type": "Bernoulli",
     "subsample": 0.4,
     "rsm": 0.5,
+    "posterior_sampling": True,
+    "interaction_constraints": [["size", "age"]],
     "leaf_estimation_iterations": 3,
     "min_data_in_leaf": 40,
     "nan_mode": "Max",

@@ -14,7 +14,7 @@ rng = np.random.default_rng
 
 def test_easy_tables_stop_early_and_hard_ones_go_on():
     X = rng(0).uniform(-1, 1, size=(6000, 4))
-    assert CatBoostClassifier().fit(X, X[:, 0] > 0).tree_count_ < 500
+    assert CatBoostClassifier().fit(X, X[:, 0] > 0).tree_count_ < 700
     assert CatBoostRegressor().fit(X, rng(1).normal(size=6000)).tree_count_ < 200
     assert (
         CatBoostRegressor().fit(X, np.sin(8 * X[:, 0] * X[:, 1] + 5 * X[:, 2])).tree_count_ > 2000

@@ -42,13 +42,29 @@ inline std::shared_ptr<const py::object> share(py::object object) {
           }};
 }
 
-/// A table, its targets, its weights and its baseline.
-using PythonData =
-    std::tuple<const Table*, ContiguousArray<double>, OptionalNumbers, OptionalNumbers>;
+/// A table, its targets by row, its weights, its baseline and its groups.
+using PythonData = std::tuple<const Table*, ContiguousArray<double>, OptionalNumbers,
+                              OptionalNumbers, std::optional<ContiguousArray<GroupId>>>;
 
 inline LabelledTable view_of(const PythonData& data) {
-  const auto& [table, targets, weights, baseline] = data;
-  return {table, {span_of(targets), span_of(weights), span_of(baseline)}};
+  const auto& [table, targets, weights, baseline, groups] = data;
+  return {table,
+          {span_of(targets), span_of(weights), span_of(baseline),
+           groups ? span_of(*groups) : std::span<const GroupId>{},
+           static_cast<std::size_t>(targets.ndim() == 2 ? targets.shape(1) : 1)}};
+}
+
+/// A copy with a row for each of the `rows`.
+inline py::array_t<double> array_of(Planes<const double> planes, std::size_t rows,
+                                    std::size_t count) {
+  py::array_t<double, py::array::f_style> array({rows, count});
+  for (std::size_t plane = 0; plane < count; ++plane)
+    std::copy_n(planes[plane], rows, array.mutable_data() + plane * rows);
+  return array;
+}
+
+inline py::array_t<double> targets_of(Labels rows) {
+  return array_of({rows.targets.data(), rows.target_stride}, rows.size(), rows.target_count);
 }
 
 /// A name, or a function and whether its higher values are better.

@@ -1,4 +1,5 @@
 #include "bindings/bindings.h"
+#include "categorical/permutation.h"
 #include "predict/evaluator.h"
 
 namespace tabbyboost {
@@ -8,19 +9,18 @@ namespace {
 double call_metric(const py::object& function, Task task, Labels labels,
                    Planes<const double> scores) {
   const std::size_t width = prediction_width(task.link, task.outputs);
-  py::array_t<double> raw({labels.size(), task.outputs});
   py::array_t<double> predictions({labels.size(), width});
   py::array_t<double> weights(static_cast<py::ssize_t>(labels.size()));
   for (std::size_t row = 0; row < labels.size(); ++row) {
     double* own = predictions.mutable_data() + row * width;
     for (std::size_t output = 0; output < task.outputs; ++output) {
-      raw.mutable_data()[row * task.outputs + output] = own[output] = scores[output][row];
+      own[output] = scores[output][row];
     }
     apply_link(task.link, task.outputs, own);
     weights.mutable_data()[row] = labels.weight(row);
   }
-  const py::array_t<double> targets(std::ssize(labels.targets), labels.targets.data());
-  return function(targets, labels.weights ? py::object(weights) : py::none(), raw, predictions)
+  return function(targets_of(labels), labels.weights ? py::object(weights) : py::none(),
+                  array_of(scores, labels.size(), task.outputs), predictions)
       .cast<double>();
 }
 
@@ -30,17 +30,22 @@ std::vector<std::vector<double>> measure_stages(const Evaluator& model, const Py
                                                 const ContiguousArray<double>& raw) {
   const Task task{model.model().link, model.model().outputs()};
   GivenLabels given = view_of(data).labels;
-  const PresentRows rows(given.targets.size(), given.weights);
-  const std::size_t cells = given.targets.size() * task.outputs;
-  std::vector<std::vector<double>> values;
+  const std::size_t row_count = view_of(data).table->rows;
+  const PresentRows rows(row_count, given.weights);
+  const LabelStore present(given, rows.selection());
+  const Permutation order = first_order(present.view(), {});
+  std::vector<Metric> made;
+  made.reserve(metrics.size());
+  for (const PythonMetric& source : metrics)
+    made.push_back(metric_maker(source)(task, present.view()));
+  std::vector<std::vector<double>> values(made.size());
   Team team;
-  for (const PythonMetric& source : metrics) {
-    const Metric metric = metric_maker(source)(task, {given.targets});
-    std::vector<double>& by_stage = values.emplace_back();
-    for (std::size_t first = 0; first < span_of(raw).size(); first += cells) {
-      given.baseline = span_of(raw).subspan(first, cells);
-      const LabelStore stage(given, rows.selection());
-      by_stage.push_back(metric.evaluate(team, stage.view(), stage.view().baseline));
+  for (std::size_t first = 0; first < span_of(raw).size(); first += row_count * task.outputs) {
+    given.baseline = span_of(raw).subspan(first, row_count * task.outputs);
+    LabelStore stage(given, rows.selection());
+    if (!given.groups.empty()) stage = {stage.view(), order};
+    for (std::size_t index = 0; index < made.size(); ++index) {
+      values[index].push_back(made[index].evaluate(team, stage.view(), stage.view().baseline));
     }
   }
   return values;
@@ -59,6 +64,16 @@ MetricMaker metric_maker(const PythonMetric& metric) {
   };
 }
 
-void bind_metrics(py::module_& module) { module.def("measure_stages", measure_stages); }
+void bind_metrics(py::module_& module) {
+  const auto metric_by_loss = [](std::span<const LossEntry> family) {
+    py::dict names;
+    for (const LossEntry& entry : family) names[py::cast(entry.name)] = entry.metric;
+    return names;
+  };
+  module.attr("REGRESSION_LOSSES") = metric_by_loss(regression_losses());
+  module.attr("CLASS_LOSSES") = metric_by_loss(class_losses());
+  module.attr("RANKING_LOSSES") = metric_by_loss(ranking_losses());
+  module.def("measure_stages", measure_stages);
+}
 
 }  // namespace tabbyboost

@@ -83,6 +83,10 @@ void bind_model(py::module_& module) {
                              [](const Evaluator& self) { return self.width(false); })
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
       .def("predict", predict)
+      .def("redescribe",
+           [](const Evaluator& self, Description about) {
+             return make_evaluator(self.model(), std::move(about));
+           })
       .def("find_leaves", find_leaves)
       .def(
           "find_unknown",

@@ -24,7 +24,10 @@ void bind_kinds(py::module_& module) {
       .value("SIGMOID", Link::kSigmoid)
       .value("SOFTMAX", Link::kSoftmax)
       .value("EXPONENT", Link::kExponent)
-      .value("SIGMOID_OF_EACH", Link::kSigmoidOfEach);
+      .value("SIGMOID_OF_EACH", Link::kSigmoidOfEach)
+      .value("SIGMOID_SHARES", Link::kSigmoidShares)
+      .value("SORTED", Link::kSorted)
+      .value("MEAN_AND_VARIANCE", Link::kMeanAndVariance);
   py::enum_<SplitKind>(module, "SplitKind")
       .value("NUMERIC", SplitKind::kNumeric)
       .value("ONE_HOT", SplitKind::kOneHot)

@@ -30,15 +30,41 @@ std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& 
   return binned;
 }
 
+/// The function gives the negative gradients and the hessians, by output and then row.
+CustomDerivatives adapt_loss(const py::function& function) {
+  return [&function](Labels rows, Scores scores, std::size_t outputs, Planes<Derivative> result) {
+    call_python([&] {
+      const auto [gradients, hessians] =
+          function(targets_of(rows), array_of(scores, rows.size(), outputs))
+              .cast<std::pair<ContiguousArray<float>, ContiguousArray<float>>>();
+      if (span_of(gradients).size() != outputs * rows.size() ||
+          hessians.size() != gradients.size()) {
+        throw py::value_error("the loss gave the wrong number of derivatives");
+      }
+      for (std::size_t output = 0, cell = 0; output < outputs; ++output) {
+        for (std::size_t row = 0; row < rows.size(); ++row, ++cell)
+          result[output][row] = {gradients.data()[cell], hessians.data()[cell]};
+      }
+    });
+  };
+}
+
 TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
                               const std::vector<PythonData>& evaluation, std::size_t classes,
                               const std::vector<PythonMetric>& metrics, std::size_t judge,
-                              const Options& options, const Evaluator* earlier,
+                              const Options& options,
+                              const std::optional<py::function>& custom_loss,
+                              const Evaluator* earlier,
                               const std::optional<py::function>& after_tree,
                               const std::optional<py::function>& save_snapshot,
                               std::string snapshot, std::string parameters) {
-  TrainingJob job{view_of(training),    {}, classes, {}, judge, earlier, std::move(snapshot),
-                  std::move(parameters)};
+  TrainingJob job{.training = view_of(training),
+                  .classes = classes,
+                  .judge = judge,
+                  .earlier = earlier,
+                  .snapshot = std::move(snapshot),
+                  .parameters = std::move(parameters)};
+  if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
   for (const PythonMetric& metric : metrics) job.metrics.push_back(metric_maker(metric));
   Observer observer{make_poll(), {}, {}};
@@ -88,8 +114,9 @@ void bind_training(py::module_& module) {
       });
   module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),
              py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),
-             py::arg("judge"), py::arg("options"), py::arg("earlier"), py::arg("after_tree"),
-             py::arg("save_snapshot"), py::arg("snapshot"), py::arg("parameters"));
+             py::arg("judge"), py::arg("options"), py::arg("custom_loss"), py::arg("earlier"),
+             py::arg("after_tree"), py::arg("save_snapshot"), py::arg("snapshot"),
+             py::arg("parameters"));
 }
 
 }  // namespace tabbyboost

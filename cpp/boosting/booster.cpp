@@ -1,6 +1,7 @@
 #include "boosting/booster.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -16,10 +17,10 @@ constexpr std::size_t kSearchOutputs = 16;
 constexpr std::size_t kStatisticTargets = 4;
 
 /// The table is already in the order of the first permutation.
-std::vector<Permutation> make_permutations(const BinnedTable& table, const Options& options,
-                                           const Plan& plan) {
+std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows,
+                                           const Options& options, const Plan& plan) {
   if (!plan.ordered && !has_statistics(table)) return std::vector<Permutation>(1);
-  return fold_permutations(table.training_rows, plan.permutation_count, options.seed);
+  return fold_permutations(rows, plan.permutation_count, options.seed);
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       options_(options),
       leaf_steps_(plan.leaf_estimation_iterations),
       length_(options.earlier_length),
-      permutations_(make_permutations(table, options, plan)),
+      permutations_(make_permutations(table, training_labels_, options, plan)),
       recipes_(training_labels_, objective),
       combiner_(table),
       parts_(std::make_unique<Machinery>(*this, plan)),
@@ -101,15 +102,19 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
   return weights;
 }
 
+Random Booster::tree_random() const {
+  return Random(options_.seed).fork(Purpose::kTree).fork(options_.earlier_trees + size());
+}
+
 void Booster::add_tree(double learning_rate) {
-  const std::size_t tree = options_.earlier_trees + size();
-  const Random random = Random(options_.seed).fork(Purpose::kTree).fork(tree);
-  const std::size_t fold = parts_->folds.search_fold(tree);
+  const Random random = tree_random();
+  const std::size_t fold = parts_->folds.search_fold(options_.earlier_trees + size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
   const Sample& sample =
       parts_->sampler.draw(parts_->folds.source(fold, outputs), random.fork(Purpose::kRowSample));
-  const std::span targets =
-      std::span(outputs).first(std::min<std::size_t>(outputs.size(), kStatisticTargets));
+  std::vector<std::size_t> targets = outputs;
+  std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });
+  targets.resize(std::clamp<std::size_t>(targets.size(), 1, kStatisticTargets));
   fit_leaves(parts_->grower.grow({&sample, fold, targets, score_noise(), random}), learning_rate);
 }
 
@@ -129,8 +134,21 @@ void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_ra
 }
 
 void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rate) {
-  parts_->folds.add_tree(levels_in_all_folds(splits), {options_.l2_leaf_reg, learning_rate,
-                                                       leaf_steps_, options_.min_data_in_leaf});
+  std::array<std::int8_t, kMaxDepth> directions = {};
+  for (std::size_t level = 0; level < splits.size(); ++level) {
+    const auto& [source, test] = splits[level];
+    // The split that only sets gaps apart orders no numbers.
+    if (source.entry == nullptr && test.high + 1U < table_.columns[source.feature].bin_count) {
+      directions[level] = options_.direction_of(source.feature);
+    }
+  }
+  // Langevin noise (Ustimenko and Prokhorenkova, 2021), at a temperature of one over the rows.
+  const double noise = std::sqrt(2 / (learning_rate * static_cast<double>(table_.training_rows)));
+  parts_->folds.add_tree(
+      levels_in_all_folds(splits),
+      {options_.l2_leaf_reg, learning_rate, leaf_steps_, options_.min_data_in_leaf,
+       std::span(directions).first(splits.size()), options_.posterior_sampling ? noise : 0,
+       tree_random().fork(Purpose::kLeaves)});
   length_ += learning_rate;
   ensemble_.add_tree(splits, leaf_values(), weigh_leaves(std::size_t{1} << splits.size()));
 }

@@ -49,6 +49,7 @@ class Booster {
   };
 
   std::vector<std::size_t> draw_outputs(Random random) const;
+  Random tree_random() const;
   double score_noise() const;
   std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
   void fit_leaves(std::span<const GrownSplit> splits, double learning_rate);

@@ -49,7 +49,7 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.iterations = options.iterations.value_or(kTreesWithoutPilot);
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
   plan.ordered = options.ordered.value_or(
-      objective.classes > 0 && rows >= kLeastOrderedRows &&
+      objective.classes > 0 && !objective.needs_calling_thread && rows >= kLeastOrderedRows &&
       rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
   plan.leaf_estimation_iterations = options.leaf_estimation_iterations.value_or(1);
   const bool is_permuted = plan.ordered || has_statistics(table);

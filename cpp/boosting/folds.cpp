@@ -9,10 +9,15 @@ namespace {
 
 /// The ends of the supporting models' bodies, each twice the one before, and then `rows`. Shorter
 /// prefixes would cost as much to scan, and say little.
-std::vector<std::size_t> prefix_lengths(std::size_t rows) {
+std::vector<std::size_t> prefix_lengths(Labels rows) {
   constexpr std::size_t kSupports = 3;
-  std::vector<std::size_t> lengths = {rows};
-  while (lengths.size() <= kSupports && lengths.back() > 1) lengths.push_back(lengths.back() / 2);
+  std::vector<std::size_t> lengths = {rows.size()};
+  while (lengths.size() <= kSupports) {
+    std::size_t half = lengths.back() / 2;
+    while (!rows.starts_group(half)) --half;
+    if (half == 0) break;
+    lengths.push_back(half);
+  }
   std::ranges::reverse(lengths);
   return lengths;
 }
@@ -35,7 +40,7 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
     fold.whole = tracks.size();
     tracks.emplace_back(objective, own, training_rows_, fold.leaves.data(), max_leaves);
   }
-  tracks_.start(std::move(tracks));
+  tracks_.start(std::move(tracks), Random(0));
 }
 
 void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
@@ -43,7 +48,7 @@ void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
   fold.ordered_leaves.resize(training_rows_);
   fold.ordered_labels = {labels, *fold.order};
   const Labels ordered = fold.ordered_labels.view();
-  const std::vector<std::size_t> lengths = prefix_lengths(training_rows_);
+  const std::vector<std::size_t> lengths = prefix_lengths(ordered);
   fold.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
   for (std::size_t index = 1; index < lengths.size(); ++index) {
     tracks.emplace_back(objective, ordered.slice({0, lengths[index]}), lengths[index - 1],
@@ -60,6 +65,8 @@ SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outpu
   SampleSource source;
   source.has_tails = !fold.supports.empty();
   if (source.has_tails) source.rows = fold.order->data();
+  source.groups =
+      (source.has_tails ? fold.ordered_labels.view() : tracks_[fold.whole].labels()).groups;
   for (const std::size_t output : outputs) {
     if (!source.has_tails) {
       source.series.push_back({tracks_[fold.whole].derivatives(output), {0, training_rows_}});
@@ -93,7 +100,7 @@ void Folds::find_leaves(std::span<const Level> levels) {
                            static_cast<LeafIndex>(1U << bit), leaves);
     }
   });
-  if (folds_.back().supports.empty()) return;
+  if (folds_.back().ordered_leaves.empty()) return;
   for_each_chunk([&](std::size_t index, Range chunk) {
     Fold& fold = folds_[index];
     const Range positions = chunk.intersect({0, fold.ordered_leaves.size()});

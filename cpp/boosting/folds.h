@@ -13,7 +13,7 @@
 #include "boosting/sampler.h"
 #include "categorical/permutation.h"
 #include "objective/label_store.h"
-#include "tree/score_track.h"
+#include "tree/track_set.h"
 
 namespace tabbyboost {
 

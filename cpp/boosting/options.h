@@ -36,6 +36,11 @@ struct Options {
   std::optional<double> rsm;
   std::vector<double> feature_weights;  ///< Empty if all are 1.
 
+  std::vector<std::int8_t> monotone_constraints;  ///< By feature; empty if there are none.
+  /// If there are any, a tree uses features of one set alone, or else a single feature.
+  std::vector<std::vector<std::uint32_t>> interaction_constraints;
+  bool posterior_sampling = false;
+
   std::size_t max_ctr_complexity = 0;
   double model_size_reg = 0;
   std::optional<std::size_t> used_ram_limit;
@@ -51,6 +56,13 @@ struct Options {
   double earlier_length = 0;
 
   std::size_t thread_count = 0;  ///< 0 lets the machine decide.
+
+  std::optional<std::uint64_t> shuffle_seed() const {
+    return has_time ? std::nullopt : std::optional(seed);
+  }
+  std::int8_t direction_of(std::size_t feature) const {
+    return monotone_constraints.empty() ? std::int8_t{0} : monotone_constraints[feature];
+  }
 };
 
 /// The values of the settings that may be chosen from the data.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "boosting/booster.h"
@@ -32,7 +33,15 @@ std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
   const std::size_t rows = labels.size();
   std::vector<std::uint8_t> parts(rows);
   if (options.has_time) {
-    std::fill_n(parts.begin(), rows - rows / kParts, 1);  // Part 0 is the latest rows.
+    std::size_t latest = rows - rows / kParts;
+    while (!labels.starts_group(latest)) --latest;
+    std::fill_n(parts.begin(), std::max(latest, labels.group_end(0)), 1);  // The latest are part 0.
+    return parts;
+  }
+  if (labels.groups != nullptr) {  // They are in random order already.
+    for (std::size_t row = 1; row < rows; ++row) {
+      parts[row] = static_cast<std::uint8_t>((parts[row - 1] + labels.starts_group(row)) % kParts);
+    }
     return parts;
   }
   Random random = Random(options.seed).fork(Purpose::kHoldout);
@@ -62,10 +71,16 @@ struct Trial {
         booster(team, data.table, data.labels(), objective, options, plan),
         held_out(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
 
-  void step(double rate, const Metric& metric) {
+  void step(double rate, const Objective& objective, const Metric& metric) {
     booster.add_tree(rate);
     held_out.add_last_tree(team, booster);
-    loss = held_out.evaluate(team, metric);
+    const double value = held_out.evaluate(team, metric);
+    if (std::isnan(value))
+      throw std::invalid_argument("the loss on held-out rows is not a number; give iterations");
+    loss = metric.higher_is_better
+               ? 1 - value
+               : objective.shortfall(
+                     value, data.labels().slice({data.table.training_rows, data.table.rows}));
   }
 
   Team own_team;
@@ -83,7 +98,8 @@ class Curve {
     lengths_.push_back(length() + rate);
     losses_.push_back(loss);
     // A gain counts if it is neither lost in the present loss nor trifling beside the first.
-    if (loss < last_gain_loss_ - std::max(5e-4 * loss, 1e-4 * losses_.front())) {
+    if (loss <
+        last_gain_loss_ - std::max(5e-4 * std::abs(loss), 1e-4 * std::abs(losses_.front()))) {
       last_gain_loss_ = loss;
       last_gain_step_ = losses_.size();
     }
@@ -92,7 +108,9 @@ class Curve {
   std::size_t steps() const { return losses_.size(); }
   double length() const { return lengths_.empty() ? 0 : lengths_.back(); }
   bool has_stalled() const { return steps() >= last_gain_step_ + last_gain_step_ / 5 + 40; }
-  double remaining_share() const { return std::ranges::min(losses_) / (losses_.front() + 1e-300); }
+  double remaining_share() const {
+    return std::abs(std::ranges::min(losses_) / (losses_.front() + 1e-300));
+  }
 
   /// Where the loss, averaged over neighbouring steps, is lowest.
   std::size_t best_step() const {
@@ -120,12 +138,20 @@ class Curve {
 
 }  // namespace
 
+bool suits_a_pilot(Labels rows) {
+  std::size_t groups = 0;
+  for (std::size_t row = 0; row < rows.size() && groups < kParts; row = rows.group_end(row))
+    ++groups;
+  return rows.size() >= 30 && groups >= kParts;
+}
+
 std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
-                                   const Options& options, const Stopwatch& clock, Plan& plan,
+                                   const Metric& metric, const Options& options,
+                                   const Stopwatch& clock, Plan& plan,
                                    const std::function<void(double)>& after_step) {
   const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
   const std::size_t fits = count_fits(parts.size(), options.has_time);
-  const bool run_alone = fits >= team.size() && team.size() > 1;
+  const bool run_alone = fits >= team.size() && team.size() > 1 && !objective.needs_calling_thread;
   Plan trial_plan = plan;
   if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
   std::vector<std::unique_ptr<Trial>> trials;
@@ -139,8 +165,6 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
     return options.learning_rate ? length / *options.learning_rate >= kMaxTreesAtGivenRate
                                  : trees_for(length) >= kMaxTrees;
   };
-  const Metric metric = make_metric(options.loss_function, {objective.link, objective.outputs()},
-                                    data.training_labels());
   const double time_limit = options.time_limit.value_or(HUGE_VAL);
   const double began = clock.seconds();
   Curve curve;
@@ -149,9 +173,11 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
       const double rate =
           std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
       if (run_alone) {
-        team.for_each(fits, [&](std::size_t fit, std::size_t) { trials[fit]->step(rate, metric); });
+        team.for_each(fits, [&](std::size_t fit, std::size_t) {
+          trials[fit]->step(rate, objective, metric);
+        });
       } else {
-        for (const auto& trial : trials) trial->step(rate, metric);
+        for (const auto& trial : trials) trial->step(rate, objective, metric);
       }
       double loss = 0;
       for (const auto& trial : trials) loss += trial->loss / static_cast<double>(fits);

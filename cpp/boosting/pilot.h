@@ -11,19 +11,20 @@
 #include "boosting/options.h"
 #include "boosting/training_set.h"
 #include "model/model.h"
-#include "objective/objective.h"
+#include "objective/metric.h"
 #include "support/stopwatch.h"
 
 namespace tabbyboost {
 
-/// Fewer rows than this leave too few to judge by.
-inline constexpr std::size_t kLeastPilotRows = 30;
+/// Whether there are enough rows, and enough groups, to judge by some that are held out.
+bool suits_a_pilot(Labels rows);
 
 /// Sets the plan's tree count, and its learning rate unless the options give one.
 /// `after_step(held_out_loss)` is called on this thread, and may throw. If the work is interrupted
 /// after a step, the result is the best model of the first quick fit.
 std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
-                                   const Options& options, const Stopwatch& clock, Plan& plan,
+                                   const Metric& metric, const Options& options,
+                                   const Stopwatch& clock, Plan& plan,
                                    const std::function<void(double)>& after_step);
 
 }  // namespace tabbyboost

@@ -77,13 +77,16 @@ bool are_copies(const TrainingSet& data, std::span<const RowIndex> twins) {
 }  // namespace
 
 std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
+  if (data.labels().groups != nullptr) return {};  // Groups say which rows belong together.
   const std::vector<RowIndex> twins = find_twins(team, data.table);
   if (!are_copies(data, twins)) return {};
 
   const Labels labels = data.labels();
   const auto same_label = [&](RowIndex a, RowIndex b) {
-    const double* baseline = labels.baseline.data;
-    return labels.targets[a] == labels.targets[b] && (!baseline || baseline[a] == baseline[b]);
+    for (std::size_t target = 0; target < labels.target_count; ++target) {
+      if (labels.of_target(target).targets[a] != labels.of_target(target).targets[b]) return false;
+    }
+    return labels.baseline_planes == 0 || labels.baseline[0][a] == labels.baseline[0][b];
   };
   std::vector<RowIndex> kept;
   std::vector<double> weights;

@@ -22,9 +22,9 @@ Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size
       weights_(rows) {}
 
 const Sample& Sampler::draw(const SampleSource& source, Random random) {
-  if (blocks_.empty()) cut_blocks(source);
+  if (blocks_.empty() || source.groups != nullptr) cut_blocks(source);  // Groups move the cuts.
   team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
-    draw_block(source, blocks_[block], random.fork(2 * block));
+    draw_block(source, blocks_[block], random.fork(2 * block), random.fork(Purpose::kRowSample));
   });
   cut_shards(source);
   const Derivative scale = choose_scale();
@@ -35,6 +35,7 @@ const Sample& Sampler::draw(const SampleSource& source, Random random) {
 }
 
 void Sampler::cut_blocks(const SampleSource& source) {
+  blocks_.clear();
   std::vector<std::size_t> cuts;
   cuts.reserve(source.series.size());
   for (const DerivativeSeries& series : source.series) cuts.push_back(series.positions.end);
@@ -50,18 +51,37 @@ void Sampler::cut_blocks(const SampleSource& source) {
   }
 }
 
-void Sampler::draw_block(const SampleSource& source, Block& block, Random random) {
+void Sampler::weigh_groups(const GroupId* groups, std::size_t count, Random random,
+                           float* weights) const {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i > 0 && groups[i] == groups[i - 1]) {
+      weights[i] = weights[i - 1];
+      continue;
+    }
+    Random own = random.fork(groups[i]);
+    weights[i] = 1;
+    if (temperature_ > 0) kernels().draw_bayesian_weights(own.next(), 1, temperature_, &weights[i]);
+    weights[i] = own.uniform() < rate_ ? weights[i] / rate_ : 0;
+  }
+}
+
+void Sampler::draw_block(const SampleSource& source, Block& block, Random random, Random by_group) {
   const std::size_t count = block.positions.size();
   float* weights = &weights_[block.positions.begin];
   std::uint16_t* drawn = &drawn_[block.positions.begin];
-  if (temperature_ > 0) {
+  // Groups are drawn by their weights, and the rows of those that have any are then certain.
+  const RowSampling sampling = source.groups != nullptr ? RowSampling::kUniform : sampling_;
+  const float chance = source.groups != nullptr ? 1 : rate_;
+  if (source.groups != nullptr) {
+    weigh_groups(source.groups + block.positions.begin, count, by_group, weights);
+  } else if (temperature_ > 0) {
     kernels().draw_bayesian_weights(random.next(), count, temperature_, weights);
   } else {
     std::fill_n(weights, count, 1.0F);
   }
 
   std::array<float, kSamplingBlock> chances;
-  std::fill_n(chances.data(), count, sampling_ == RowSampling::kUniform ? rate_ : 0.0F);
+  std::fill_n(chances.data(), count, sampling == RowSampling::kUniform ? chance : 0.0F);
   block.whole = {};
   for (const DerivativeSeries& series : source.series) {
     if (!series.guides_sampling || !series.positions.contains(block.positions)) continue;
@@ -69,16 +89,16 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     const Magnitudes sums = kernels().sum_magnitudes(derivatives, count);
     block.whole.squared += sums.squared;
     block.whole.hessian += sums.hessian;
-    if (sampling_ == RowSampling::kMinimalVariance) {
+    if (sampling == RowSampling::kMinimalVariance) {
       // Hessians are estimated from the sample too, so rows that are fitted well keep some chance.
       const float hessian_share = 0.3F * sums.absolute / std::max(sums.hessian, 1e-20F);
       kernels().add_importance(derivatives, count, hessian_share, chances.data());
     }
   }
-  if (sampling_ == RowSampling::kMinimalVariance) {
+  if (sampling == RowSampling::kMinimalVariance) {
     kernels().importance_to_chances(chances.data(), weights, count, rate_);
   }
-  if (sampling_ == RowSampling::kNone) {
+  if (sampling == RowSampling::kNone) {
     std::iota(drawn, drawn + count, std::uint16_t{0});
     block.drawn = count;
   } else {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "boosting/options.h"
+#include "objective/labels.h"
 #include "support/random.h"
 #include "support/team.h"
 #include "tree/sample.h"
@@ -23,7 +24,8 @@ struct DerivativeSeries {
 struct SampleSource {
   std::vector<DerivativeSeries> series;
   bool has_tails = false;
-  const RowIndex* rows = nullptr;  ///< The row at each position; null if they are the same.
+  const RowIndex* rows = nullptr;   ///< The row at each position; null if they are the same.
+  const GroupId* groups = nullptr;  ///< By position. A group is weighted and drawn as one.
 };
 
 class Sampler {
@@ -45,7 +47,8 @@ class Sampler {
   };
 
   void cut_blocks(const SampleSource& source);
-  void draw_block(const SampleSource& source, Block& block, Random random);
+  void weigh_groups(const GroupId* groups, std::size_t count, Random random, float* weights) const;
+  void draw_block(const SampleSource& source, Block& block, Random random, Random by_group);
   void weigh(const Block& block, const DerivativeSeries& series, Derivative* weighted) const;
   void cut_shards(const SampleSource& source);
   Derivative choose_scale();

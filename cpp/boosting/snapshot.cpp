@@ -44,7 +44,8 @@ std::uint64_t hash_data(Team& team, const TrainingSet& data) {
   std::uint64_t hash = table.training_rows;
   absorb(hash, hashes.data(), hashes.size());
   const Labels labels = data.labels();
-  absorb(hash, labels.targets.data(), labels.size());
+  absorb(hash, labels.targets.data(), labels.size() * labels.target_count);
+  absorb(hash, labels.groups, labels.groups == nullptr ? 0 : labels.size());
   absorb(hash, labels.weights, labels.weights == nullptr ? 0 : labels.size());
   absorb(hash, labels.baseline.data, labels.baseline_planes * labels.size());
   return hash;

@@ -6,19 +6,13 @@
 #include "boosting/defaults.h"
 #include "boosting/pilot.h"
 #include "boosting/repeated_rows.h"
+#include "boosting/setup.h"
 #include "boosting/snapshot.h"
 #include "boosting/warm_start.h"
 #include "support/stopwatch.h"
 
 namespace tabbyboost {
 namespace {
-
-void check_baseline(const LabelledTable& source, std::size_t outputs) {
-  const std::size_t size = source.labels.baseline.size();
-  if (size == 0 || size == source.table->rows * outputs) return;
-  throw std::invalid_argument("baseline must have " + std::to_string(outputs) +
-                              " value(s) for each row with this loss_function");
-}
 
 /// One fit, from the moment that its rows are ready.
 class Fit {
@@ -30,26 +24,18 @@ class Fit {
         job_(job),
         options_(options),
         observer_(observer),
-        objective_(make_objective(options.loss_function, job.classes, data.training_labels())) {
-    if (job.earlier == nullptr) {
-      check_baseline(job.training, objective_->outputs());
-      for (const LabelledTable& extra : job.evaluation)
-        check_baseline(extra, objective_->outputs());
-    } else if (job.earlier->model().link != objective_->link ||
-               job.earlier->model().outputs() != objective_->outputs()) {
-      throw std::invalid_argument("loss_function gives another kind of prediction than init_model");
-    }
-    const Task task{objective_->link, objective_->outputs()};
-    for (const MetricMaker& make : job.metrics) {
-      metrics_.push_back(make(task, data.training_labels()));
-      result_.higher_is_better.push_back(metrics_.back().higher_is_better);
-    }
+        objective_(set_up_objective(team, job, data.training_labels(), options)),
+        metrics_(set_up_metrics(job, data.training_labels(), *objective_)) {
+    for (const Metric& metric : metrics_)
+      result_.higher_is_better.push_back(metric.higher_is_better);
   }
 
   TrainResult run(const Stopwatch& clock) && {
     state_.plan = make_plan(options_, data_.table, *objective_);
-    if ((state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time) {
-      data_.shuffle_training_rows(team_, first_shuffle(data_.table.training_rows, options_.seed));
+    const bool is_permuted =
+        (state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time;
+    if (is_permuted || data_.labels().groups != nullptr) {
+      data_.reorder(team_, first_order(data_.training_labels(), options_.shuffle_seed()));
     }
     if (observer_.save_snapshot) {
       state_.parameters = job_.parameters;
@@ -57,7 +43,7 @@ class Fit {
     }
     if (!job_.snapshot.empty()) {
       state_ = resume_snapshot(job_.snapshot, state_, data_.table);
-    } else if (!options_.iterations && data_.table.training_rows >= kLeastPilotRows) {
+    } else if (!options_.iterations && suits_a_pilot(data_.training_labels())) {
       run_pilot(clock);
     }
     if (!result_.was_interrupted) boost(clock);
@@ -71,8 +57,8 @@ class Fit {
     const auto after_step = [&](double loss) {
       if (observer_.after_tree) observer_.after_tree({++steps, 0, false, {{loss}}});
     };
-    if (std::optional<Model> unfinished =
-            choose_length(team_, data_, *objective_, options_, clock, state_.plan, after_step)) {
+    if (std::optional<Model> unfinished = choose_length(team_, data_, *objective_, metrics_.front(),
+                                                        options_, clock, state_.plan, after_step)) {
       result_.model = *std::move(unfinished);
       result_.was_interrupted = true;
     }

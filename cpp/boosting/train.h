@@ -33,12 +33,13 @@ struct Observer {
 struct TrainingJob {
   LabelledTable training;
   std::vector<LabelledTable> evaluation = {};
-  std::size_t classes = 0;  ///< 0 for regression.
-  std::vector<MetricMaker> metrics = {};
-  std::size_t judge = 0;               ///< The metric that picks the best tree.
-  const Evaluator* earlier = nullptr;  ///< A model to continue. The result holds the new trees.
-  std::string snapshot = {};           ///< A file to resume from, or nothing.
-  std::string parameters = {};         ///< Whatever must be the same for a snapshot to be resumed.
+  std::size_t classes = 0;                ///< 0 for regression.
+  std::vector<MetricMaker> metrics = {};  ///< The first stands for the loss.
+  CustomDerivatives custom_loss = {};     ///< Then `loss_function` only says what the scores mean.
+  std::size_t judge = 0;                  ///< The metric that picks the best tree.
+  const Evaluator* earlier = nullptr;     ///< A model to continue. The result holds the new trees.
+  std::string snapshot = {};              ///< A file to resume from, or nothing.
+  std::string parameters = {};  ///< Whatever must be the same for a snapshot to be resumed.
 };
 
 struct TrainResult {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "categorical/permutation.h"
 #include "tree/sample.h"
 
 namespace tabbyboost {
@@ -16,7 +17,8 @@ void check_row_count(std::size_t rows) {
 }
 
 PresentRows present_rows(const LabelledTable& source) {
-  if (source.labels.targets.size() != source.table->rows) {
+  if (source.labels.targets.size() != source.table->rows * source.labels.target_count ||
+      (!source.labels.groups.empty() && source.labels.groups.size() != source.table->rows)) {
     throw std::invalid_argument("a table needs a target for each row");
   }
   return {source.table->rows, source.labels.weights};
@@ -57,8 +59,11 @@ TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
   return copy;
 }
 
-void TrainingSet::shuffle_training_rows(Team& team, std::vector<RowIndex> rows) {
-  while (rows.size() < table.rows) rows.push_back(static_cast<RowIndex>(rows.size()));
+void TrainingSet::reorder(Team& team, std::vector<RowIndex> rows) {
+  for (const Range extra : evaluation_rows) {
+    for (const RowIndex row : first_order(labels().slice(extra), {}))
+      rows.push_back(static_cast<RowIndex>(extra.begin + row));
+  }
   // Column by column, so that the table is never held twice.
   team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     table.columns[index] = select_rows(table.columns[index], rows);

@@ -41,7 +41,8 @@ class TrainingSet {
 
   /// A copy of the listed rows, of which the first `training_rows` are for training.
   TrainingSet select(Team& team, std::span<const RowIndex> rows, std::size_t training_rows) const;
-  void shuffle_training_rows(Team& team, std::vector<RowIndex> rows);
+  /// Puts the training rows in this order, and brings together the groups of the other tables.
+  void reorder(Team& team, std::vector<RowIndex> rows);
   void set_training_weights(std::span<const double> weights) { labels_.set_weights(weights); }
 
  private:

@@ -41,7 +41,9 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
       combinations_per_level_(plan.combinations_per_level),
       column_share_(plan.rsm),
       finder_(team, options.l2_leaf_reg),
-      scout_(table) {
+      scout_(table),
+      is_restricted_(!options.interaction_constraints.empty()),
+      interactions_(options.interaction_constraints, table.columns.size()) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
     const BinnedColumn& column = table.columns[feature];
     if (table.features[feature].is_ignored || weight_of(feature) == 0) continue;
@@ -54,6 +56,13 @@ TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& reci
     const BinnedColumn& column = table.columns[feature];
     return std::tuple(column.is_wide(), !column.is_one_hot, column.bin_count);
   });
+}
+
+bool TreeGrower::may_use(const ColumnSource& source) const {
+  // A combination's conditions are splits that the tree already has.
+  return source.entry == nullptr
+             ? may_use(source.feature)
+             : !is_restricted_ || interactions_.allows(source.entry->projection->features);
 }
 
 void TreeGrower::draw_features(Random random) {
@@ -74,6 +83,7 @@ void TreeGrower::add_table_columns() {
   columns.reserve(binned_features_.size());
   for (const FeatureIndex feature : binned_features_) {
     columns.push_back(search_column(table_.columns[feature], options_.nan_mode));
+    columns.back().direction = options_.direction_of(feature);
     weights_.push_back(weight_of(feature));
     sources_.push_back({feature, nullptr, {}});
   }
@@ -130,6 +140,7 @@ void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
   }
   if (!conditions_.conditions.empty()) bases.push_back(&conditions_);
 
+  std::erase_if(statistic_features_, [&](FeatureIndex feature) { return !may_use(feature); });
   const Random random = setup.random.fork(Purpose::kCombinations).fork(level);
   for (const auto [base, feature] :
        scout_.propose(bases, statistic_features_, combinations_per_level_, random)) {
@@ -156,7 +167,7 @@ std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candida
   double best_score = -std::numeric_limits<double>::infinity();
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const Candidate& candidate = candidates[index];
-    if (!candidate.is_valid) continue;
+    if (!candidate.is_valid || !may_use(sources_[index])) continue;
     const double gain =
         candidate.gain * (candidate.gain > 0 ? weights_[index] : 1) * penalties_[index] -
         stake * (1 - penalties_[index]);
@@ -185,6 +196,9 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
 void TreeGrower::record(ColumnSource source, BinTest test) {
   if (source.entry != nullptr) {
     mark_used(*source.entry->projection);
+    for (const FeatureIndex feature : source.entry->projection->features) {
+      if (is_restricted_) interactions_.use(feature);
+    }
     for (std::size_t index = 0; index < sources_.size(); ++index) {
       if (sources_[index].entry == source.entry) penalties_[index] = 1;
     }
@@ -195,7 +209,10 @@ void TreeGrower::record(ColumnSource source, BinTest test) {
       test.low = options_.nan_mode == NanMode::kLearned ? test.high < column.median_bin
                                                         : options_.nan_mode == NanMode::kMax;
     }
-    conditions_ = conditions_.with(Condition{source.feature, test});
+    if (is_restricted_) interactions_.use(source.feature);
+    // In a combination, a constrained feature could move the score either way.
+    if (options_.direction_of(source.feature) == 0)
+      conditions_ = conditions_.with(Condition{source.feature, test});
   }
   splits_.push_back({source, test});
 }
@@ -210,6 +227,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   most_distinct_ = 1;
   store_.start_tree();
   scout_.start_tree();
+  interactions_.start_tree();
   finder_.start(*setup.sample);
   draw_features(setup.random.fork(Purpose::kColumnSample));
   add_table_columns();

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "boosting/interactions.h"
 #include "boosting/options.h"
 #include "categorical/combination_scout.h"
 #include "categorical/statistic_store.h"
@@ -50,6 +51,10 @@ class TreeGrower {
   double weight_of(FeatureIndex feature) const {
     return options_.feature_weights.empty() ? 1 : options_.feature_weights[feature];
   }
+  bool may_use(FeatureIndex feature) const {
+    return !is_restricted_ || interactions_.allows(feature);
+  }
+  bool may_use(const ColumnSource& source) const;
   void draw_features(Random random);
   void add_table_columns();
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
@@ -67,6 +72,8 @@ class TreeGrower {
   double column_share_;
   SplitFinder finder_;
   CombinationScout scout_;
+  bool is_restricted_;
+  Interactions interactions_;
   std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.
   std::set<Projection> used_;         ///< By any tree so far.
 

@@ -26,13 +26,11 @@ class OrderedReplay {
         table_(*source.table),
         rows_(rows),
         labels_(source.labels, rows),
-        orders_(fold_permutations(rows.size(), folds, options.seed)),
         ids_(model.features.size()) {
-    if (!options.has_time) {
-      const Permutation shuffle = first_shuffle(rows.size(), options.seed);
-      for (Permutation& order : orders_) {
-        for (RowIndex& row : order) row = shuffle[row];
-      }
+    const Permutation first = first_order(labels_.view(), options.shuffle_seed());
+    orders_ = fold_permutations(LabelStore(labels_.view(), first).view(), folds, options.seed);
+    for (Permutation& order : orders_) {
+      for (RowIndex& row : order) row = first[row];
     }
     team.for_each(ids_.size(), [&](std::size_t feature, std::size_t) {
       if (!model.features[feature].is_categorical) return;
@@ -71,6 +69,7 @@ class OrderedReplay {
     };
     const double border = recipe.borders[split.value];
     Labels labels = labels_.view();
+    labels = labels.of_target(std::min<std::size_t>(recipe.target_class, labels.target_count - 1));
     if (recipe.kind == StatisticKind::kCount) labels.weights = nullptr;
     for (std::size_t fold = 0; fold < orders_.size(); ++fold) {
       std::ranges::fill(totals, CategoryTotal{});

@@ -15,6 +15,7 @@ using CategoryTotal = double __attribute__((vector_size(16)));
 
 /// Adds the rows to the `totals` of their categories, in order. Before a row is added,
 /// `visit(row, total)` sees its category's total. `transform` maps a target to what is summed.
+/// The rows of a group lie together in the order, and none sees another.
 template <class Transform, class Visit>
 void sum_in_order(std::span<const RowIndex> order, const CategoryId* ids, Labels labels,
                   Transform transform, std::span<CategoryTotal> totals, Visit visit) {
@@ -36,7 +37,18 @@ void sum_in_order(std::span<const RowIndex> order, const CategoryId* ids, Labels
     }
     for (; position < order.size(); ++position) add(order[position]);
   };
-  if (labels.weights == nullptr) {
+  if (labels.groups != nullptr) {
+    for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+      for (; end < order.size() && labels.groups[order[end]] == labels.groups[order[first]];
+           ++end) {
+        visit(order[end], totals[ids[order[end]]]);
+      }
+      for (const RowIndex row : order.subspan(first, end - first)) {
+        totals[ids[row]] +=
+            CategoryTotal{transform(labels.targets[row]), 1} * double{labels.weight(row)};
+      }
+    }
+  } else if (labels.weights == nullptr) {
     walk([](CategoryTotal own, std::size_t) { return own; });
   } else {
     walk([=](CategoryTotal own, std::size_t row) { return own * double{labels.weights[row]}; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tabbyboost {
 
@@ -32,16 +33,38 @@ static Permutation block_permutation(std::size_t rows, Random random) {
   return order;
 }
 
-Permutation first_shuffle(std::size_t rows, std::uint64_t seed) {
-  return random_permutation(rows, Random(seed).fork(Purpose::kShuffle));
+Permutation group_permutation(std::span<const GroupId> groups, std::optional<Random> random) {
+  std::vector<RowIndex> places(std::ranges::max(groups) + std::size_t{1});
+  std::vector<GroupId> met;
+  for (const GroupId group : groups) {
+    if (places[group]++ == 0) met.push_back(group);
+  }
+  if (random) random->shuffle(std::span(met));
+  RowIndex next = 0;
+  for (const GroupId group : met) {
+    const RowIndex size = std::exchange(places[group], next);
+    next += size;
+  }
+  Permutation order(groups.size());
+  for (RowIndex row = 0; row < groups.size(); ++row) order[places[groups[row]]++] = row;
+  return order;
 }
 
-std::vector<Permutation> fold_permutations(std::size_t rows, std::size_t count,
-                                           std::uint64_t seed) {
-  std::vector<Permutation> orders = {identity_permutation(rows)};
-  const Random random = Random(seed).fork(Purpose::kPermutation);
-  while (orders.size() < count)
-    orders.push_back(block_permutation(rows, random.fork(orders.size())));
+Permutation first_order(Labels rows, std::optional<std::uint64_t> seed) {
+  std::optional<Random> random;
+  if (seed) random = Random(*seed).fork(Purpose::kShuffle);
+  if (rows.groups != nullptr) return group_permutation({rows.groups, rows.size()}, random);
+  return random ? random_permutation(rows.size(), *random) : identity_permutation(rows.size());
+}
+
+std::vector<Permutation> fold_permutations(Labels rows, std::size_t count, std::uint64_t seed) {
+  std::vector<Permutation> orders = {identity_permutation(rows.size())};
+  while (orders.size() < count) {
+    const Random random = Random(seed).fork(Purpose::kPermutation).fork(orders.size());
+    orders.push_back(rows.groups == nullptr
+                         ? block_permutation(rows.size(), random)
+                         : group_permutation({rows.groups, rows.size()}, random));
+  }
   return orders;
 }
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "objective/labels.h"
 #include "support/random.h"
 #include "support/range.h"
 
@@ -15,10 +18,13 @@ using Permutation = std::vector<RowIndex>;
 Permutation identity_permutation(std::size_t rows);
 Permutation random_permutation(std::size_t rows, Random random);
 
-/// The order that a fit puts its rows in.
-Permutation first_shuffle(std::size_t rows, std::uint64_t seed);
+/// Brings each group's rows together. Groups go as they first appear, or else at random.
+Permutation group_permutation(std::span<const GroupId> groups, std::optional<Random> random);
 
-/// The orders of a fit's folds, over rows that have had the first shuffle. The first keeps that.
-std::vector<Permutation> fold_permutations(std::size_t rows, std::size_t count, std::uint64_t seed);
+/// The order that a fit puts its rows in: with no `seed`, the given one. Groups stay whole.
+Permutation first_order(Labels rows, std::optional<std::uint64_t> seed);
+
+/// The orders of a fit's folds, over rows that are in the first order, which the first fold keeps.
+std::vector<Permutation> fold_permutations(Labels rows, std::size_t count, std::uint64_t seed);
 
 }  // namespace tabbyboost

@@ -17,11 +17,12 @@ float rough_log(float weight) {
 
 Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
-      by_class_(objective.link == Link::kSoftmax),
+      by_class_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares),
       count_scale_(static_cast<float>(kStatisticBins) /
                    rough_log(static_cast<float>(labels.size() + 1))) {
   if (!by_class_) {
-    add_target(target_moments(labels));
+    for (std::size_t target = 0; target < labels.target_count; ++target)
+      add_target(target_moments(labels.of_target(target)));
     return;
   }
   for (const double share : class_shares(labels, objective.classes)) {
@@ -60,11 +61,11 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   std::fill_n(totals, rows.count, CategoryTotal{});
   const auto sum = [&](const auto& transform) {
     if (earlier == nullptr) {
-      sum_in_order(order, rows.ids, labels_, transform, {totals, rows.count},
+      sum_in_order(order, rows.ids, labels_.of_target(target), transform, {totals, rows.count},
                    [](std::size_t, CategoryTotal) {});
     } else {
       sum_in_order(
-          order, rows.ids, labels_, transform, {totals, rows.count},
+          order, rows.ids, labels_.of_target(target), transform, {totals, rows.count},
           [earlier](std::size_t row, CategoryTotal total) { earlier[row] = to_sum(total); });
     }
   };

@@ -19,7 +19,7 @@ inline constexpr std::size_t kStatisticBins = 32;
 /// Names one of a projection's columns.
 struct StatisticId {
   bool is_count = false;
-  std::uint32_t target = 0;   ///< The class, in a multiclass task.
+  std::uint32_t target = 0;   ///< The class, or which of several targets.
   std::uint32_t variant = 0;  ///< Which of the priors.
 
   auto operator<=>(const StatisticId&) const = default;
@@ -30,6 +30,7 @@ class Recipes {
  public:
   Recipes(Labels labels, const Objective& objective);
 
+  std::size_t target_count() const { return targets_.size(); }
   std::size_t variant_count() const { return targets_.front().grids.size(); }
 
   /// Sets the totals of a target, centred on its prior and scaled to variance 1. If `earlier` is

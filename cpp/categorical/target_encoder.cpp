@@ -35,7 +35,7 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
     return total[1] > 0 ? (total[0] + prior_weight * prior) / (total[1] + prior_weight) : prior;
   };
   const Permutation order =
-      options.has_time ? identity_permutation(table.rows) : first_shuffle(table.rows, options.seed);
+      first_order(labels, options.has_time ? std::nullopt : std::optional(options.seed));
 
   for_each_column(table, [&](std::size_t column, CategoryId* ids) {
     Feature& feature = encoder.features[column];

@@ -4,7 +4,14 @@
 #include <cmath>
 #include <span>
 
+#include "support/radix_sort.h"
+
 namespace tabbyboost {
+
+bool gives_chances(Link link) {
+  return link == Link::kSigmoid || link == Link::kSoftmax || link == Link::kSigmoidOfEach ||
+         link == Link::kSigmoidShares;
+}
 
 std::size_t prediction_width(Link link, std::size_t outputs) {
   return link == Link::kSigmoid ? 2 : outputs;
@@ -27,6 +34,15 @@ void apply_link(Link link, std::size_t outputs, double* row) {
     for (double& score : std::span(row, outputs)) score = std::exp(score);
   } else if (link == Link::kSigmoidOfEach) {
     for (double& score : std::span(row, outputs)) score = 1 / (1 + std::exp(-score));
+  } else if (link == Link::kSigmoidShares) {
+    // By way of their logarithms, since all the sigmoids may be tiny.
+    for (double& score : std::span(row, outputs))
+      score = std::min(score, 0.0) - std::log1p(std::exp(-std::abs(score)));
+    apply_link(Link::kSoftmax, outputs, row);
+  } else if (link == Link::kSorted) {
+    std::ranges::sort(std::span(row, outputs), {}, number_key);
+  } else if (link == Link::kMeanAndVariance) {
+    row[1] = std::exp(2 * row[1]);
   }
 }
 

@@ -12,7 +12,12 @@ enum class Link : std::uint8_t {
   kSoftmax,
   kExponent,
   kSigmoidOfEach,
+  kSigmoidShares,    ///< The sigmoid of each, over the sum of those.
+  kSorted,           ///< Quantiles, which then cannot cross.
+  kMeanAndVariance,  ///< From a mean and the logarithm of a deviation.
 };
+
+bool gives_chances(Link link);
 
 std::size_t prediction_width(Link link, std::size_t outputs);
 

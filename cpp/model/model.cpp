@@ -91,8 +91,9 @@ std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& 
 
 void validate(const Model& model) {
   require(model.outputs() >= 1 && model.outputs() <= kMaxOutputs, "the outputs are out of range");
-  require(model.link <= Link::kSigmoidOfEach, "the link is of no known kind");
-  require(model.link != Link::kSigmoid || model.outputs() == 1,
+  require(model.link <= Link::kMeanAndVariance, "the link is of no known kind");
+  require((model.link != Link::kSigmoid || model.outputs() == 1) &&
+              (model.link != Link::kMeanAndVariance || model.outputs() == 2),
           "the link does not fit the outputs");
   require(all_finite(model.bias) && std::isfinite(model.scale) && all_finite(model.leaf_values),
           "a value is not finite");

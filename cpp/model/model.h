@@ -49,7 +49,7 @@ enum class StatisticKind : std::uint8_t {
 /// How one column of a category table was computed. Prediction needs only `unseen_bin`.
 struct Statistic {
   StatisticKind kind = StatisticKind::kTargetMean;
-  std::uint32_t target_class = 0;
+  std::uint32_t target_class = 0;  ///< Or, for a mean, which of several targets.
   double prior = 0;
   double prior_weight = 0;
   std::vector<double> borders;

@@ -57,7 +57,8 @@ Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tall
       for (std::size_t output = 1; output < task.outputs; ++output) {
         if (scores[output][row] > scores[predicted][row]) predicted = output;
       }
-      const auto actual = static_cast<std::size_t>(block.targets[row]);
+      // A soft label counts as the likelier class.
+      const auto actual = static_cast<std::size_t>(std::ceil(block.targets[row] - 0.5));
       sums[actual] += block.weight(row);
       sums[classes + predicted] += block.weight(row);
       sums[2 * classes + actual] += actual == predicted ? block.weight(row) : 0;
@@ -129,7 +130,8 @@ Metric area_metric(Task task, std::size_t label, double (*area)(std::vector<Rank
       }
       if (task.outputs > 1) apply_link(task.link, task.outputs, chances.data());
       rows[row] = {task.outputs > 1 ? chances[label] : (label == 1 ? chances[0] : -chances[0]),
-                   labels.weight(row), labels.targets[row] == static_cast<double>(label)};
+                   labels.weight(row),
+                   std::ceil(labels.targets[row] - 0.5) == static_cast<double>(label)};
     }
     return area(rows);
   };
@@ -175,7 +177,39 @@ std::size_t take_class(Spec& spec, Task task) {
 
 }  // namespace
 
-std::optional<Metric> make_class_metric(Spec& spec, Task task) {
+/// A metric of many labels: of whole rows, or else one of two classes on a single label.
+static std::optional<Metric> make_label_metric(Spec& spec, Task task) {
+  const bool is_accuracy = spec.name() == "Accuracy";
+  if (is_accuracy || spec.name() == "HammingLoss") {
+    const auto count = [=](Labels block, Scores scores, double* values) {
+      for (std::size_t row = 0; row < block.size(); ++row) {
+        double wrong = 0;
+        for (std::size_t label = 0; label < task.outputs; ++label) {
+          wrong += (scores[label][row] > 0) != (block.of_target(label).targets[row] > 0.5) ? 1 : 0;
+        }
+        values[row] = is_accuracy ? static_cast<double>(wrong == 0)
+                                  : wrong / static_cast<double>(task.outputs);
+      }
+    };
+    return Metric{[=](Team& team, Labels rows, Scores scores) {
+                    return mean_over_rows(team, rows, scores, count);
+                  },
+                  is_accuracy};
+  }
+  const double label = spec.take_number("class", -1, -1, static_cast<double>(task.outputs));
+  std::optional<Metric> metric = make_class_metric(spec, {Link::kSigmoid, 1}, false);
+  if (!metric) return {};
+  if (label < 0)
+    spec.refuse("is a figure of one label: add class=N, or use Accuracy or HammingLoss");
+  metric->evaluate = [binary = metric->evaluate, own = static_cast<std::size_t>(label)](
+                         Team& team, Labels rows, Scores scores) {
+    return binary(team, rows.of_target(own), {scores[own], scores.stride});
+  };
+  return metric;
+}
+
+std::optional<Metric> make_class_metric(Spec& spec, Task task, bool has_many_labels) {
+  if (has_many_labels) return make_label_metric(spec, task);
   const std::string& name = spec.name();
   if (name == "Accuracy") return tally_metric(spec, task, &Tally::accuracy);
   if (name == "MCC") return tally_metric(spec, task, &Tally::matthews);

@@ -18,21 +18,25 @@ PresentRows::PresentRows(std::size_t rows, std::span<const double> weights) : co
   if (count_ == 0) throw std::invalid_argument("the weight of every row is zero");
 }
 
-LabelStore::LabelStore(const GivenLabels& given, RowSelection rows) : targets_(rows.size()) {
-  const std::size_t outputs = given.baseline.size() / given.targets.size();
-  baseline_.resize(outputs * size());
-  std::vector<double> weights(given.weights.empty() ? 0 : size());
-  for (std::size_t i = 0; i < size(); ++i) {
-    targets_[i] = given.targets[rows[i]];
-    if (!weights.empty()) weights[i] = given.weights[rows[i]];
-    for (std::size_t output = 0; output < outputs; ++output) {
-      baseline_[output * size() + i] = given.baseline[rows[i] * outputs + output];
+LabelStore::LabelStore(const GivenLabels& given, RowSelection rows) : size_(rows.size()) {
+  const auto copy = [&, given_rows = given.targets.size() / given.target_count](const auto& by_row,
+                                                                                auto& planes) {
+    const std::size_t count = by_row.size() / given_rows;
+    planes.resize(count * size_);
+    for (std::size_t plane = 0; plane < count; ++plane) {
+      for (std::size_t i = 0; i < size_; ++i)
+        planes[plane * size_ + i] = by_row[rows[i] * count + plane];
     }
-  }
+  };
+  Buffer<double> weights;
+  copy(given.targets, targets_);
+  copy(given.weights, weights);
+  copy(given.baseline, baseline_);
+  copy(given.groups, groups_);
   if (!weights.empty()) set_weights(weights);
 }
 
-LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows) {
+LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows) : size_(rows.size()) {
   const auto copy = [&]<class T>(Planes<const T> planes, std::size_t count, Buffer<T>& buffer) {
     buffer.resize(planes.data == nullptr ? 0 : count * rows.size());
     for (std::size_t plane = 0; plane * rows.size() < buffer.size(); ++plane) {
@@ -40,19 +44,23 @@ LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows) {
                              [values = planes[plane]](RowIndex row) { return values[row]; });
     }
   };
-  copy(Planes<const double>{labels.targets.data()}, 1, targets_);
+  copy(Planes<const double>{labels.targets.data(), labels.target_stride}, labels.target_count,
+       targets_);
+  copy(Planes<const GroupId>{labels.groups}, 1, groups_);
   copy(Planes<const float>{labels.weights}, 1, weights_);
   copy(labels.baseline, labels.baseline_planes, baseline_);
 }
 
 Labels LabelStore::view() const {
-  return {targets_,
-          weights_.empty() ? nullptr : weights_.data(),
-          {baseline_.empty() ? nullptr : baseline_.data(), size()},
-          baseline_.size() / size()};
+  const auto or_null = [](const auto& buffer) { return buffer.empty() ? nullptr : buffer.data(); };
+  return {{targets_.data(), size_},    or_null(weights_),        targets_.size() / size_, size_,
+          {or_null(baseline_), size_}, baseline_.size() / size_, or_null(groups_)};
 }
 
 void LabelStore::append(const LabelStore& more) {
+  if (more.view().target_count != view().target_count) {
+    throw std::invalid_argument("eval_set must have as many targets in a row as y");
+  }
   const std::size_t first = size();
   const std::size_t rows = first + more.size();
   const auto join = [&]<class T>(Buffer<T>& own, const Buffer<T>& added, T absent) {
@@ -67,6 +75,8 @@ void LabelStore::append(const LabelStore& more) {
   join(targets_, more.targets_, 0.0);
   join(weights_, more.weights_, 1.0F);
   join(baseline_, more.baseline_, 0.0);
+  if (!groups_.empty()) join(groups_, more.groups_, GroupId{0});
+  size_ = rows;
 }
 
 void LabelStore::set_weights(std::span<const double> weights) {

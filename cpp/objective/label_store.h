@@ -12,9 +12,11 @@ namespace tabbyboost {
 
 /// Labels as the caller has them. All are finite; no weight is negative, and not all are zero.
 struct GivenLabels {
-  std::span<const double> targets;
+  std::span<const double> targets;        ///< By row, then target.
   std::span<const double> weights = {};   ///< Empty if all are 1.
   std::span<const double> baseline = {};  ///< By row, then output; may be empty.
+  std::span<const GroupId> groups = {};   ///< Below the number of rows; may be empty.
+  std::size_t target_count = 1;
 };
 
 /// The rows of positive weight. The others are absent from everything.
@@ -38,13 +40,15 @@ class LabelStore {
   LabelStore(Labels labels, std::span<const RowIndex> rows);
 
   Labels view() const;
-  std::size_t size() const { return targets_.size(); }
+  std::size_t size() const { return size_; }
 
   void append(const LabelStore& more);
   /// Gives the first rows these weights, scaled to mean 1.
   void set_weights(std::span<const double> weights);
 
  private:
+  std::size_t size_ = 0;
+  Buffer<GroupId> groups_;
   Buffer<double> targets_;
   Buffer<float> weights_;
   Buffer<double> baseline_;

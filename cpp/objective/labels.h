@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -19,24 +20,51 @@ struct Planes {
   Planes from_row(std::size_t row) const { return {data == nullptr ? data : data + row, stride}; }
 };
 
-/// A classifier's targets are class indices.
+using GroupId = std::uint32_t;
+
+/// A classifier's targets are class indices, or else chances.
 struct Labels {
-  std::span<const double> targets;
-  const float* weights = nullptr;      ///< Null if all are 1.
+  std::span<const double> targets;  ///< The first of each row's. The others follow as planes.
+  const float* weights = nullptr;   ///< Null if all are 1.
+  std::size_t target_count = 1;
+  std::size_t target_stride = 0;
   Planes<const double> baseline = {};  ///< Scores that the trees add to; null if there are none.
   std::size_t baseline_planes = 0;  ///< One for each output, or that many for each of some folds.
+  const GroupId* groups = nullptr;  ///< Null if each row stands alone.
 
   std::size_t size() const { return targets.size(); }
   float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
+
   Labels slice(Range rows) const {
-    return {targets.subspan(rows.begin, rows.size()),
-            weights == nullptr ? nullptr : weights + rows.begin, baseline.from_row(rows.begin),
-            baseline_planes};
+    Labels part = *this;
+    part.targets = targets.subspan(rows.begin, rows.size());
+    part.baseline = baseline.from_row(rows.begin);
+    if (weights != nullptr) part.weights += rows.begin;
+    if (groups != nullptr) part.groups += rows.begin;
+    return part;
+  }
+  /// With just the target that goes with this output. A single target goes with all.
+  Labels of_target(std::size_t output) const {
+    Labels one = *this;
+    if (target_count > 1) one.targets = {targets.data() + output * target_stride, size()};
+    one.target_count = 1;
+    return one;
   }
   Labels in_fold(std::size_t fold, std::size_t outputs) const {
-    if (baseline_planes == 0) return *this;
-    return {
-        targets, weights, {baseline[fold * outputs % baseline_planes], baseline.stride}, outputs};
+    Labels own = *this;
+    if (baseline_planes == 0) return own;
+    own.baseline.data = baseline[fold * outputs % baseline_planes];
+    own.baseline_planes = outputs;
+    return own;
+  }
+
+  // These need the rows of each group to lie together.
+  bool starts_group(std::size_t row) const {
+    return groups == nullptr || row == 0 || groups[row] != groups[row - 1];
+  }
+  std::size_t group_end(std::size_t row) const {
+    for (++row; row < size() && !starts_group(row);) ++row;
+    return row;
   }
 };
 

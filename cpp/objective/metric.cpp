@@ -4,33 +4,63 @@
 #include <numeric>
 #include <utility>
 
+#include "objective/block_math.h"
+
 namespace tabbyboost {
 namespace {
 
-/// Lanes keep the additions from waiting for each other.
-template <class Term>
-double sum_in_lanes(std::size_t count, const Term& term) {
-  std::array<double, 8> lanes = {};
-  std::size_t first = 0;
-  for (; first + lanes.size() <= count; first += lanes.size()) {
-    for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += term(first + lane);
-  }
-  for (; first < count; ++first) lanes[0] += term(first);
-  return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+/// The mean of `measure` over a regression's point predictions.
+template <class Measure>
+double mean_over_points(Team& team, Task task, Labels rows, Scores scores, const Measure& measure) {
+  return mean_over_rows(team, rows, scores, [&](Labels block, Scores own, double* values) {
+    if (task.link != Link::kExponent) return measure(block, own, values);
+    std::array<double, kObjectiveBlock> means;
+    std::transform(own[0], own[0] + block.size(), means.begin(),
+                   [](double score) { return std::exp(score); });
+    measure(block, Scores{means.data()}, values);
+  });
+}
+
+bool has_points(Task task) {
+  return task.link == Link::kMeanAndVariance || task.link == Link::kExponent ||
+         (task.link == Link::kIdentity && task.outputs == 1);
+}
+
+Metric explained_share(Task task) {
+  const auto evaluate = [=](Team& team, Labels rows, Scores scores) {
+    const double deviation = target_moments(rows).deviation;
+    const double unexplained =
+        mean_over_points(team, task, rows, scores, [&](Labels block, Scores own, double* squares) {
+          for (std::size_t row = 0; row < block.size(); ++row) {
+            squares[row] =
+                std::pow((block.targets[row] - own[0][row]) / (deviation > 0 ? deviation : 1), 2);
+          }
+        });
+    return deviation > 0 ? 1 - unexplained : static_cast<double>(unexplained == 0);
+  };
+  return {evaluate, true};
 }
 
 std::optional<Metric> make_loss_metric(Spec& spec, Task task, Labels labels) {
+  const auto entry = std::ranges::find(ranking_losses(), spec.name(), &LossEntry::name);
+  if (entry != ranking_losses().end() && !entry->metric.empty())
+    spec.refuse("has no value to measure; use " + std::string(entry->metric));
   const std::shared_ptr<const Objective> loss = find_objective(spec, task.classes(), labels);
   if (!loss) return {};
-  if (loss->link != task.link || loss->outputs() != task.outputs) {
+  const bool is_of_points =
+      has_points(task) && loss->link == Link::kIdentity && loss->outputs() == 1;
+  if (!is_of_points && (loss->link != task.link || loss->outputs() != task.outputs)) {
     spec.refuse("cannot judge a model of this loss_function");
   }
-  return Metric{[loss](Team& team, Labels rows, Planes<const double> scores) {
-    return loss->metric(mean_over_rows(team, rows, scores,
-                                       [&](Labels block, Planes<const double> own, double* losses) {
-                                         loss->measure(block.targets, own, losses);
-                                       }));
-  }};
+  const auto evaluate = [=](Team& team, Labels rows, Scores scores) {
+    if (!loss->is_row_wise) return loss->measure_all(team, rows, scores);
+    const auto measure = [&](Labels block, Scores own, double* losses) {
+      loss->measure(block, own, losses);
+    };
+    return loss->metric(is_of_points ? mean_over_points(team, task, rows, scores, measure)
+                                     : mean_over_rows(team, rows, scores, measure));
+  };
+  return Metric{.evaluate = evaluate, .needs_groups = loss->needs_groups};
 }
 
 }  // namespace
@@ -79,8 +109,11 @@ Metric make_metric(std::string_view spelling, Task task, Labels labels) {
   const bool uses_weights =
       spec.take_choice("use_weights", {"true", "false", "True", "False"}).ends_with("rue");
   const std::string hint = spec.take_choice("hints", {"", "skip_train~true", "skip_train~false"});
-  std::optional<Metric> metric =
-      task.classes() > 0 ? make_class_metric(spec, task) : make_regression_metric(spec, task);
+  std::optional<Metric> metric = make_ranking_metric(spec, task);
+  if (metric && labels.groups == nullptr) spec.refuse("needs group_id");
+  if (!metric && task.classes() > 0)
+    metric = make_class_metric(spec, task, labels.target_count > 1);
+  if (spec.name() == "R2" && has_points(task)) metric = explained_share(task);
   if (!metric) metric = make_loss_metric(spec, task, labels);
   if (!metric) {
     spec.refuse(std::string("is not a metric of ") +

@@ -19,9 +19,7 @@ struct Task {
   Link link = Link::kIdentity;
   std::size_t outputs = 1;
 
-  std::size_t classes() const {
-    return link == Link::kIdentity || link == Link::kExponent ? 0 : prediction_width(link, outputs);
-  }
+  std::size_t classes() const { return gives_chances(link) ? prediction_width(link, outputs) : 0; }
 };
 
 struct Metric {
@@ -29,6 +27,7 @@ struct Metric {
   std::function<double(Team&, Labels, Planes<const double>)> evaluate;
   bool higher_is_better = false;
   bool is_costly = false;  ///< Then the training rows get it only after the last tree.
+  bool needs_groups = false;
 };
 
 /// `labels` give the scale of the targets. Throws std::invalid_argument if the name is unknown, or
@@ -53,7 +52,7 @@ std::vector<double> sum_blocks(
 double mean_over_rows(Team& team, Labels labels, Planes<const double> scores,
                       const std::function<void(Labels, Planes<const double>, double*)>& write);
 
-std::optional<Metric> make_class_metric(Spec& spec, Task task);
-std::optional<Metric> make_regression_metric(Spec& spec, Task task);
+std::optional<Metric> make_class_metric(Spec& spec, Task task, bool has_many_labels);
+std::optional<Metric> make_ranking_metric(Spec& spec, Task task);
 
 }  // namespace tabbyboost

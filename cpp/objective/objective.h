@@ -1,7 +1,9 @@
 // Losses: what boosting minimises, and how well it has done.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -9,14 +11,22 @@
 
 #include "model/link.h"
 #include "objective/labels.h"
+#include "objective/residuals.h"
 #include "objective/spec.h"
 #include "simd/kernels.h"
+#include "support/random.h"
+#include "support/team.h"
 
 namespace tabbyboost {
 
-/// The most rows that an objective is given at once.
+/// The most rows that a row-wise loss is given at once.
 inline constexpr std::size_t kObjectiveBlock = 512;
 
+using Scores = Planes<const double>;
+
+/// A loss is row-wise and defines `differentiate` and `measure`, or else defines the two that end
+/// in `_all`. A gradient here is the loss's negative one, and a step of gradient / hessian is in
+/// units of `unit_of(output)`. Where the true hessian can vanish, a loss may give a safer one.
 class Objective {
  public:
   virtual ~Objective() = default;
@@ -26,31 +36,85 @@ class Objective {
   /// Writes the scores from before the first tree.
   void write_start(Labels labels, Planes<double> scores) const;
 
-  /// Writes each row's negative gradient, in units of `unit`, and its hessian, both unweighted.
-  virtual void differentiate(std::span<const double> targets, Planes<const double> scores,
-                             Planes<Derivative> derivatives) const = 0;
+  /// Writes each row's derivatives, unweighted.
+  virtual void differentiate(Labels /*rows*/, Scores /*scores*/,
+                             Planes<Derivative> /*result*/) const {}
   /// Writes each row's loss, unweighted.
-  virtual void measure(std::span<const double> targets, Planes<const double> scores,
-                       double* losses) const = 0;
+  virtual void measure(Labels /*rows*/, Scores /*scores*/, double* /*losses*/) const {}
   /// The reported metric, from the weighted mean of the rows' losses.
   virtual double metric(double mean_loss) const { return mean_loss; }
 
+  /// Writes the derivatives of a whole table, weights included.
+  virtual void differentiate_all(Team& /*team*/, Labels /*rows*/, Scores /*scores*/,
+                                 Random /*random*/, Planes<Derivative> /*result*/) const {}
+  virtual double measure_all(Team& /*team*/, Labels /*rows*/, Scores /*scores*/) const {
+    return NAN;
+  }
+
+  /// With `has_exact_leaves`, the best value for a leaf. Each residual weighs its row's hessian.
+  virtual double best_shift(std::size_t /*output*/, std::span<Residual> /*residuals*/) const {
+    return 0;
+  }
+
+  /// The metric on a scale whose zero is a perfect fit, so that ratios of it mean something.
+  virtual double shortfall(double metric, Labels /*rows*/) const { return metric; }
+  virtual double unit_of(std::size_t /*output*/) const { return unit; }
+
   Link link = Link::kIdentity;
   std::size_t classes = 0;    ///< 0 for regression.
-  std::vector<double> start;  ///< The best constant scores.
-  double unit = 1;            ///< A power of two that keeps gradients within float32's range.
-  double max_step = 0;        ///< Caps a Newton step where the hessian can vanish; 0 for no cap.
+  std::vector<double> start;  ///< Constant scores: the best ones if `start_is_best`, or a guess.
+  bool start_is_best = true;
+  double unit = 1;      ///< A power of two that keeps gradients within float32's range.
+  double max_step = 0;  ///< Caps a Newton step where the hessian can vanish; 0 for no cap.
+  double lowest_target = -HUGE_VAL;
+  double highest_target = HUGE_VAL;
+  bool takes_many_targets = false;
+  bool is_row_wise = true;
+  bool has_exact_leaves = false;
+  bool needs_groups = false;
+  bool needs_calling_thread = false;
+  /// The first outputs, that a monotone constraint holds for. With none, it is refused.
+  std::size_t constrained_outputs = ~std::size_t{0};
 };
 
-/// The loss of this name, with its constants fitted to the training labels.
-std::unique_ptr<Objective> make_objective(std::string_view name, std::size_t classes,
+/// What a loss is made from: its settings, and the training labels for its constants.
+struct LossSetup {
+  Spec& spec;
+  std::size_t classes;
+  Labels labels;
+};
+
+struct LossEntry {
+  std::string_view name;
+  std::unique_ptr<Objective> (*make)(LossSetup);
+  std::string_view metric = {};  ///< What a fit records, if the loss itself has no value.
+};
+
+template <class Loss>
+std::unique_ptr<Objective> make_loss(LossSetup setup) {
+  return std::make_unique<Loss>(setup);
+}
+
+// Each family's file ends with its list. The first of each is the default.
+std::span<const LossEntry> regression_losses();
+std::span<const LossEntry> class_losses();
+std::span<const LossEntry> ranking_losses();
+
+/// The loss that the spec names, or null if this task has none of that name.
+std::unique_ptr<Objective> find_objective(Spec& spec, std::size_t classes, Labels labels);
+/// The same, refusing an unknown name or setting.
+std::unique_ptr<Objective> make_objective(std::string_view spelling, std::size_t classes,
                                           Labels labels);
 
-/// The same, or null if there is none of this name.
-std::unique_ptr<Objective> find_objective(Spec& spec, std::size_t classes, Labels labels);
+/// Writes unweighted derivatives for all the rows that it is given.
+using CustomDerivatives =
+    std::function<void(Labels, Scores, std::size_t outputs, Planes<Derivative>)>;
 
-std::unique_ptr<Objective> make_rmse(Labels labels);
-std::unique_ptr<Objective> make_logloss(Labels labels);
-std::unique_ptr<Objective> make_multiclass(Labels labels, std::size_t classes);
+/// A loss with the caller's derivatives, whose scores mean what those of `like` do.
+std::unique_ptr<Objective> make_custom_objective(const Objective& like,
+                                                 CustomDerivatives derivatives);
+
+/// Multiplies each row's derivatives by its weight.
+void weigh_derivatives(Labels rows, std::size_t outputs, Planes<Derivative> derivatives);
 
 }  // namespace tabbyboost

@@ -85,8 +85,9 @@ void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
       const BinField field = fields_[index];
       const std::uint8_t* bins = &table_->bins[first * width + index];
       for (std::size_t i = 0; i < count; ++i) {
-        payloads[i] |= static_cast<std::uint32_t>((bins[i * width] ^ field.unseen) & field.mask)
-                       << field.shift;
+        payloads[i] |=
+            static_cast<std::uint32_t>((bins[i * width] ^ field.unseen ^ 0x80) & field.mask)
+            << field.shift;
       }
     }
     for (std::size_t i = 0; i < count; ++i) {

@@ -8,6 +8,7 @@
 #include "simd/lookup_kernels.h"
 #include "simd/math_kernels.h"
 #include "simd/partition_kernels.h"
+#include "simd/ranking_kernels.h"
 #include "simd/row_kernels.h"
 #include "simd/sampling_kernels.h"
 #include "simd/score_kernels.h"
@@ -27,6 +28,8 @@ extern const Kernels kKernels = {
     .importance_to_chances = importance_to_chances,
     .draw_rows = draw_rows,
     .quantize = quantize,
+    .shake_odds = shake_odds,
+    .rank_by_counting = rank_by_counting,
     .pack_group = pack_group,
     .add_to_histogram = add_to_histogram,
     .move_histogram = move_histogram,

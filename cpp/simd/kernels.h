@@ -71,12 +71,20 @@ struct alignas(64) ScoreTerms {
   float norm[kGroupWidth];
 };
 
+/// A leaf gains nothing from a split, at a bin below `end`, whose right side would be lower than
+/// its left with direction 1, or higher with -1.
+struct ScanConstraints {
+  float direction[kGroupWidth];
+  std::int32_t end[kGroupWidth];
+};
+
 struct Scan {
   const CumulativeBin* body;  ///< The rows that decide the leaf values.
   const CumulativeBin* tail;  ///< The rows that judge them; null if the body does.
   std::size_t bins;
   ScanMode mode;
   float l2;
+  const ScanConstraints* constraints;  ///< Null if there are none.
   ScoreTerms* terms;  ///< One for each bin, then one for the tree with no further split.
 };
 
@@ -111,6 +119,9 @@ struct StatisticGrid {
   float offset;
   float last_bin;
 };
+
+inline constexpr std::size_t kMostCountedRanks = 256;
+inline constexpr std::size_t kRankPadding = 16;
 
 inline constexpr std::size_t kBorderRun = 16;
 
@@ -247,6 +258,10 @@ struct Kernels {
                            float* weights, std::uint16_t* drawn);
   void (*quantize)(std::uint64_t seed, const Derivative* derivatives, std::size_t count,
                    Derivative scale, PackedSum* packed);
+
+  // ranking_kernels.h
+  void (*shake_odds)(std::uint64_t seed, const float* odds, std::size_t count, float* keys);
+  void (*rank_by_counting)(float* keys, std::size_t count, std::uint32_t* order);
 
   // histogram_kernels.h
   void (*pack_group)(const BinView* columns, std::size_t width, const std::uint32_t* rows,

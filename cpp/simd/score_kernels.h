@@ -54,8 +54,24 @@ struct CandidateWalk {
   }
 };
 
+/// Zeroes a split's term in the lanes where it goes against a constraint.
+template <bool kConstrained>
+inline ColumnFloats if_allowed(const Scan& scan, std::size_t lane, std::size_t bin, SideSums left,
+                               SideSums total, ColumnFloats term) {
+  if constexpr (kConstrained) {
+    const SideSums right = total - left;
+    const ColumnFloats rise = to_floats(right.gradient) * (to_floats(left.hessian) + scan.l2) -
+                              to_floats(left.gradient) * (to_floats(right.hessian) + scan.l2);
+    const ColumnInts is_barred =
+        (rise * load<ColumnFloats>(scan.constraints->direction + lane) < 0) &
+        (load<ColumnInts>(scan.constraints->end + lane) > static_cast<std::int32_t>(bin));
+    return is_barred ? ColumnFloats{} : term;
+  }
+  return term;
+}
+
 /// Plain boosting: the sum of G² / (H + l2) over both sides.
-template <ScanMode kMode>
+template <ScanMode kMode, bool kConstrained>
 inline void scan_plain(const Scan scan, std::size_t lane) {
   CandidateWalk<kMode> walk(scan.body, scan.bins, lane);
   const auto fit = [&](SideSums inside) {
@@ -69,13 +85,15 @@ inline void scan_plain(const Scan scan, std::size_t lane) {
   const ColumnFloats unsplit = fit(SideSums{});
   add_to(scan.terms[scan.bins].fit + lane, unsplit);
   for (std::size_t bin = 0; bin < scan.bins; ++bin) {
-    add_to(scan.terms[bin].fit + lane, fit(walk.side(bin)) - unsplit);
+    const SideSums inside = walk.side(bin);
+    add_to(scan.terms[bin].fit + lane,
+           if_allowed<kConstrained>(scan, lane, bin, inside, walk.total, fit(inside) - unsplit));
   }
 }
 
 /// Ordered boosting: the body gives each side its value v, and the tail's sums G and H give v·G to
 /// the fit and v²·H to the norm.
-template <ScanMode kMode>
+template <ScanMode kMode, bool kConstrained>
 inline void scan_ordered(const Scan scan, std::size_t lane) {
   struct Terms {
     ColumnFloats fit;
@@ -95,18 +113,23 @@ inline void scan_ordered(const Scan scan, std::size_t lane) {
     const SideSums judged = tail.side(bin);
     const Terms inside = one_side(learned, judged);
     const Terms outside = one_side(body.total - learned, tail.total - judged);
-    add_to(scan.terms[bin].fit + lane, inside.fit + outside.fit - unsplit.fit);
-    add_to(scan.terms[bin].norm + lane, inside.norm + outside.norm - unsplit.norm);
+    const auto allowed = [&](ColumnFloats term) {
+      return if_allowed<kConstrained>(scan, lane, bin, learned, body.total, term);
+    };
+    add_to(scan.terms[bin].fit + lane, allowed(inside.fit + outside.fit - unsplit.fit));
+    add_to(scan.terms[bin].norm + lane, allowed(inside.norm + outside.norm - unsplit.norm));
   }
 }
 
 template <ScanMode kMode>
 inline void scan_in_mode(const Scan& scan) {
   for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {
-    if (scan.tail == nullptr) {
-      scan_plain<kMode>(scan, lane);
+    if (scan.constraints != nullptr) {
+      (scan.tail == nullptr ? scan_plain<kMode, true> : scan_ordered<kMode, true>)(scan, lane);
+    } else if (scan.tail == nullptr) {
+      scan_plain<kMode, false>(scan, lane);
     } else {
-      scan_ordered<kMode>(scan, lane);
+      scan_ordered<kMode, false>(scan, lane);
     }
   }
 }

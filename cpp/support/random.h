@@ -25,6 +25,7 @@ enum class Purpose : std::uint8_t {
   kCombinations,
   kScoreNoise,
   kHoldout,
+  kLeaves,
 };
 
 class Random {

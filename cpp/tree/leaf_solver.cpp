@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tree/monotone.h"
+
 namespace tabbyboost {
 namespace {
 
@@ -33,7 +35,9 @@ void borrow_from_ancestors(std::span<DerivativeSum> sums, std::span<const double
 
 }  // namespace
 
-void LeafSolver::start(std::size_t leaf_count) {
+void LeafSolver::start(std::size_t leaf_count, bool is_constrained, Random random) {
+  is_constrained_ = is_constrained;
+  random_ = random;
   values_.assign(leaf_count, 0);
   last_steps_.assign(leaf_count, 0);
   reach_.assign(leaf_count, HUGE_VAL);
@@ -52,7 +56,10 @@ void LeafSolver::step(std::span<DerivativeSum> sums, std::span<const double> row
     if (cap > 0) step = std::clamp(step, -cap - values_[leaf], cap - values_[leaf]);
     values_[leaf] += last_steps_[leaf] = step;
     has_converged_ &= std::abs(step) <= 0.01 * std::abs(values_[leaf]) + 1e-4;
+    if (options.noise > 0)
+      values_[leaf] += options.noise * random_.bell() / std::sqrt(curvature + 1);
   }
+  if (is_constrained_) make_monotone(options.directions, sums, values_);
 }
 
 }  // namespace tabbyboost

@@ -18,16 +18,25 @@ ScoreTrack::ScoreTrack(const Objective& objective, Labels labels, std::size_t fi
 
 void ScoreTrack::start_tree(std::size_t leaf_count, const LeafOptions& options) {
   leaf_count_ = leaf_count;
-  scratch(chunk_sums_, ceil_div(fitted_rows_, chunk_rows_) * outputs() * leaf_count);
+  scratch(chunk_sums_, fitted_chunks() * outputs() * leaf_count);
   values_.resize(outputs() * leaf_count);
-  for (LeafSolver& solver : solvers_) solver.start(leaf_count);
+  is_solving_ = true;
+  if (options.steps > 1 && !objective_->is_row_wise) tried_scores_.resize(scores_.size());
+  if (objective_->has_exact_leaves) {
+    scratch(places_, fitted_chunks() * leaf_count);
+    residuals_.resize(outputs() * fitted_rows_);
+  }
+  for (std::size_t output = 0; output < outputs(); ++output) {
+    solvers_[output].start(leaf_count, output < objective_->constrained_outputs,
+                           options.random.fork(output));
+  }
   if (options.min_rows <= 1) return;
   leaf_rows_.resize(leaf_count);
   kernels().weigh_leaves(nullptr, leaves_, fitted_rows_, leaf_count, leaf_rows_.data());
 }
 
 void ScoreTrack::sum_chunk(std::size_t chunk) {
-  if (chunk * chunk_rows_ >= fitted_rows_) return;
+  if (chunk >= fitted_chunks()) return;
   const Range rows = nth_block(chunk, chunk_rows_, fitted_rows_);
   for (std::size_t output = 0; output < outputs(); ++output) {
     kernels().sum_by_leaf(derivatives(output) + rows.begin, leaves_ + rows.begin, rows.size(),
@@ -35,22 +44,73 @@ void ScoreTrack::sum_chunk(std::size_t chunk) {
   }
 }
 
-void ScoreTrack::solve(std::size_t output, const LeafOptions& options) {
+void ScoreTrack::add_up_chunks(std::size_t output) {
   DerivativeSum* sums = &chunk_sums_[output * leaf_count_];
-  for (std::size_t chunk = 1; chunk < ceil_div(fitted_rows_, chunk_rows_); ++chunk) {
+  for (std::size_t chunk = 1; chunk < fitted_chunks(); ++chunk) {
     const DerivativeSum* more = sums + chunk * outputs() * leaf_count_;
     for (std::size_t leaf = 0; leaf < leaf_count_; ++leaf) {
       sums[leaf].gradient += more[leaf].gradient;
       sums[leaf].hessian += more[leaf].hessian;
     }
   }
-  solvers_[output].step({sums, leaf_count_}, leaf_rows_, options, objective_->max_step);
+}
+
+void ScoreTrack::count_chunk(std::size_t chunk) {
+  if (chunk >= fitted_chunks()) return;
+  RowIndex* counts = &places_[chunk * leaf_count_];
+  std::fill_n(counts, leaf_count_, 0);
+  const Range rows = nth_block(chunk, chunk_rows_, fitted_rows_);
+  for (std::size_t row = rows.begin; row < rows.end; ++row) ++counts[leaves_[row]];
+}
+
+void ScoreTrack::place_residuals() {
+  RowIndex next = 0;
+  for (std::size_t leaf = 0; leaf < leaf_count_; ++leaf) {
+    for (std::size_t chunk = 0; chunk < fitted_chunks(); ++chunk) {
+      const RowIndex count = std::exchange(places_[chunk * leaf_count_ + leaf], next);
+      next += count;
+    }
+  }
+}
+
+void ScoreTrack::list_residuals(std::size_t chunk) {
+  if (chunk >= fitted_chunks()) return;
+  RowIndex* places = &places_[chunk * leaf_count_];
+  const Range rows = nth_block(chunk, chunk_rows_, fitted_rows_);
+  const double per_unit = 1 / objective_->unit;
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    const std::size_t place = places[leaves_[row]]++;
+    for (std::size_t output = 0; output < outputs(); ++output) {
+      residuals_[output * fitted_rows_ + place] = {
+          static_cast<float>((labels_.targets[row] - scores()[output][row]) * per_unit),
+          derivatives(output)[row].hessian};
+    }
+  }
+}
+
+void ScoreTrack::find_shifts(std::size_t output, Range leaves) {
+  const RowIndex* ends = &places_[(fitted_chunks() - 1) * leaf_count_];
+  Residual* residuals = &residuals_[output * fitted_rows_];
+  for (std::size_t leaf = leaves.begin; leaf < leaves.end; ++leaf) {
+    const std::span own(residuals + (leaf == 0 ? 0 : ends[leaf - 1]), residuals + ends[leaf]);
+    double weight = 0;
+    for (const Residual residual : own) weight += residual.weight;
+    // As the sums that make a Newton step this shift, so that the penalty shrinks it alike.
+    chunk_sums_[output * leaf_count_ + leaf] = {
+        own.empty() ? 0 : weight * objective_->best_shift(output, own), weight};
+  }
+}
+
+void ScoreTrack::solve(std::size_t output, const LeafOptions& options) {
+  solvers_[output].step({&chunk_sums_[output * leaf_count_], leaf_count_}, leaf_rows_, options,
+                        objective_->max_step);
 }
 
 void ScoreTrack::scale_values(double rate) {
   double* value = values_.data();
-  for (const LeafSolver& solver : solvers_) {
-    for (const double step : solver.values()) *value++ = rate * step * objective_->unit;
+  for (std::size_t output = 0; output < outputs(); ++output) {
+    const double unit = objective_->unit_of(output);
+    for (const double step : solvers_[output].values()) *value++ = rate * step * unit;
   }
 }
 
@@ -71,17 +131,17 @@ void ScoreTrack::add_values(Range block, Planes<double> scores) const {
 }
 
 void ScoreTrack::differentiate(Range block, Planes<double> scores) {
+  if (!objective_->is_row_wise) return;
   const Labels labels = labels_.slice(block);
   const Planes<Derivative> planes{&derivatives_[block.begin], rows()};
-  objective_->differentiate(labels.targets, {scores.data, scores.stride}, planes);
-  if (labels.weights == nullptr) return;
-  for (std::size_t output = 0; output < outputs(); ++output) {
-    for (std::size_t row = 0; row < block.size(); ++row) {
-      const float weight = labels.weights[row];
-      planes[output][row].gradient *= weight;
-      planes[output][row].hessian *= weight;
-    }
-  }
+  objective_->differentiate(labels, {scores.data, scores.stride}, planes);
+  weigh_derivatives(labels, outputs(), planes);
+}
+
+void ScoreTrack::differentiate_all(Team& team, bool is_trial, Random random) {
+  objective_->differentiate_all(team, labels_.slice({0, is_trial ? fitted_rows_ : rows()}),
+                                {(is_trial ? tried_scores_ : scores_).data(), rows()}, random,
+                                {derivatives_.data(), rows()});
 }
 
 void ScoreTrack::start_chunk(std::size_t chunk) {
@@ -92,8 +152,11 @@ void ScoreTrack::start_chunk(std::size_t chunk) {
 }
 
 void ScoreTrack::try_chunk(std::size_t chunk, Buffer<double>& space) {
-  const Planes<double> tried{scratch(space, outputs() * kObjectiveBlock), kObjectiveBlock};
   for_each_block(chunk, fitted_rows_, [&](Range block, Planes<double> scores) {
+    const Planes<double> tried =
+        objective_->is_row_wise
+            ? Planes<double>{scratch(space, outputs() * kObjectiveBlock), kObjectiveBlock}
+            : Planes<double>{&tried_scores_[block.begin], rows()};
     for (std::size_t output = 0; output < outputs(); ++output) {
       std::copy_n(scores[output], block.size(), tried[output]);
     }
@@ -107,51 +170,6 @@ void ScoreTrack::advance_chunk(std::size_t chunk) {
     add_values(block, scores);
     differentiate(block, scores);
   });
-}
-
-template <class Work>
-void TrackSet::for_each_chunk(const Work& work) {
-  team_.for_each(chunks_.size(), [&](std::size_t task, std::size_t member) {
-    work(tracks_[chunks_[task].track], chunks_[task].index, member);
-  });
-}
-
-void TrackSet::start(std::vector<ScoreTrack> tracks) {
-  tracks_ = std::move(tracks);
-  for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    const std::size_t count = ceil_div(tracks_[track].rows(), tracks_[track].chunk_rows_);
-    for (std::size_t index = 0; index < count; ++index) chunks_.push_back({track, index});
-  }
-  for_each_chunk(
-      [](ScoreTrack& track, std::size_t chunk, std::size_t) { track.start_chunk(chunk); });
-}
-
-void TrackSet::add_tree(std::size_t leaf_count, const LeafOptions& options) {
-  const std::size_t outputs = tracks_.front().outputs();
-  // Each track stops on its own, or a supporting model would depend on rows beyond its body.
-  for (ScoreTrack& track : tracks_) {
-    track.start_tree(leaf_count, options);
-    track.is_solving_ = true;
-  }
-  for (std::size_t step = 0; step < options.steps; ++step) {
-    for_each_chunk([&](ScoreTrack& track, std::size_t chunk, std::size_t member) {
-      if (!track.is_solving_) return;
-      if (step > 0) track.try_chunk(chunk, spaces_[member]);
-      track.sum_chunk(chunk);
-    });
-    team_.for_each(tracks_.size() * outputs, [&](std::size_t task, std::size_t) {
-      ScoreTrack& track = tracks_[task / outputs];
-      if (track.is_solving_) track.solve(task % outputs, options);
-    });
-    for (ScoreTrack& track : tracks_) {
-      track.is_solving_ = step + 1 < options.steps &&
-                          !std::ranges::all_of(track.solvers_, &LeafSolver::has_converged);
-      track.scale_values(track.is_solving_ ? 1 : options.learning_rate);
-    }
-    if (std::ranges::none_of(tracks_, &ScoreTrack::is_solving_)) break;
-  }
-  for_each_chunk(
-      [](ScoreTrack& track, std::size_t chunk, std::size_t) { track.advance_chunk(chunk); });
 }
 
 }  // namespace tabbyboost

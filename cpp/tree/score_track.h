@@ -7,21 +7,22 @@
 
 #include "objective/objective.h"
 #include "support/buffer.h"
-#include "support/team.h"
 #include "tree/leaf_solver.h"
 
 namespace tabbyboost {
 
 /// Its leaf values come from its first `fitted_rows` rows alone, and it scores all of its rows.
+/// `TrackSet` calls the steps of its work, most of which take one chunk of rows.
 class ScoreTrack {
  public:
   /// `leaves` is where the caller puts each row's leaf in the current tree.
   ScoreTrack(const Objective& objective, Labels labels, std::size_t fitted_rows,
              const LeafIndex* leaves, std::size_t max_leaves);
 
+  Labels labels() const { return labels_; }
   std::size_t rows() const { return labels_.size(); }
   std::size_t fitted_rows() const { return fitted_rows_; }
-  Planes<const double> scores() const { return {scores_.data(), rows()}; }
+  Scores scores() const { return {scores_.data(), rows()}; }
   const Derivative* derivatives(std::size_t output) const { return &derivatives_[output * rows()]; }
   /// What the last tree added to the scores, by output and then leaf.
   std::span<const double> leaf_values() const { return values_; }
@@ -29,15 +30,27 @@ class ScoreTrack {
  private:
   friend class TrackSet;
   std::size_t outputs() const { return objective_->outputs(); }
+  std::size_t fitted_chunks() const { return ceil_div(fitted_rows_, chunk_rows_); }
   template <class Work>
   void for_each_block(std::size_t chunk, std::size_t row_count, const Work& work);
   void add_values(Range block, Planes<double> scores) const;
   void differentiate(Range block, Planes<double> scores);
+
   void start_chunk(std::size_t chunk);
   void start_tree(std::size_t leaf_count, const LeafOptions& options);
   /// Sets the derivatives to what they would be with the present values added.
   void try_chunk(std::size_t chunk, Buffer<double>& space);
+  /// For a loss that is not row-wise, this follows the last `try_chunk` or `advance_chunk`.
+  void differentiate_all(Team& team, bool is_trial, Random random);
   void sum_chunk(std::size_t chunk);
+  void add_up_chunks(std::size_t output);
+
+  // For exact leaves, these take the place of the last two.
+  void count_chunk(std::size_t chunk);
+  void place_residuals();
+  void list_residuals(std::size_t chunk);
+  void find_shifts(std::size_t output, Range leaves);
+
   void solve(std::size_t output, const LeafOptions& options);
   void scale_values(double rate);
   void advance_chunk(std::size_t chunk);
@@ -54,37 +67,12 @@ class ScoreTrack {
   std::size_t leaf_count_ = 0;
   bool is_solving_ = false;
   Buffer<DerivativeSum> chunk_sums_;
+  Buffer<double> tried_scores_;
+  Buffer<RowIndex> places_;  ///< By chunk and leaf, where its residuals go.
+  Buffer<Residual> residuals_;
   std::vector<double> leaf_rows_;
   std::vector<LeafSolver> solvers_;
   std::vector<double> values_;
-};
-
-/// Advances several tracks together, so that small ones share a parallel loop.
-class TrackSet {
- public:
-  explicit TrackSet(Team& team) : team_(team), spaces_(team.size()) {}
-
-  /// Takes the tracks, and gives them their starting scores.
-  void start(std::vector<ScoreTrack> tracks);
-
-  const ScoreTrack& operator[](std::size_t index) const { return tracks_[index]; }
-
-  /// Gives each track its own Newton leaf values for the current leaves, and adds them.
-  void add_tree(std::size_t leaf_count, const LeafOptions& options);
-
- private:
-  struct Chunk {
-    std::size_t track;
-    std::size_t index;
-  };
-
-  template <class Work>
-  void for_each_chunk(const Work& work);
-
-  Team& team_;
-  std::vector<Buffer<double>> spaces_;
-  std::vector<ScoreTrack> tracks_;
-  std::vector<Chunk> chunks_;
 };
 
 }  // namespace tabbyboost

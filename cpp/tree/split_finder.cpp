@@ -128,6 +128,14 @@ void SplitFinder::score_group(std::size_t index, double noise, Random random, Wo
 void SplitFinder::scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space) {
   // The floor keeps a hessian that rounded to nothing from making a huge score.
   const auto l2 = static_cast<float>(std::max(l2_ * sample_->hessian_scale, 8.0));
+  ScanConstraints constraints = {};
+  bool is_constrained = false;
+  for (std::size_t lane = 0; lane < group.columns.size(); ++lane) {
+    const SearchColumn& column = columns_[group.columns.begin + lane];
+    constraints.direction[lane] = column.direction;
+    constraints.end[lane] = static_cast<std::int32_t>(column.bin_count) - 1;  // Gaps have no order.
+    is_constrained |= column.direction != 0;
+  }
   const std::size_t step = sample_->has_tails ? 2 : 1;
   for (std::size_t channel = 0; channel < sample_->channels.size(); channel += step) {
     for (std::size_t parent = 0; parent < partition_.parent_count(); ++parent) {
@@ -138,6 +146,7 @@ void SplitFinder::scan_nodes(Group& group, std::span<const ScanMode> modes, Work
       for (std::size_t node = 0; node < 2 && bodies[node] != nullptr; ++node) {
         for (std::size_t mode = 0; mode < modes.size(); ++mode) {
           kernels().scan_leaf({bodies[node], tails[node], group.bins, modes[mode], l2,
+                               is_constrained ? &constraints : nullptr,
                                &space.terms[mode * (group.bins + 1)]});
         }
       }

@@ -19,6 +19,7 @@ struct SearchColumn {
   Range thresholds;               ///< The bins b for which "up to b" is a candidate.
   Range present_thresholds = {};  ///< The same, with bin 0 among the large values.
   bool is_one_hot = false;        ///< Then the candidates are "b alone".
+  std::int8_t direction = 0;      ///< Of a monotone constraint.
 };
 
 /// A column's best split.

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from tabbyboost._encoder import OrderedTargetEncoder
     from tabbyboost._exchange.catboost_import import from_catboost
     from tabbyboost._loading import load_model, sum_models
+    from tabbyboost._ranker import CatBoostRanker
     from tabbyboost._regressor import CatBoostRegressor
 
 __version__ = "0.1.0"
 __all__ = [
     "CatBoostClassifier",
     "CatBoostError",
+    "CatBoostRanker",
     "CatBoostRegressor",
     "Model",
     "OrderedTargetEncoder",
@@ -35,6 +37,7 @@ __all__ = [
 # These import scikit-learn, which a service that only needs `Model` should not wait for.
 _LAZY_MODULES = {
     "CatBoostClassifier": "_classifier",
+    "CatBoostRanker": "_ranker",
     "CatBoostRegressor": "_regressor",
     "OrderedTargetEncoder": "_encoder",
     "cv": "_cv",

@@ -16,6 +16,8 @@ CAPABILITIES = (
     "Bayesian bagging",
     "row and column sampling",
     "early stopping",
+    "monotone and interaction constraints",
+    "virtual ensembles",
     "multithreaded training and prediction",
     "checksummed model files",
 )

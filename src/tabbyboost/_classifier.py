@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from tabbyboost._about import with_parameters
 from tabbyboost._estimator import Estimator
-from tabbyboost._input.targets import find_classes, read_weights
+from tabbyboost._input.targets import find_classes, read_matrix, read_weights
+from tabbyboost._labelled import are_chances
 from tabbyboost._pool import as_rows
 from tabbyboost._sklearn import ClassifierMixin
 
@@ -97,7 +98,8 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         ndarray of shape (n, n_classes), or of shape (n,) with the log-odds of the second of two
         """
         scores = np.asarray(self.predict(X, "RawFormulaVal"))
-        return scores[..., 1] - scores[..., 0] if self.model_._evaluator.outputs == 2 else scores
+        is_pair = self.model_._evaluator.outputs == 2 and not self.model_._is_multilabel
+        return scores[..., 1] - scores[..., 0] if is_pair else scores
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the accuracy of the predictions.
@@ -112,9 +114,23 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         float
         """
         rows = as_rows(X, label=y, weight=sample_weight)
-        predicted = self.predict_proba(rows).argmax(axis=1)
-        is_right = predicted == find_classes(rows._label, len(predicted), self.classes_)
-        return float(np.average(is_right, weights=read_weights(rows._weight, len(predicted))))
+        chances = self.predict_proba(rows)
+        if self.model_._is_multilabel:
+            is_right = ((chances > 0.5) == (read_matrix(rows._label, len(chances), "y") > 0.5)).all(
+                axis=1
+            )
+        elif are_chances(rows, self.model_._used("loss_function")):
+            is_right = chances.argmax(axis=1) == (read_matrix(rows._label, len(chances), "y") > 0.5)
+        else:
+            is_right = chances.argmax(axis=1) == find_classes(
+                rows._label, len(chances), self.classes_
+            )
+        return float(np.average(is_right, weights=read_weights(rows._weight, len(chances))))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
 
 
 CatBoostClassifier.__doc__ = with_parameters(CatBoostClassifier.__doc__)

@@ -6,12 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Data: TypeAlias = tuple[Table, _Floats, _Floats | None, _Floats | None]
+_Data: TypeAlias = tuple[Table, _Floats, _Floats | None, _Floats | None, NDArray[np.uint32] | None]
+CustomLoss: TypeAlias = Callable[[_Floats, _Floats], tuple[_Floats, _Floats]]
 Metric: TypeAlias = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
 AfterTree: TypeAlias = Callable[[int, int, bool, list[list[float | None]]], bool]
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
+REGRESSION_LOSSES: dict[str, str]
+CLASS_LOSSES: dict[str, str]
+RANKING_LOSSES: dict[str, str]
 GAP_SPELLINGS: list[str]
 
 class Column:
@@ -56,6 +60,9 @@ class Link(enum.Enum):
     SOFTMAX = 2
     EXPONENT = 3
     SIGMOID_OF_EACH = 4
+    SIGMOID_SHARES = 5
+    SORTED = 6
+    MEAN_AND_VARIANCE = 7
 
 class SplitKind(enum.Enum):
     NUMERIC = 0
@@ -162,6 +169,7 @@ class Evaluator:
     def find_unknown(
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
+    def redescribe(self, about: Description, /) -> Evaluator: ...
     def slice(self, first: int, end: int, about: Description, /) -> Evaluator: ...
     @staticmethod
     def sum(terms: Sequence[tuple[Evaluator, float]], about: Description, /) -> Evaluator: ...
@@ -204,6 +212,9 @@ class Options:
     snapshot_interval: float
     earlier_trees: int
     earlier_length: float
+    monotone_constraints: list[int]
+    interaction_constraints: list[list[int]]
+    posterior_sampling: bool
     max_ctr_complexity: int
     model_size_reg: float
     used_ram_limit: int | None
@@ -255,6 +266,7 @@ def train(
     metrics: Sequence[Metric],
     judge: int,
     options: Options,
+    custom_loss: CustomLoss | None,
     earlier: Evaluator | None,
     after_tree: AfterTree | None,
     save_snapshot: Callable[[bytes], None] | None,

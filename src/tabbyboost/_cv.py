@@ -10,12 +10,14 @@ from tabbyboost._classifier import CatBoostClassifier
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
 from tabbyboost._input.columns import Array
-from tabbyboost._input.targets import learn_classes, read_labels
-from tabbyboost._options import LOSSES
+from tabbyboost._input.targets import read_labels
+from tabbyboost._labelled import are_chances, learn_classifier_labels
+from tabbyboost._losses import LOSSES, loss_name
 from tabbyboost._parameters import resolve_parameters
 from tabbyboost._parameters.kinds import Choice, Integer
 from tabbyboost._parameters.parameter import Parameter
 from tabbyboost._pool import Pool
+from tabbyboost._ranker import CatBoostRanker
 from tabbyboost._regressor import CatBoostRegressor
 
 Split = tuple[Array, Array]
@@ -85,19 +87,24 @@ def cv(
         raise TypeError(f"pool must be a Pool, not {pool.__class__.__name__}")
     estimator = _estimator_for(dict(params or {}), iterations or num_boost_round)
     if folds is None:
-        is_classifier = isinstance(estimator, CatBoostClassifier)
         folds = make_splits(
             pool,
             _FOLD_COUNT.check(fold_count or nfold or 3),
             "Inverted" if inverted else _TYPE.check(type),
             (partition_random_seed if seed is None else seed) if shuffle else None,
-            stratified=is_classifier if stratified is None else stratified,
+            stratified=has_classes(estimator, pool) if stratified is None else stratified,
         )
     models = fit_folds(estimator, pool, folds, fit_arguments)
     table: Any = summarise(models)
     if as_pandas and importlib.util.find_spec("pandas"):
         table = importlib.import_module("pandas").DataFrame(table)
     return (table, models) if return_models else table
+
+
+def has_classes(estimator: Estimator, pool: Pool) -> bool:
+    """Tell whether each row is of one class."""
+    loss = resolve_parameters(vars(estimator))["loss_function"]
+    return isinstance(estimator, CatBoostClassifier) and not are_chances(pool, loss)
 
 
 def make_splits(
@@ -135,10 +142,9 @@ def fit_folds(
     splits: Iterable[Split] = folds
     if hasattr(folds, "split"):
         splits = folds.split(np.empty((pool.num_row(), 0)), pool.get_label(), pool._group_id)
-    classes = None
+    parameters, classes = resolve_parameters(vars(estimator)), None
     if isinstance(estimator, CatBoostClassifier):  # A fold's training rows may lack a rare class.
-        classes = learn_classes(pool._label, pool.num_row(), pool._weight)[0]
-    parameters = resolve_parameters(vars(estimator))
+        classes = learn_classifier_labels(pool, parameters["loss_function"])[0]
     parameters["use_best_model"] = False
     models = []
     for train, test in splits:
@@ -173,8 +179,8 @@ def summarise(models: list[Estimator]) -> dict[str, Array]:
 
 def _estimator_for(params: dict[str, Any], iterations: int | None) -> Estimator:
     loss = params.get("loss_function") or params.get("objective")
-    for kind in (CatBoostClassifier, CatBoostRegressor):
-        if str(loss).partition(":")[0] in LOSSES[kind._NAME]:
+    for kind in (CatBoostClassifier, CatBoostRegressor, CatBoostRanker):
+        if loss_name(loss) in LOSSES[kind._NAME]:
             parameters = resolve_parameters(vars(kind(**params)))
             parameters["iterations"] = iterations or parameters["iterations"]
             return kind(**parameters)

@@ -12,8 +12,8 @@ from tabbyboost._files import FilePath
 from tabbyboost._fitted import FittedState
 from tabbyboost._fitting import Job, fit_model
 from tabbyboost._input.columns import Array
+from tabbyboost._losses import LOSSES
 from tabbyboost._model import Model
-from tabbyboost._options import LOSSES
 from tabbyboost._parameters import override_parameters, parameter_schema, resolve_parameters
 from tabbyboost._pool import Rows, as_rows
 from tabbyboost._predicting import Predicting
@@ -35,6 +35,8 @@ class Estimator(Predicting):
         early_stopping_rounds: int | None = None,
         *,
         baseline: Any = None,
+        group_id: Any = None,
+        group_weight: Any = None,
         init_model: Any = None,
         callbacks: Iterable[Any] | None = None,
         **overrides: Any,
@@ -47,7 +49,7 @@ class Estimator(Predicting):
         ----------
         X : array, frame, sparse matrix, list of rows or Pool
             Text and category columns are categorical. Any column may have gaps.
-        y : array-like of shape (n,)
+        y : array-like of shape (n,) or (n, n_targets)
             The targets or labels, unless X is a Pool.
         sample_weight : array-like of shape (n,), optional
             Only the ratios of weights matter. A row of weight zero is absent.
@@ -57,6 +59,8 @@ class Estimator(Predicting):
             Overrides the parameter.
         baseline : array-like of shape (n,) or (n, n_outputs), optional
             Raw scores that the model adds to. To predict with them, put them in a Pool.
+        group_id, group_weight : array-like of shape (n,), optional
+            As for `Pool`.
         init_model : estimator, Model or path, optional
             A model to add trees to, on the same rows or on new ones.
         callbacks : list, optional
@@ -70,7 +74,14 @@ class Estimator(Predicting):
         -------
         self
         """
-        training = as_rows(X, label=y, weight=sample_weight, baseline=baseline)
+        training = as_rows(
+            X,
+            label=y,
+            weight=sample_weight,
+            baseline=baseline,
+            group_id=group_id,
+            group_weight=group_weight,
+        )
         arguments = {"early_stopping_rounds": early_stopping_rounds, **overrides}
         arguments |= {"init_model": init_model, "callbacks": callbacks}
         self._fit(training, _open_eval_sets(eval_set), arguments)
@@ -123,7 +134,10 @@ class Estimator(Predicting):
         model = self._fitted()
         trees = model._tree_range(ntree_start, ntree_end)
         record = model._record if trees.start == 0 else without_history(model._record)
-        record = record | {"length": record["length"] * len(trees) / model.tree_count}
+        record = record | {
+            "calibration": None,
+            "length": record["length"] * len(trees) / model.tree_count,
+        }
         self.model_ = Model(model._evaluator.slice(trees.start, trees.stop, describe(record)))
         return self
 

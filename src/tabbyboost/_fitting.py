@@ -15,11 +15,12 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._files import write_atomically
 from tabbyboost._input.columns import Array
 from tabbyboost._input.schema import Schema
-from tabbyboost._input.targets import Labelled, learn_classes, read_labelled, read_weights
 from tabbyboost._input.unknown import check_known, refuse_gaps
+from tabbyboost._labelled import Labelled, are_chances, learn_classifier_labels, read_labelled
+from tabbyboost._losses import choose_loss
 from tabbyboost._metrics import collect_metrics, is_for_each_class, metric_name
 from tabbyboost._model import Model
-from tabbyboost._options import choose_loss, chosen_parameters, make_options, snapshot_path
+from tabbyboost._options import chosen_parameters, make_options, snapshot_path
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._pool import Binning, Pool, Rows
 from tabbyboost._progress import Listener, dispatcher, reporters, table_names
@@ -47,11 +48,23 @@ def fit_model(job: Job) -> tuple[Model, bool]:
     began = time.perf_counter()
     parameters = job.parameters
     schema, table = _read_training_table(job)
-    classes, training, evaluation = _read_labels(job, schema, table)
+    given_loss = parameters["loss_function"]
+    if given_loss is None and job.earlier is not None:
+        given_loss = job.earlier._used("loss_function")
+    classes, training, evaluation = _read_labels(job, schema, table, given_loss)
     class_count = 0 if classes is None else len(classes)
-    loss = choose_loss(parameters, job.estimator, class_count, job.earlier)
-    options = make_options(parameters, loss, schema, job.earlier, has_eval_set=bool(evaluation))
-    metrics, judge = _choose_metrics(parameters, loss, training, class_count)
+    loss = choose_loss(
+        given_loss, parameters["eval_metric"], job.estimator, class_count, training.targets
+    )
+    options = make_options(
+        parameters,
+        loss.spelling,
+        schema,
+        job.earlier,
+        has_eval_set=bool(evaluation),
+        has_groups=training.groups is not None,
+    )
+    metrics, judge = _choose_metrics(parameters, loss.metric, training, class_count)
     binned = _bin(job, schema, training, options.thread_count)
     for name, data in zip(_eval_set_names(job), evaluation, strict=True):
         check_known(binned, schema, data.table, parameters["unknown_categories"], name)
@@ -70,18 +83,23 @@ def fit_model(job: Job) -> tuple[Model, bool]:
             metrics=list(metrics.values()),
             judge=judge,
             options=options,
+            custom_loss=loss.derivatives,
             earlier=None if job.earlier is None else job.earlier._evaluator,
             after_tree=dispatcher([*listeners, *job.listeners], tables, list(metrics), judge),
             save_snapshot=functools.partial(write_atomically, snapshot) if snapshot else None,
             snapshot=Path(snapshot).read_bytes() if snapshot and Path(snapshot).exists() else b"",
             parameters=to_json({k: v for k, v in parameters.items() if PARAMETERS[k].shapes_model}),
         )
+    used = parameters | chosen_parameters(options, result.plan)
     record = {
         "estimator": job.estimator,
         "is_named": schema.is_named,
         "classes": None if classes is None else pack_labels(classes),
+        "is_multilabel": classes is not None and training.targets.ndim == 2,
         "parameters": pack_parameters(job.given),
-        "used_parameters": pack_parameters(parameters | chosen_parameters(options, result.plan)),
+        "used_parameters": pack_parameters(
+            used | ({"loss_function": "Custom"} if loss.derivatives else {})
+        ),
         "length": options.earlier_length + result.tree_count * result.plan.learning_rate,
         **_history(result, tables, list(metrics)),
     }
@@ -107,23 +125,27 @@ def _eval_set_names(job: Job) -> list[str]:
 
 
 def _read_labels(
-    job: Job, schema: Schema, table: _core.Table
+    job: Job, schema: Schema, table: _core.Table, loss: Any
 ) -> tuple[Array | None, Labelled, list[Labelled]]:
     """Return the classes, if any, and the labelled tables."""
     classes = job.classes if job.earlier is None else job.earlier.classes
     targets = None
     if classes is None and job.estimator == "CatBoostClassifier":
-        weights = read_weights(job.training._weight, table.rows)
-        classes, targets = learn_classes(job.training._label, table.rows, weights)
-    sets = {"X": read_labelled(job.training, table, classes, "", targets)}
+        classes, targets = learn_classifier_labels(job.training, loss)
+    if job.estimator == "CatBoostRanker" and job.training._group_id is None:
+        raise CatBoostError("CatBoostRanker needs group_id")
+    hard_classes = None if are_chances(job.training, loss) else classes
+    sets = {"X": read_labelled(job.training, table, hard_classes, "", targets)}
     for name, rows in zip(_eval_set_names(job), job.evaluation, strict=True):
         extra = rows._read(schema, f"{name}'s X", job.estimator)
         if extra.rows == 0:
             raise CatBoostError(f"{name} has no rows")
-        sets[name] = read_labelled(rows, extra, classes, f"{name}'s ")
+        sets[name] = read_labelled(rows, extra, hard_classes, f"{name}'s ")
         if (sets[name].baseline is None) != (sets["X"].baseline is None):
             raise CatBoostError(f"X and {name} must both have a baseline, or neither; use a Pool")
-    by_class = find_class_weights(job.parameters, classes, sets["X"].targets, sets["X"].weights)
+    by_class = find_class_weights(
+        job.parameters, hard_classes, sets["X"].targets, sets["X"].weights
+    )
     for name, data in sets.items():
         sets[name] = data._replace(weights=weigh_rows(data.weights, data.targets, by_class, name))
         if job.parameters["nan_mode"] == "Forbidden":
@@ -133,7 +155,7 @@ def _read_labels(
 
 
 def _choose_metrics(
-    parameters: dict[str, Any], loss: str, training: Labelled, classes: int
+    parameters: dict[str, Any], loss: Any, training: Labelled, classes: int
 ) -> tuple[dict[str, _core.Metric], int]:
     """Return all the metrics, with the loss first, and the position of the one that judges."""
     judge = parameters["eval_metric"] or loss
@@ -184,6 +206,7 @@ def _finish(result: _core.TrainResult, record: Record, earlier: Model | None) ->
         return Model(_core.Evaluator.sum(terms, describe(record)))
     if evaluator.split_count == 0:
         warnings.warn(
-            "the model is a constant, since the target or every column is constant", stacklevel=5
+            "the model is a constant: the target is one, or no column tells the rows apart",
+            stacklevel=5,
         )
     return Model(evaluator)

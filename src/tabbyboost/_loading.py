@@ -10,13 +10,16 @@ from tabbyboost._estimator import as_model
 from tabbyboost._model import Model
 from tabbyboost._parameters.kinds import Real
 from tabbyboost._parameters.parameter import Parameter
+from tabbyboost._ranker import CatBoostRanker
 from tabbyboost._record import describe, without_history
 from tabbyboost._regressor import CatBoostRegressor
+
+AnyEstimator = CatBoostClassifier | CatBoostRegressor | CatBoostRanker
 
 _WEIGHT = Parameter("each of weights", Real(-1e30, 1e30), 1.0, "")
 
 
-def load_model(path: Any) -> CatBoostClassifier | CatBoostRegressor:
+def load_model(path: Any) -> AnyEstimator:
     """Load the estimator that ``save_model`` wrote, with its parameters.
 
     Parameters
@@ -25,7 +28,7 @@ def load_model(path: Any) -> CatBoostClassifier | CatBoostRegressor:
 
     Returns
     -------
-    CatBoostClassifier or CatBoostRegressor
+    CatBoostClassifier, CatBoostRegressor or CatBoostRanker
 
     Raises
     ------
@@ -35,9 +38,7 @@ def load_model(path: Any) -> CatBoostClassifier | CatBoostRegressor:
     return estimator_of(Model.load(path))
 
 
-def sum_models(
-    models: Iterable[Any], weights: Sequence[float] | None = None
-) -> CatBoostClassifier | CatBoostRegressor:
+def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) -> AnyEstimator:
     """Blend models into one, whose raw scores are the weighted sum of theirs.
 
     Each tree keeps its own category statistics, so the sum is exact.
@@ -51,7 +52,7 @@ def sum_models(
 
     Returns
     -------
-    CatBoostClassifier or CatBoostRegressor
+    CatBoostClassifier, CatBoostRegressor or CatBoostRanker
         With the parameters of the first model.
     """
     parts = [as_model(model, "each of models") for model in models]
@@ -70,8 +71,10 @@ def sum_models(
     return estimator_of(Model(_core.Evaluator.sum(terms, describe(without_history(first._record)))))
 
 
-def estimator_of(model: Model) -> CatBoostClassifier | CatBoostRegressor:
+def estimator_of(model: Model) -> AnyEstimator:
     """Return an estimator of the class that was fitted, holding the model."""
+    if model._owner == CatBoostRanker._NAME:
+        return CatBoostRanker()._adopt(model)
     if model.classes is None:
         return CatBoostRegressor()._adopt(model)
     return CatBoostClassifier()._adopt(model)

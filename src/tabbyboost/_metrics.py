@@ -24,7 +24,7 @@ def collect_metrics(
         name = metric_name(metric)
         if not isinstance(metric, str):
             collected[name] = _adapt(metric, targets, classes)
-        elif classes > 2 and is_for_each_class(metric):
+        elif (classes > 2 or (classes and targets.ndim == 2)) and is_for_each_class(metric):
             stem = f"{metric}{';' if ':' in metric else ':'}class="
             collected |= {f"{stem}{label}": f"{stem}{label}" for label in range(classes)}
         else:
@@ -47,7 +47,7 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
     if hasattr(metric, "evaluate"):
 
         def evaluate_object(y: Floats, weights: Floats | None, raw: Floats, _: Floats) -> float:
-            return float(metric.get_final_error(*metric.evaluate(tuple(raw.T), y, weights)))
+            return float(metric.get_final_error(*metric.evaluate(tuple(raw.T), _plain(y), weights)))
 
         return evaluate_object, bool(metric.is_max_optimal())
 
@@ -55,9 +55,9 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
 
     def evaluate(y: Floats, weights: Floats | None, _: Floats, predictions: Floats) -> float:
         options = {"sample_weight": weights} if takes_weights and weights is not None else {}
-        one_column = classes == 2 or predictions.shape[1] == 1
-        predicted = predictions[:, -1] if one_column else predictions
-        value = metric(y.astype(int) if classes else y, predicted, **options)
+        y = _plain(y)
+        predicted = predictions[:, 1] if classes == 2 and y.ndim == 1 else _plain(predictions)
+        value = metric(y.astype(int) if classes and (y % 1 == 0).all() else y, predicted, **options)
         if np.ndim(value) != 0 or isinstance(value, str | None):
             raise CatBoostError(
                 f"the metric {metric_name(metric)} returned {value!r}, not a number"
@@ -67,11 +67,15 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
     if hasattr(metric, "greater_is_better"):
         return evaluate, bool(metric.greater_is_better)
     # The function shows its direction by how it rates good predictions against bad ones.
-    if classes:
+    if classes and targets.ndim == 1:
         good = np.full((len(targets), classes), 0.1 / (classes - 1))
-        good[np.arange(len(targets)), targets.astype(int)] = 0.9
+        good[np.arange(len(targets)), targets.round().astype(int)] = 0.9
         bad = np.roll(good, 1, axis=1)
     else:
         good = targets.reshape(len(targets), -1)
         bad = good.max() + good.min() - good
     return evaluate, evaluate(targets, None, good, good) > evaluate(targets, None, bad, bad)
+
+
+def _plain(values: Floats) -> Floats:
+    return values[:, 0] if values.shape[1:] == (1,) else values

@@ -17,13 +17,15 @@ from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_gaps
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._parameters.kinds import Integer
+from tabbyboost._parameters.kinds import Integer, Real
 from tabbyboost._parameters.parameter import Parameter
 from tabbyboost._pool import Rows, as_rows
 from tabbyboost._prediction_types import converter
-from tabbyboost._record import unpack_labels
+from tabbyboost._record import unpack_labels, unpack_parameters
+from tabbyboost._uncertainty import intervals
 
 _STAGE_BATCH_VALUES = 2**23
+_COVERAGE = Parameter("coverage", Real(0, 0.999999, above=True), 0.9, "")
 
 
 class Request(NamedTuple):
@@ -58,6 +60,7 @@ class Model:
         policy = self._record["used_parameters"]["unknown_categories"]
         self._unknown_categories: str = PARAMETERS["unknown_categories"].check(policy)
         self._forbids_gaps: bool = self._record["used_parameters"]["nan_mode"] == "Forbidden"
+        self._is_multilabel = bool(self._record["is_multilabel"])
         self._row = RowPredictor(evaluator, self._schema, self._forbids_gaps)
         self._labels = [] if self._classes is None else list(self._classes)
         if self._labels and len(self._labels) != evaluator.prediction_width:
@@ -155,6 +158,24 @@ class Model:
         """
         return self._predict_proba_one(row, self._unknown_categories)
 
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, *, thread_count: int | None = None
+    ) -> NDArray[np.float64]:
+        """Predict intervals that hold this share of the targets of rows like the calibration's.
+
+        Parameters
+        ----------
+        X, thread_count
+            As for `predict`.
+        coverage : float, default 0.9
+
+        Returns
+        -------
+        ndarray of shape (n, 2)
+            The lower and upper ends.
+        """
+        return self._intervals(self._request(as_rows(X), thread_count), coverage)
+
     def count_unknown(self, X: Any) -> dict[str, int]:
         """Count the values of a kind that training never met, to watch for drift.
 
@@ -249,6 +270,9 @@ class Model:
     def __deepcopy__(self, memo: object) -> "Model":
         return self
 
+    def _used(self, parameter: str) -> Any:
+        return unpack_parameters(self._record["used_parameters"])[parameter]
+
     def _tree_range(self, first: int, end: int) -> range:
         count = self.tree_count
         if first == end == 0:
@@ -260,6 +284,9 @@ class Model:
         if not self._labels:
             if (value := self._row.value(row, policy != "prior")) is not None:
                 return value
+        elif self._is_multilabel:
+            if (scores := self._row.values(row, True, policy != "prior")) is not None:
+                return (scores > 0).astype(int)
         elif (index := self._row.class_index(row, policy != "prior")) is not None:
             return self._labels[index]
         return self._predict_table(table_of_row(row), None, 1, policy)[0]
@@ -279,7 +306,7 @@ class Model:
         policy = policy or self._unknown_categories
         is_plain = type(X) is list or (type(X) is np.ndarray and X.ndim == 2)
         if type(X) is dict or (is_plain and len(X) == 1):
-            is_raw, convert = converter(kind, self._classes)
+            is_raw, convert = converter(kind, self._classes, self._is_multilabel)
             values = self._row.values(X[0] if is_plain else X, is_raw, policy != "prior")
             if values is not None:
                 return convert(values[None])
@@ -299,6 +326,19 @@ class Model:
         stage: NDArray[Any] = self._evaluate(request, kind, [request.trees.stop])[0]
         return stage
 
+    def _intervals(self, request: Request, coverage: float) -> Floats:
+        if not (learned := self._record.get("calibration")):
+            raise CatBoostError("intervals need a regressor's calibrate(X, y), on held-out rows")
+        predictions = self._linked(request, [request.trees.stop])[0]
+        return intervals(
+            predictions, self._evaluator.parts.link, learned, _COVERAGE.check(coverage)
+        )
+
+    def _linked(self, request: Request, ends: Sequence[int]) -> Floats:
+        """Return the values after the link, by stage, row and value."""
+        table, baseline, trees, threads = request
+        return self._evaluator.predict(table, False, threads, trees.start, ends, baseline)
+
     def _stages(
         self, request: Request, kind: str | None, ends: Sequence[int]
     ) -> Iterator[NDArray[Any]]:
@@ -308,6 +348,6 @@ class Model:
             yield self._evaluate(request, kind, ends[first : first + size])
 
     def _evaluate(self, request: Request, kind: str | None, ends: Sequence[int]) -> NDArray[Any]:
-        is_raw, convert = converter(kind, self._classes)
+        is_raw, convert = converter(kind, self._classes, self._is_multilabel)
         table, baseline, trees, threads = request
         return convert(self._evaluator.predict(table, is_raw, threads, trees.start, ends, baseline))

@@ -7,8 +7,6 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._input.schema import Schema
 from tabbyboost._model import Model
 
-LOSSES = {"CatBoostClassifier": ("Logloss", "MultiClass"), "CatBoostRegressor": ("RMSE",)}
-
 _CHOSEN_BY_CORE = (
     "iterations",
     "learning_rate",
@@ -25,6 +23,7 @@ _SAME_IN_CORE = (
     "min_data_in_leaf",
     "random_strength",
     "has_time",
+    "posterior_sampling",
     "max_ctr_complexity",
     "model_size_reg",
     "metric_period",
@@ -35,20 +34,6 @@ _SAME_IN_CORE = (
 _DEFAULT_PATIENCE = 20
 
 
-def choose_loss(
-    parameters: dict[str, Any], estimator: str, classes: int, earlier: Model | None
-) -> str:
-    """Return the loss that is given, or else that of `earlier`, or else the task's."""
-    loss: str | None = parameters["loss_function"]
-    if earlier is not None:
-        loss = loss or earlier._record["used_parameters"]["loss_function"]
-    suitable = LOSSES[estimator] if classes <= 2 else ("MultiClass",)
-    if loss is not None and loss not in suitable:
-        task = f"{estimator} on {classes} classes" if classes else estimator
-        raise CatBoostError(f"loss_function={loss!r} does not suit {task}; use {suitable[0]!r}")
-    return loss or suitable[0]
-
-
 def make_options(
     parameters: dict[str, Any],
     loss: str,
@@ -56,6 +41,7 @@ def make_options(
     earlier: Model | None,
     *,
     has_eval_set: bool,
+    has_groups: bool,
 ) -> _core.Options:
     """Translate the parameters of one fit."""
     for name in ("early_stopping_rounds", "od_type", "use_best_model"):
@@ -63,6 +49,8 @@ def make_options(
             raise CatBoostError(f"{name} needs an eval_set")
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
         raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
+    if has_groups and parameters["bootstrap_type"] == "MVS":
+        raise CatBoostError("bootstrap_type='MVS' draws single rows; with groups, use 'Bernoulli'")
 
     options = _core.Options()
     for name in _SAME_IN_CORE:
@@ -76,6 +64,8 @@ def make_options(
     options.use_best_model = has_eval_set and parameters["use_best_model"] is not False
     options.thread_count = max(parameters["thread_count"] or 0, 0)
     options.feature_weights = _feature_weights(parameters, schema)
+    options.monotone_constraints = _directions(parameters, schema, earlier)
+    options.interaction_constraints = _interactions(parameters, schema, earlier)
     if parameters["od_type"] and not parameters["early_stopping_rounds"]:
         options.early_stopping_rounds = _DEFAULT_PATIENCE
     if earlier is not None:
@@ -126,6 +116,31 @@ def _feature_weights(parameters: dict[str, Any], schema: Schema) -> list[float]:
     for index in schema.positions(parameters["ignored_features"], "ignored_features"):
         weights[index] = 0  # The trees of an init_model may still need the column.
     return weights
+
+
+def _directions(parameters: dict[str, Any], schema: Schema, earlier: Model | None) -> list[int]:
+    name = "monotone_constraints"
+    directions = by_column(parameters[name], schema, name, 0)
+    before = directions if earlier is None else by_column(earlier._used(name), schema, name, 0)
+    for column, kind, direction, old in zip(
+        schema.names, schema.is_categorical, directions, before, strict=True
+    ):
+        if direction and kind:
+            raise CatBoostError(f"{name} has the categorical column {column!r}, which has no order")
+        if direction and direction != old:
+            raise CatBoostError(f"{name} cannot hold for {column!r}, since init_model lacked it")
+    return directions if any(directions) else []
+
+
+def _interactions(
+    parameters: dict[str, Any], schema: Schema, earlier: Model | None
+) -> list[list[int]]:
+    name = "interaction_constraints"
+    if parameters[name] is None:
+        return []
+    if earlier is not None and earlier._used(name) != parameters[name]:
+        raise CatBoostError(f"{name} cannot hold, since init_model had other ones")
+    return [sorted(schema.positions(columns, name)) for columns in parameters[name] or [[]]]
 
 
 def _set_bootstrap(options: _core.Options, parameters: dict[str, Any]) -> None:

@@ -34,10 +34,17 @@ class Rows:
         weight: Any = None,
         baseline: Any = None,
         group_id: Any = None,
+        group_weight: Any = None,
     ) -> None:
         self._data, self._label, self._group_id = data, label, group_id
         self._weight, self._baseline = weight, baseline
         self._container = open_container(data)
+        if group_weight is not None:
+            if weight is not None or group_id is None:
+                raise CatBoostError(
+                    "group_weight needs group_id, and takes the place of row weights"
+                )
+            self._weight = read_weights(group_weight, self._container.rows, "group_weight")
 
     def _learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
         return learn_schema(self._container, cat_features, ignored)
@@ -65,14 +72,17 @@ class Pool(Rows):
     Parameters
     ----------
     data : array, frame, sparse matrix or list of rows
-    label : array-like of shape (n,), optional
+    label : array-like of shape (n,) or (n, n_targets), optional
     cat_features : list of int or str, optional
         Columns to treat as categorical, besides those of text or of a category dtype.
     weight : array-like of shape (n,), optional
     baseline : array-like of shape (n,) or (n, n_outputs), optional
         Raw scores that the model adds to, in training and in prediction.
     group_id : array-like of shape (n,), optional
-        Rows with one id, in any order, are kept together wherever rows are held out.
+        Rows with one id, in any order, are ranked together. They are also held out, permuted and
+        sampled together, and their statistics never see each other's labels.
+    group_weight : array-like of shape (n,), optional
+        Another name for `weight`, since a group weighs the mean of its rows.
     feature_names : list of str, optional
         Names for the columns, in place of any that they have.
 
@@ -93,9 +103,10 @@ class Pool(Rows):
         weight: Any = None,
         baseline: Any = None,
         group_id: Any = None,
+        group_weight: Any = None,
         feature_names: Iterable[str] | None = None,
     ) -> None:
-        super().__init__(data, label, group_id=group_id)
+        super().__init__(data, label, weight, None, group_id, group_weight)
         if feature_names is not None:
             self._container = _renamed(self._container, list(feature_names))
         self._cat_features = PARAMETERS["cat_features"].check(cat_features) or []
@@ -105,7 +116,7 @@ class Pool(Rows):
             raise CatBoostError(f"label has {len(label)} rows, but data has {self.num_row()}")
         if group_id is not None:
             read_labels(group_id, self.num_row(), "group_id")
-        self.set_weight(weight)
+        self.set_weight(self._weight)
         self.set_baseline(baseline)
 
     @property

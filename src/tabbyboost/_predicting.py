@@ -1,6 +1,6 @@
 """An estimator's predictions, whole or tree by tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,17 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._fitted import FittedState
 from tabbyboost._input.containers import is_instance, is_single_value, table_of_row
-from tabbyboost._input.targets import read_labelled
+from tabbyboost._labelled import are_chances, read_labelled
 from tabbyboost._metrics import collect_metrics
 from tabbyboost._model import Request
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._pool import Pool, as_rows
+from tabbyboost._parameters.kinds import Choice, Integer
+from tabbyboost._parameters.parameter import Parameter
+from tabbyboost._pool import Pool, Rows, as_rows
+from tabbyboost._uncertainty import member_ends, total_uncertainty
+
+_VIRTUAL_TYPE = Parameter("prediction_type", Choice("VirtEnsembles", "TotalUncertainty"), "", "")
+_MEMBER_COUNT = Parameter("virtual_ensembles_count", Integer(1, 10_000), 10, "")
 
 
 class Predicting(FittedState):
@@ -128,21 +134,49 @@ class Predicting(FittedState):
         if not isinstance(data, Pool):
             raise TypeError(f"data must be a Pool with labels, not {type(data).__name__}")
         request = self._request(data, ntree_start, ntree_end, thread_count)
-        model, trees = self.model_, request.trees
-        labelled = read_labelled(data, request.table, model.classes, "data's ")
-        named = collect_metrics(
-            PARAMETERS["custom_metric"].check(metrics, "metrics") or (),
-            labelled.targets,
-            0 if model.classes is None else len(model.classes),
-        )
         period = PARAMETERS["metric_period"].check(eval_period, "eval_period")
-        ends = [*range(trees.start + 1, trees.stop, period), trees.stop]
-        result: dict[str, list[float]] = {name: [] for name in named}
-        for raw in model._stages(request, "RawFormulaVal", ends):
-            measured = _core.measure_stages(model._evaluator, labelled, [*named.values()], raw)
-            for values, more in zip(result.values(), measured, strict=True):
-                values += more
-        return result
+        ends = [*range(request.trees.start + 1, request.trees.stop, period), request.trees.stop]
+        return self._measure(
+            data, request, PARAMETERS["custom_metric"].check(metrics, "metrics") or (), ends
+        )
+
+    def virtual_ensembles_predict(
+        self,
+        X: Any,
+        prediction_type: str = "VirtEnsembles",
+        ntree_end: int = 0,
+        virtual_ensembles_count: int = 10,
+        thread_count: int | None = None,
+    ) -> NDArray[np.float64]:
+        """Predict with the model cut short at several points, to see how far those disagree.
+
+        It is meant for models that were fitted with ``posterior_sampling``.
+
+        Parameters
+        ----------
+        X, ntree_end, thread_count
+            As for `predict`.
+        prediction_type : {"VirtEnsembles", "TotalUncertainty"}
+        virtual_ensembles_count : int, default 10
+
+        Returns
+        -------
+        ndarray
+            For "VirtEnsembles", of shape (n, count, k): each member's predictions, or a
+            classifier's raw scores. For "TotalUncertainty", the columns are a regression's mean
+            and knowledge uncertainty, and with RMSEWithUncertainty its data uncertainty, as
+            variances; or a classifier's data and total uncertainty, as entropies.
+        """
+        request = self._request(X, 0, ntree_end, thread_count)
+        model, kind = self.model_, _VIRTUAL_TYPE.check(prediction_type)
+        ends = member_ends(request.trees.stop, _MEMBER_COUNT.check(virtual_ensembles_count))
+        is_classifier = model.classes is not None
+        if kind == "TotalUncertainty":
+            return total_uncertainty(
+                model._linked(request, ends), model._evaluator.parts.link, is_classifier
+            )
+        members = model._evaluate(request, "RawFormulaVal" if is_classifier else None, ends)
+        return np.atleast_3d(members).transpose(1, 0, 2)
 
     def calc_leaf_indexes(
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
@@ -165,6 +199,22 @@ class Predicting(FittedState):
         table, _, trees, threads = request
         leaves = self.model_._evaluator.find_leaves(table, threads, trees.start, trees.stop)
         return leaves[0] if is_row else leaves
+
+    def _measure(
+        self, rows: Rows, request: Request, metrics: Sequence[Any], ends: list[int]
+    ) -> dict[str, list[float]]:
+        model = self._fitted()
+        classes = None if are_chances(rows, model._used("loss_function")) else model.classes
+        labelled = read_labelled(rows, request.table, classes, "")
+        named = collect_metrics(
+            metrics, labelled.targets, 0 if model.classes is None else len(model.classes)
+        )
+        result: dict[str, list[float]] = {name: [] for name in named}
+        for raw in model._stages(request, "RawFormulaVal", ends):
+            measured = _core.measure_stages(model._evaluator, labelled, [*named.values()], raw)
+            for values, more in zip(result.values(), measured, strict=True):
+                values += more
+        return result
 
     def _serving(self, threads: int | None) -> tuple[int | None, str]:
         """Return the two parameters that also act after a fit."""

@@ -14,7 +14,9 @@ _OF_ANY_MODEL = ("RawFormulaVal", "Exponent")
 _OF_A_CLASSIFIER = ("Class", "Probability", "LogProbability")
 
 
-def converter(kind: str | None, classes: Array | None) -> tuple[bool, Callable[[Array], Array]]:
+def converter(
+    kind: str | None, classes: Array | None, is_multilabel: bool
+) -> tuple[bool, Callable[[Array], Array]]:
     """Tell whether a kind of prediction starts from raw scores, and how it follows from them."""
     if kind == "RawFormulaVal" or (kind is None and classes is None):
         return kind is not None, _squeeze
@@ -29,15 +31,11 @@ def converter(kind: str | None, classes: Array | None) -> tuple[bool, Callable[[
     if kind == "Probability":
         return False, lambda chances: chances
     if kind == "LogProbability":
-        return True, _log_chances
+        return False, lambda chances: np.log(np.maximum(chances, np.finfo(float).tiny))
+    if is_multilabel:
+        return True, lambda scores: (scores > 0).astype(int)
     return True, lambda x: classes.take(x[..., 0] > 0 if x.shape[-1] == 1 else x.argmax(axis=-1))
 
 
 def _squeeze(scores: Array) -> Array:
     return scores[..., 0] if scores.shape[-1] == 1 else scores
-
-
-def _log_chances(scores: Array) -> Array:
-    if scores.shape[-1] == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores], axis=-1)
-    return np.asarray(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))

@@ -48,9 +48,9 @@ def dispatcher(
                         history[table].setdefault(metric, []).append(value)
             shown = [(name, x.get(metrics[judge])) for name, x in history.items()]
             figures = ", ".join(f"{name} {values[-1]:.6g}" for name, values in shown if values)
-            summary = f"{metrics[judge]}: {figures}"
-            if not figures:
-                summary = f"{metrics[0]}: learn {history['learn'][metrics[0]][-1]:.6g}"
+            summary = (
+                f"{metrics[judge]}: {figures}" if figures else _training_loss(history, metrics[0])
+            )
         else:
             summary = f"{metrics[0]}: held-out {latest[0][0]:.6g}"
         step = Step(trees, planned, is_last, summary, history)
@@ -58,6 +58,11 @@ def dispatcher(
         return all(answer is None or answer for answer in answers)
 
     return after_tree if listeners else None
+
+
+def _training_loss(history: dict[str, dict[str, list[float]]], loss: str) -> str:
+    values = history["learn"].get(loss)
+    return f"{loss}: learn {values[-1]:.6g}" if values else ""
 
 
 def adapt_callback(callback: Any) -> Listener:

@@ -65,8 +65,14 @@ def unpack_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
 
 
 def without_history(record: Mapping[str, Any]) -> Record:
-    """Return the record for a model that no one fit's metrics describe."""
-    return {**record, "evals_result": {}, "best_score": {}, "best_iteration": None}
+    """Return the record for a model that no one fit's metrics or calibration describe."""
+    return {
+        **record,
+        "evals_result": {},
+        "best_score": {},
+        "best_iteration": None,
+        "calibration": None,
+    }
 
 
 def _pack(value: Any) -> Any:

@@ -1,14 +1,22 @@
 """The regressor."""
 
+import functools
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tabbyboost import _core
 from tabbyboost._about import with_parameters
+from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
-from tabbyboost._input.targets import read_targets, read_weights
+from tabbyboost._input.targets import read_matrix, read_weights
+from tabbyboost._labelled import read_labelled
+from tabbyboost._model import Model
 from tabbyboost._pool import as_rows
+from tabbyboost._record import describe
 from tabbyboost._sklearn import RegressorMixin
+from tabbyboost._uncertainty import learn_errors
 
 
 class CatBoostRegressor(RegressorMixin, Estimator):
@@ -44,17 +52,80 @@ class CatBoostRegressor(RegressorMixin, Estimator):
         Returns
         -------
         float
+            The mean over several targets. Of several quantiles, the middle one is judged.
             For constant targets, 1 if they are predicted exactly and otherwise 0.
         """
         rows = as_rows(X, label=y, weight=sample_weight)
-        predicted = self.predict(rows)
-        targets = read_targets(rows._label, len(predicted))
-        weights = read_weights(rows._weight, len(predicted))
-        error = np.average((targets - predicted) ** 2, weights=weights)
-        variance = np.average(
-            (targets - np.average(targets, weights=weights)) ** 2, weights=weights
+        predicted, link = self.predict(rows), self.model_._evaluator.parts.link
+        if link in (_core.Link.SORTED, _core.Link.MEAN_AND_VARIANCE):
+            predicted = (
+                np.median(predicted, axis=1) if link == _core.Link.SORTED else predicted[:, 0]
+            )
+        targets = read_matrix(rows._label, len(predicted), "y")
+        if targets.shape != predicted.shape:
+            raise CatBoostError(
+                f"y has the shape {targets.shape}, and the predictions {predicted.shape}"
+            )
+        mean = functools.partial(
+            np.average, axis=0, weights=read_weights(rows._weight, len(targets))
         )
-        return float(1 - error / variance) if variance > 0 else float(error == 0)
+        error, variance = mean((targets - predicted) ** 2), mean((targets - mean(targets)) ** 2)
+        return float(
+            np.mean(
+                np.where(variance > 0, 1 - error / np.where(variance > 0, variance, 1), error == 0)
+            )
+        )
+
+    def calibrate(self, X: Any, y: Any = None) -> "CatBoostRegressor":
+        """Learn the size of the model's errors, for `predict_interval`. It is saved with the model.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`, but rows that the model was not trained on. Each counts once, unless its
+            weight in a pool is zero.
+
+        Returns
+        -------
+        self
+        """
+        rows = as_rows(X, label=y)
+        request, model = self._request(rows, 0, 0, None), self.model_
+        if request.table.rows == 0:
+            raise CatBoostError("X has no rows")
+        labelled = read_labelled(rows, request.table, None, "")
+        if labelled.targets.ndim > 1:
+            raise CatBoostError("intervals need one target for each row, unlike MultiRMSE")
+        present = slice(None) if labelled.weights is None else labelled.weights > 0
+        predictions = model._linked(request, [model.tree_count])[0]
+        errors = learn_errors(
+            predictions[present], labelled.targets[present], model._evaluator.parts.link
+        )
+        self.model_ = Model(
+            model._evaluator.redescribe(describe(model._record | {"calibration": errors}))
+        )
+        return self
+
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> NDArray[np.float64]:
+        """Predict intervals that hold this share of the targets of rows like the calibration's.
+
+        Parameters
+        ----------
+        X
+            As for `predict`.
+        coverage : float, default 0.9
+
+        Returns
+        -------
+        ndarray of shape (n, 2)
+            The lower and upper ends.
+        """
+        return self._fitted()._intervals(self._request(X, 0, 0, None), coverage)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
 
 CatBoostRegressor.__doc__ = with_parameters(CatBoostRegressor.__doc__)

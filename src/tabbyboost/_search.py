@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tabbyboost._classifier import CatBoostClassifier
-from tabbyboost._cv import fit_folds, make_splits, summarise
+from tabbyboost._cv import fit_folds, has_classes, make_splits, summarise
 from tabbyboost._estimator import Estimator
 from tabbyboost._metrics import metric_name
 from tabbyboost._pool import Pool
@@ -53,7 +52,7 @@ def search(
     """Cross-validate each candidate, and refit the estimator with the best."""
     pool = X if isinstance(X, Pool) else Pool(X, y)
     if isinstance(cv, int):
-        mix = isinstance(estimator, CatBoostClassifier) if stratified is None else stratified
+        mix = has_classes(estimator, pool) if stratified is None else stratified
         seed = partition_random_seed if shuffle else None
         cv = make_splits(pool, cv, "Classical", seed, stratified=mix)
     splits = cv if hasattr(cv, "split") else list(cv)
@@ -61,8 +60,9 @@ def search(
     for candidate in candidates:
         trial = type(estimator)(**estimator.get_params() | candidate)
         models = fit_folds(trial, pool, splits, fit_arguments)
-        used = models[0].get_all_params()
-        judge = metric_name(vars(trial)["eval_metric"] or used["loss_function"])
+        judge = metric_name(
+            trial.get_param("eval_metric") or next(iter(models[0].best_score_["learn"]))
+        )
         table = summarise(models)
         sign = -1 if models[0].model_._record["higher_is_better"][judge] else 1
         outcomes.append((sign * table[f"test-{judge}-mean"][-1], candidate, table))

@@ -20,12 +20,14 @@ _CLASSIFIER_LINKS = {
     "CrossEntropy": _core.Link.SIGMOID,
     "MultiClass": _core.Link.SOFTMAX,
     "MultiClassOneVsAll": _core.Link.SIGMOID_OF_EACH,
+    "MultiLogloss": _core.Link.SIGMOID_OF_EACH,
 }
 _PLAIN_REGRESSIONS = "RMSE MAE MAPE Quantile Expectile Huber LogCosh Lq MultiRMSE".split()  # noqa: SIM905
 _LINKS = {
     **_CLASSIFIER_LINKS,
     **dict.fromkeys(_PLAIN_REGRESSIONS, _core.Link.IDENTITY),
     **dict.fromkeys(("Poisson", "Tweedie"), _core.Link.EXPONENT),
+    "RMSEWithUncertainty": _core.Link.MEAN_AND_VARIANCE,
 }
 _LABEL_TYPES = {"Integer": np.int64, "Float": np.float64, "Boolean": np.bool_}
 
@@ -144,7 +146,12 @@ def _record(source: Json, loss: str, outputs: int) -> Record:
     return without_history(
         {
             "estimator": "CatBoostClassifier" if is_classifier else "CatBoostRegressor",
-            "classes": pack_labels(_classes(info, outputs)) if is_classifier else None,
+            "classes": pack_labels(
+                np.arange(outputs) if loss == "MultiLogloss" else _classes(info, outputs)
+            )
+            if is_classifier
+            else None,
+            "is_multilabel": loss == "MultiLogloss",
             "parameters": parameters,
             "used_parameters": parameters | {"random_state": 0},
             "length": rate * len(trees),

@@ -41,7 +41,7 @@ def make_table(parts: list[Part], ctrs: list[Json], model: Json) -> _core.Catego
     # CatBoost knows no missing category, so rows with one lead nowhere.
     present = np.flatnonzero(np.all([part.ids > 0 for part in features], axis=0))
     keys, firsts = np.unique(keys[present], return_index=True)
-    hashes = np.zeros(len(keys), np.uint64)
+    hashes: Array = np.zeros(len(keys), np.uint64)
     for part in parts:
         hashes = _MULTIPLIER * (hashes + _MULTIPLIER * part.hashes[part.ids[present[firsts]]])
 

@@ -171,17 +171,34 @@ def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
 def _add_outputs(graph: Graph, raw: str, link: _core.Link, model: Model) -> None:
     outputs, classes = model._evaluator.outputs, model.classes
     scores = graph("Concat", graph("Neg", raw), raw, axis=1) if link == _core.Link.SIGMOID else raw
-    linked = graph(_LINK_OPERATORS[link], scores)
+    linked = _apply_link(graph, scores, link, outputs)
     if classes is None:
         if outputs == 1:
             linked = graph("Squeeze", linked, np.array([1]))
         graph.output("prediction", linked, DOUBLE, None if outputs == 1 else outputs)
+    elif model._is_multilabel:
+        graph.output(
+            "label", graph("Cast", graph("Greater", raw, np.float64(0)), to=INT64), INT64, outputs
+        )
+        graph.output("probabilities", linked, DOUBLE, outputs)
     else:
         labels = classes if classes.dtype.kind in "biuf" else np.array(label_texts(classes), object)
         label = graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0))
         graph.output("label", label, onnx.helper.np_dtype_to_tensor_dtype(labels.dtype), None)
         graph.output("probabilities", linked, DOUBLE, len(classes))
     graph.output("raw", raw, DOUBLE, outputs)
+
+
+def _apply_link(graph: Graph, scores: str, link: _core.Link, outputs: int) -> str:
+    if link == _core.Link.SORTED:
+        return graph("TopK", scores, np.array([outputs]), results=2, largest=0)
+    if link == _core.Link.MEAN_AND_VARIANCE:
+        variance = graph("Exp", graph("Mul", graph.column(scores, 1), np.float64(2)))
+        return graph("Concat", graph.column(scores, 0), variance, axis=1)
+    if link == _core.Link.SIGMOID_SHARES:
+        chances = graph("Sigmoid", scores)
+        return graph("Div", chances, graph("ReduceSum", chances, np.array([1])))
+    return graph(_LINK_OPERATORS[link], scores)
 
 
 _LINK_OPERATORS = {

@@ -31,13 +31,19 @@ class Graph:
         shape = ["rows"] if width is None else ["rows", width]
         self._proto.output.append(onnx.helper.make_tensor_value_info(name, kind, shape))
 
-    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node, and return its result."""
+    def __call__(self, operator: str, *inputs: Any, results: int = 1, **attributes: Any) -> str:
+        """Add a node, and return the first of its results."""
         names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
         result = f"value{len(self._proto.node)}"
         domain = _ML if operator in ("LabelEncoder", "TreeEnsembleRegressor") else ""
         self._proto.node.append(
-            onnx.helper.make_node(operator, names, [result], domain=domain, **attributes)
+            onnx.helper.make_node(
+                operator,
+                names,
+                [result + "_" * index for index in range(results)],
+                domain=domain,
+                **attributes,
+            )
         )
         return result
 

@@ -1,7 +1,7 @@
 """Targets, class labels and weights."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input import _objects
-from tabbyboost._input.columns import Array, Codes, Column, as_numeric, infer
-from tabbyboost._input.containers import open_column
-
-if TYPE_CHECKING:
-    from tabbyboost._pool import Rows
+from tabbyboost._input.columns import Array, Codes, Column, as_numeric, for_core, infer
+from tabbyboost._input.containers import is_single_value, open_column, open_container
 
 Floats = NDArray[np.float64]
 
@@ -21,47 +18,32 @@ MAX_MAGNITUDE = 1e150
 _MAX_FRACTIONAL_CLASSES = 20
 
 
-class Labelled(NamedTuple):
-    """A table and its labels, as the core takes them."""
+def read_matrix(values: Any, rows: int, argument: str) -> Floats:
+    """Read finite numbers: one for each row, or a matrix if a row has several."""
+    if not has_columns(values):
+        return read_targets(values, rows, argument)
+    container = open_container(values)
+    if container.rows != rows:
+        raise CatBoostError(f"{argument} has {container.rows} rows, but its table has {rows}")
+    columns = map(container.column, range(container.width))
+    return np.column_stack([_finite(for_core(x, False).numbers(), argument) for x in columns])
 
-    table: _core.Table
-    targets: Floats
-    weights: Floats | None
-    baseline: Floats | None
 
-
-def read_labelled(
-    rows: "Rows",
-    table: _core.Table,
-    classes: Array | None,
-    owner: str,
-    targets: Floats | None = None,
-) -> Labelled:
-    """Read all that comes with a table, but for `targets` that are known."""
-    weights = read_weights(rows._weight, table.rows, f"{owner}sample_weight")
-    if targets is None and classes is None:
-        targets = read_targets(rows._label, table.rows, f"{owner}y")
-    elif targets is None and classes is not None:
-        indices = find_classes(rows._label, table.rows, classes, f"{owner}y")
-        is_stray = (indices < 0) if weights is None else (indices < 0) & (weights > 0)
-        if is_stray.any():
-            raise CatBoostError(
-                f"{owner}y has a label in row {is_stray.argmax()} that is none of the classes"
-            )
-        targets = np.maximum(indices, 0).astype(np.float64)
-    assert targets is not None
-    return Labelled(table, targets, weights, read_baseline(rows._baseline, table.rows))
+def has_columns(values: Any) -> bool:
+    """Tell whether each row has several values."""
+    if isinstance(values, list | tuple):
+        return len(values) > 0 and not is_single_value(values[0]) and len(values[0]) > 1
+    shape: tuple[int, ...] = getattr(values, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
 
 
 def read_baseline(baseline: Any, rows: int) -> Floats | None:
     """Read finite raw scores, by row and output, or None."""
     if baseline is None:
         return None
-    scores = np.asarray(baseline)
-    if scores.ndim not in (1, 2) or len(scores) != rows:
-        raise CatBoostError(f"baseline has the shape {scores.shape}, but its table has {rows} rows")
-    columns = scores.reshape(rows, -1).T if rows else ()
-    return np.column_stack([read_targets(column, rows, "baseline") for column in columns])
+    is_column = not has_columns(baseline) and np.ndim(baseline) == 2
+    scores = read_matrix(np.ravel(baseline) if is_column else baseline, rows, "baseline")
+    return scores if scores.ndim == 2 else scores[:, None]
 
 
 def read_targets(y: Any, rows: int, argument: str = "y") -> Floats:
@@ -74,7 +56,11 @@ def read_targets(y: Any, rows: int, argument: str = "y") -> Floats:
     if values.dtype.kind in "mM":
         raise CatBoostError(f"{argument} holds dates or durations; convert them to numbers")
     numbers = values.astype(np.float64, copy=False)
-    _refuse_rows(np.isnan(numbers) if missing is None else missing | np.isnan(numbers), argument)
+    return _finite(numbers if missing is None else np.where(missing, np.nan, numbers), argument)
+
+
+def _finite(numbers: Floats, argument: str) -> Floats:
+    _refuse_rows(np.isnan(numbers), argument)
     _refuse_rows(np.abs(numbers) > MAX_MAGNITUDE, argument, "is infinite or beyond 1e150")
     return numbers
 

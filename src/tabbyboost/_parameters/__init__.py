@@ -1,10 +1,9 @@
 """All the parameters together: resolving them, and describing them as JSON Schema."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tabbyboost._parameters.definitions import DEFINITIONS
-from tabbyboost._parameters.kinds import Choice
 
 PARAMETERS = {parameter.name: parameter for parameter in DEFINITIONS}
 
@@ -29,14 +28,15 @@ def override_parameters(given: Mapping[str, Any], arguments: Mapping[str, Any]) 
     return parameters
 
 
-def parameter_schema(title: str, losses: tuple[str, ...]) -> dict[str, Any]:
+def parameter_schema(title: str, losses: Iterable[str]) -> dict[str, Any]:
     """Return the JSON Schema of the arguments of an estimator with these losses."""
     properties = {}
-    for name, general in PARAMETERS.items():
-        parameter = general._replace(kind=Choice(*losses)) if name == "loss_function" else general
+    for name, parameter in PARAMETERS.items():
         properties[name] = parameter.schema()
         for alias in parameter.aliases:
             properties[alias] = parameter.as_alias(alias).schema()
+    for name in ("loss_function", "objective"):
+        properties[name]["pattern"] = f"^({'|'.join(losses)})(:.+)?$"
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": title,

@@ -3,12 +3,14 @@
 from tabbyboost._parameters.kinds import (
     ByteSize,
     Choice,
+    Code,
+    Directions,
     Each,
     Features,
+    FeatureSets,
     Flag,
     Integer,
     Lacking,
-    Metrics,
     Path,
     Real,
     Seed,
@@ -87,10 +89,10 @@ DEFINITIONS = (
     ),
     Parameter(
         "loss_function",
-        Choice("RMSE", "Logloss", "MultiClass"),
+        Code(),
         None,
-        "The loss. None means RMSE for regression, Logloss for two classes "
-        "and MultiClass for more.",
+        "The loss; see Losses. None means RMSE, Logloss, MultiClass or YetiRank, by the task, and "
+        "MultiRMSE or MultiLogloss for several targets.",
         ("objective",),
     ),
     Parameter(
@@ -177,6 +179,24 @@ DEFINITIONS = (
         "Multiplies the gain of a column's splits. A column of weight 0 is never split on.",
     ),
     Parameter(
+        "monotone_constraints",
+        Directions(),
+        None,
+        "1 for a numeric column that the prediction must never fall with, and -1 for the reverse.",
+    ),
+    Parameter(
+        "interaction_constraints",
+        FeatureSets(),
+        None,
+        "Each tree uses the columns of one of these lists, or else a single column.",
+    ),
+    Parameter(
+        "posterior_sampling",
+        Flag(),
+        False,
+        "Adds a little noise to leaf values, most where rows are few, for virtual ensembles.",
+    ),
+    Parameter(
         "one_hot_max_size",
         Integer(0, 254),
         10,
@@ -233,13 +253,13 @@ DEFINITIONS = (
     ),
     Parameter(
         "eval_metric",
-        Metrics(),
+        Code(),
         None,
         "The metric behind early stopping and the best tree. None means the loss.",
     ),
     Parameter(
         "custom_metric",
-        Metrics(several=True),
+        Code(several=True),
         None,
         "More metrics to record in evals_result_.",
         ("custom_loss",),

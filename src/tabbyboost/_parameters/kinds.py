@@ -203,7 +203,7 @@ class Path:
         return "a path"
 
 
-class Metrics:
+class Code:
     """A name or a function, or perhaps a list of them."""
 
     def __init__(self, *, several: bool = False) -> None:
@@ -212,7 +212,7 @@ class Metrics:
     def convert(self, value: Any) -> Any:
         if self.several:
             items = [value] if isinstance(value, str) or is_code(value) else value
-            return [Metrics().convert(item) for item in items]
+            return [Code().convert(item) for item in items]
         _require(isinstance(value, str) or is_code(value), TypeError)
         return value
 
@@ -249,3 +249,38 @@ class Each:
     def __str__(self) -> str:
         named = "".join(f", or {name!r}" for name in self.names)
         return f"a list or a dict with, for each {self.keys}, {self.values}{named}"
+
+
+class Directions(Each):
+    """1, 0 or -1 for each column, also as CatBoost's text: "(1,0,-1)" or "age:1,3:-1"."""
+
+    _PATTERN = r"^(\(\s*(-?1|0)(\s*,\s*(-?1|0))*\s*\)|[^,]+:\s*(-?1|0)(,[^,]+:\s*(-?1|0))*)$"
+
+    def __init__(self) -> None:
+        super().__init__(Integer(-1, 1), "column")
+
+    def convert(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            return super().convert(value)
+        _require(re.match(self._PATTERN, value))
+        if ":" not in value:
+            return list(map(int, value.strip("()").split(",")))
+        pairs = [[part.strip() for part in item.rsplit(":", 1)] for item in value.split(",")]
+        return {int(key) if key.isdigit() else key: int(direction) for key, direction in pairs}
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [super().schema(), {"type": "string", "pattern": self._PATTERN}]}
+
+
+class FeatureSets:
+    """Lists of columns."""
+
+    def convert(self, value: Any) -> list[list[int | str]]:
+        _require(not isinstance(value, str | bytes), TypeError)
+        return list(map(Features().convert, value))
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": Features().schema()}
+
+    def __str__(self) -> str:
+        return "a list of lists of column indices or names"

@@ -1,0 +1,80 @@
+"""Which loss a fit has, and what that says about its labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.targets import Floats
+
+LOSSES = {
+    "CatBoostClassifier": _core.CLASS_LOSSES,
+    "CatBoostRegressor": _core.REGRESSION_LOSSES,
+    "CatBoostRanker": {**_core.RANKING_LOSSES, "RMSE": ""},
+}
+_GREATEST_DERIVATIVE = 1e15  # The core squares and sums them as float32.
+
+
+class Loss(NamedTuple):
+    """A loss, as a fit uses it."""
+
+    spelling: str
+    """With a custom loss, the one whose scores mean the same."""
+    metric: Any
+    """What stands for the loss in ``evals_result_`` and in the choice of the tree count."""
+    derivatives: _core.CustomLoss | None = None
+
+
+def loss_name(loss: Any) -> str:
+    """Return a loss's name without its settings, or nothing for a function."""
+    return loss.partition(":")[0] if isinstance(loss, str) else ""
+
+
+def choose_loss(
+    given: Any, eval_metric: Any, estimator: str, classes: int, targets: Floats
+) -> Loss:
+    """Return the loss that is given, or else the task's."""
+    known = LOSSES[estimator]
+    if targets.ndim == 2:
+        default = "MultiLogloss" if classes else "MultiRMSE"
+    else:
+        default = "MultiClass" if classes > 2 else next(iter(known))
+    if given is None or isinstance(given, str):
+        spelling = default if given is None else given
+        if loss_name(spelling) not in known:
+            raise CatBoostError(
+                f"loss_function={given!r} does not suit {estimator}, which has {', '.join(known)}"
+            )
+        return Loss(spelling, known[loss_name(spelling)] or spelling)
+    if estimator == "CatBoostRanker":
+        raise CatBoostError("a custom loss_function is not told the groups, so it cannot rank")
+    return Loss(default, eval_metric or default, _adapt(given, is_classifier=classes > 0))
+
+
+def _adapt(function: Callable[..., Any], *, is_classifier: bool) -> _core.CustomLoss:
+    def derivatives(targets: Floats, raw: Floats) -> tuple[Floats, Floats]:
+        y, scores = (x[:, 0] if x.shape[1] == 1 else x for x in (targets, raw))
+        result = function(y.astype(int) if is_classifier else y, scores)
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            raise TypeError("loss_function must return a pair: the gradient and the hessian")
+        gradient, hessian = (
+            _checked(values, name, scores.shape)
+            for values, name in zip(result, ("gradient", "hessian"), strict=True)
+        )
+        # Where a loss curves downwards, a Newton step would climb it.
+        return -gradient.T, np.maximum(hessian.T, 0)
+
+    return derivatives
+
+
+def _checked(values: Any, name: str, shape: tuple[int, ...]) -> Floats:
+    array = np.asarray(values, np.float64)
+    if array.shape not in (shape, ()):
+        raise CatBoostError(f"loss_function gave a {name} of shape {array.shape}, not {shape}")
+    if not -_GREATEST_DERIVATIVE < array.min() <= array.max() < _GREATEST_DERIVATIVE:
+        raise CatBoostError(f"loss_function gave a {name} that is NaN, infinite or beyond 1e15")
+    return np.broadcast_to(array, shape)
