@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import catboost
+import catboost.utils
 import lightgbm
 import numpy as np
 import pandas as pd

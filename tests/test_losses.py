@@ -57,6 +57,9 @@ def test_the_tree_count_is_found_and_the_value_is_catboosts(loss):
         better, worse = np.nonzero((groups[:, None] == groups) & (y[:, None] > y))
         losses = np.logaddexp(0, scores[worse] - scores[better])
         expected = np.average(losses, weights=arguments["weight"][better])
+    elif loss == "MultiLogloss":  # CatBoost weighs only one of the loss's two terms.
+        losses = np.logaddexp(0, raw(model, X)) - y * raw(model, X)
+        expected = np.average(losses.mean(axis=1), weights=arguments["weight"])
     elif loss == "LogCosh":  # CatBoost's value is off by about 1e-4.
         expected = np.average(np.log(np.cosh(y - raw(model, X))), weights=arguments["weight"])
     else:

@@ -16,6 +16,7 @@
 #include "boosting/training_set.h"
 #include "objective/metric.h"
 #include "predict/evaluator.h"
+#include "support/stopwatch.h"
 
 namespace tabbyboost {
 
@@ -83,6 +84,17 @@ auto call_python(const Call& call) {
   }
 }
 
+/// Lets Python handle signals. It seldom takes the GIL, which may mean waiting for another thread.
+inline std::function<void()> make_poll() {
+  return [since = Stopwatch()]() mutable {
+    if (since.seconds() < 0.04) return;
+    call_python([] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
+    since = {};
+  };
+}
+
 py::list level_list(const Dictionary& levels);
 
 /// Checks a model, and makes it ready to predict.
@@ -94,6 +106,7 @@ void bind_model(py::module_& module);
 void bind_options(py::module_& module);
 void bind_training(py::module_& module);
 void bind_metrics(py::module_& module);
+void bind_explain(py::module_& module);
 void bind_encoder(py::module_& module);
 
 }  // namespace tabbyboost

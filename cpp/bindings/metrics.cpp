@@ -24,10 +24,10 @@ double call_metric(const py::object& function, Task task, Labels labels,
       .cast<double>();
 }
 
-/// The metrics of `raw` scores, which are by stage, row and output.
-std::vector<std::vector<double>> measure_stages(const Evaluator& model, const PythonData& data,
-                                                const std::vector<PythonMetric>& metrics,
-                                                const ContiguousArray<double>& raw) {
+/// The metrics of `raw` scores, which are by stage, row and output, and their directions.
+std::vector<std::pair<std::vector<double>, bool>> measure_stages(
+    const Evaluator& model, const PythonData& data, const std::vector<PythonMetric>& metrics,
+    const ContiguousArray<double>& raw) {
   const Task task{model.model().link, model.model().outputs()};
   GivenLabels given = view_of(data).labels;
   const std::size_t row_count = view_of(data).table->rows;
@@ -38,14 +38,17 @@ std::vector<std::vector<double>> measure_stages(const Evaluator& model, const Py
   made.reserve(metrics.size());
   for (const PythonMetric& source : metrics)
     made.push_back(metric_maker(source)(task, present.view()));
-  std::vector<std::vector<double>> values(made.size());
+  std::vector<std::pair<std::vector<double>, bool>> values(made.size());
+  for (std::size_t index = 0; index < made.size(); ++index)
+    values[index].second = made[index].higher_is_better;
   Team team;
   for (std::size_t first = 0; first < span_of(raw).size(); first += row_count * task.outputs) {
     given.baseline = span_of(raw).subspan(first, row_count * task.outputs);
     LabelStore stage(given, rows.selection());
     if (!given.groups.empty()) stage = {stage.view(), order};
     for (std::size_t index = 0; index < made.size(); ++index) {
-      values[index].push_back(made[index].evaluate(team, stage.view(), stage.view().baseline));
+      values[index].first.push_back(
+          made[index].evaluate(team, stage.view(), stage.view().baseline));
     }
   }
   return values;

@@ -26,12 +26,14 @@ py::array_t<double> predict(const Evaluator& self, const Table& table, bool raw,
   return result;
 }
 
-py::array_t<std::uint32_t> find_leaves(const Evaluator& self, const Table& table,
-                                       std::size_t threads, std::size_t first, std::size_t end) {
-  py::array_t<std::uint32_t> result({table.rows, end - first});
-  std::uint32_t* leaves = result.mutable_data();
+py::array_t<LeafIndex> find_leaves(const Evaluator& self, const Table& table, std::size_t threads,
+                                   std::size_t first, std::size_t end) {
+  py::array_t<LeafIndex> result({end - first, table.rows});
+  LeafIndex* leaves = result.mutable_data();
   const py::gil_scoped_release release;
-  self.find_leaves(table, {first, end}, threads, leaves);
+  Team::run(self.useful_threads(table.rows, {first, end}, threads), [&](Team& team) {
+    self.find_leaves(team, table, {0, table.rows}, {first, end}, leaves);
+  });
   return result;
 }
 

@@ -32,5 +32,6 @@ PYBIND11_MODULE(_core, module) {
   tabbyboost::bind_options(module);
   tabbyboost::bind_training(module);
   tabbyboost::bind_metrics(module);
+  tabbyboost::bind_explain(module);
   tabbyboost::bind_encoder(module);
 }

@@ -1,21 +1,9 @@
 #include "bindings/bindings.h"
 #include "boosting/train.h"
 #include "data/unknown_values.h"
-#include "support/stopwatch.h"
 
 namespace tabbyboost {
 namespace {
-
-/// Lets Python handle signals. It seldom takes the GIL, which may mean waiting for another thread.
-std::function<void()> make_poll() {
-  return [since = Stopwatch()]() mutable {
-    if (since.seconds() < 0.04) return;
-    call_python([] {
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    });
-    since = {};
-  };
-}
 
 std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& weights,
                                      std::vector<Feature> features, std::size_t border_count,
@@ -104,6 +92,7 @@ void bind_training(py::module_& module) {
       .def_readonly("history", &TrainResult::history)
       .def_readonly("higher_is_better", &TrainResult::higher_is_better)
       .def_readonly("best_iteration", &TrainResult::best_iteration)
+      .def_readonly("built_trees", &TrainResult::built_trees)
       .def_readonly("was_interrupted", &TrainResult::was_interrupted)
       .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
       .def_property_readonly("tree_count",

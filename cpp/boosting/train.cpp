@@ -93,6 +93,7 @@ class Fit {
       result_.was_interrupted = true;
     }
     if (saved_trees_ < state_.trees.size()) observer_.save_snapshot(serialize(state_));
+    result_.built_trees = trees;
     result_.history = board.history(trees);
     if (const auto best = board.best_size()) {
       result_.best_iteration = *best - 1;

@@ -48,6 +48,7 @@ struct TrainResult {
   History history;
   std::vector<bool> higher_is_better;         ///< For each metric.
   std::optional<std::size_t> best_iteration;  ///< On the last evaluation table, counted from 0.
+  std::size_t built_trees = 0;                ///< The model may keep fewer.
   bool was_interrupted = false;
   double parallel_seconds = 0;
 };

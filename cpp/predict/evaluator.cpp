@@ -45,29 +45,28 @@ Forest Evaluator::forest(Range trees, std::size_t trees_before) const {
           leaves_.planes(trees.begin)};
 }
 
+std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t wanted) const {
+  // Waking a thread costs about as much as this many visits of a row to a tree.
+  constexpr std::size_t kVisitsPerThread = 200000;
+  const std::size_t visits =
+      rows * (trees.size() * model_.outputs() + 10 * slot_number(plan_.bytes));
+  const std::size_t useful = std::min(ceil_div(rows, kPredictBlock), visits / kVisitsPerThread);
+  return useful <= 1 ? 1 : std::min(useful, wanted == 0 ? default_thread_count() : wanted);
+}
+
 template <class Work>
-void Evaluator::for_each_block(const Table& table, Range trees, std::size_t threads,
+void Evaluator::for_each_block(Team& team, const Table& table, Range rows, Range trees,
                                const Work& work) const {
   check_columns(table, model_.features);
   if (trees.begin > trees.end || trees.end > model_.depths.size()) {
     throw std::invalid_argument("the model has no such trees");
   }
-  // Waking a thread costs about as much as this many visits of a row to a tree.
-  constexpr std::size_t kVisitsPerThread = 200000;
-  const std::size_t blocks = ceil_div(table.rows, kPredictBlock);
-  const std::size_t visits =
-      table.rows * (trees.size() * model_.outputs() + 10 * (plan_.bytes / kPredictBlock));
-  const std::size_t useful = std::min(blocks, visits / kVisitsPerThread);
-  threads = useful <= 1 ? 1 : std::min(useful, threads == 0 ? default_thread_count() : threads);
-
-  std::vector<std::optional<BlockSpace>> spaces(threads);
-  Team::run(threads, [&](Team& team) {
-    team.for_each(blocks, [&](std::size_t block, std::size_t member) {
-      std::optional<BlockSpace>& own = spaces[member];
-      if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table), {}, {}});
-      const Range rows = nth_block(block, kPredictBlock, table.rows);
-      work(rows, own->binner.bin(rows), *own);
-    });
+  std::vector<std::optional<BlockSpace>> spaces(team.size());
+  team.for_each(ceil_div(rows.size(), kPredictBlock), [&](std::size_t index, std::size_t member) {
+    std::optional<BlockSpace>& own = spaces[member];
+    if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table), {}, {}});
+    const Range block = nth_block(index, kPredictBlock, rows.size());
+    work(block, own->binner.bin({rows.begin + block.begin, rows.begin + block.end}), *own);
   });
 }
 
@@ -99,32 +98,22 @@ void Evaluator::predict(const Table& table, const Query& query, double* result) 
       }
     }
   };
-  for_each_block(table, trees, query.threads, predict_block);
-}
-
-void Evaluator::find_leaves(const Table& table, Range trees, std::size_t threads,
-                            std::uint32_t* result) const {
-  for_each_block(table, trees, threads, [&](Range rows, const std::int8_t* slots, BlockSpace&) {
-    // A few trees at a time, so that each row's leaves are written a cache line at a time.
-    constexpr std::size_t kTrees = 16;
-    std::array<std::array<LeafIndex, kPredictBlock>, kTrees> leaves;
-    for (std::size_t group = 0; group < ceil_div(trees.size(), kTrees); ++group) {
-      const Range part = nth_block(group, kTrees, trees.size());
-      for (std::size_t i = 0; i < part.size(); ++i) {
-        tree_leaves(trees.begin + part.begin + i, slots, rows.size(), leaves[i].data());
-      }
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        std::uint32_t* own = result + (rows.begin + row) * trees.size() + part.begin;
-        for (std::size_t i = 0; i < part.size(); ++i) own[i] = leaves[i][row];
-      }
-    }
+  Team::run(useful_threads(table.rows, trees, query.threads), [&](Team& team) {
+    for_each_block(team, table, {0, table.rows}, trees, predict_block);
   });
 }
 
-void Evaluator::tree_leaves(std::size_t tree, const std::int8_t* slots, std::size_t count,
-                            LeafIndex* leaves) const {
-  kernels().find_leaves(plan_.tests.data() + places_[tree].split, model_.depths[tree], slots, count,
-                        leaves);
+void Evaluator::find_leaves(Team& team, const Table& table, Range rows, Range trees,
+                            LeafIndex* result) const {
+  for_each_block(team, table, rows, trees, [&](Range block, const std::int8_t* slots, BlockSpace&) {
+    std::array<LeafIndex, kPredictBlock> leaves;
+    for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+      kernels().find_leaves(plan_.tests.data() + places_[tree].split, model_.depths[tree], slots,
+                            block.size(), leaves.data());
+      std::copy_n(leaves.data(), block.size(),
+                  result + (tree - trees.begin) * rows.size() + block.begin);
+    }
+  });
 }
 
 }  // namespace tabbyboost

@@ -12,6 +12,7 @@
 #include "model/model.h"
 #include "predict/row_plan.h"
 #include "predict/slot_plan.h"
+#include "support/team.h"
 
 namespace tabbyboost {
 
@@ -46,16 +47,19 @@ class Evaluator {
   /// The same for one row of all the trees. Returns what the row holds, as in row_call.h.
   int predict_row(const Cell* cells, bool raw, double* result) const;
 
-  /// Writes each row's leaf in each of the trees, row by row.
-  void find_leaves(const Table& table, Range trees, std::size_t threads,
-                   std::uint32_t* result) const;
+  /// Writes the leaf of each of the rows in each of the trees, tree by tree.
+  void find_leaves(Team& team, const Table& table, Range rows, Range trees,
+                   LeafIndex* result) const;
+
+  /// The threads that so much work is worth, where 0 `wanted` lets the machine decide.
+  std::size_t useful_threads(std::size_t rows, Range trees, std::size_t wanted) const;
 
  private:
   Forest forest(Range trees, std::size_t trees_before) const;
-  void tree_leaves(std::size_t tree, const std::int8_t* slots, std::size_t count,
-                   LeafIndex* leaves) const;
+  /// Calls `work(block, slots, space)`, with the block counted from the first of the rows.
   template <class Work>
-  void for_each_block(const Table& table, Range trees, std::size_t threads, const Work& work) const;
+  void for_each_block(Team& team, const Table& table, Range rows, Range trees,
+                      const Work& work) const;
 
   Model model_;
   SlotPlan plan_;

@@ -12,6 +12,7 @@
 #include "simd/row_kernels.h"
 #include "simd/sampling_kernels.h"
 #include "simd/score_kernels.h"
+#include "simd/subset_kernels.h"
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
@@ -43,6 +44,8 @@ extern const Kernels kKernels = {
     .add_leaf_values = add_leaf_values,
     .find_leaves = find_leaves,
     .apply_forest = apply_forest,
+    .sum_over_subsets = sum_over_subsets,
+    .to_dividends = to_dividends,
     .look_up_table = look_up_table,
     .look_up_row = look_up_row,
     .bin_row = bin_row,

@@ -296,6 +296,11 @@ struct Kernels {
   void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
                        float* run_sums, double* sums);
 
+  // subset_kernels.h
+  void (*sum_over_subsets)(double* values, std::size_t count);
+  void (*to_dividends)(double* values, std::size_t count, const double* right_chances,
+                       std::size_t leaf);
+
   // lookup_kernels.h
   void (*look_up_table)(const KeyTable& table, const std::uint32_t* ids, std::size_t count,
                         std::int8_t* slots);

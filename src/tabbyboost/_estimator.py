@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from tabbyboost import _about
 from tabbyboost._constructor import Constructor
 from tabbyboost._errors import CatBoostError
+from tabbyboost._explain.live_curve import live_curve
 from tabbyboost._files import FilePath
 from tabbyboost._fitted import FittedState
 from tabbyboost._fitting import Job, fit_model
@@ -15,15 +16,15 @@ from tabbyboost._input.columns import Array
 from tabbyboost._losses import LOSSES
 from tabbyboost._model import Model
 from tabbyboost._parameters import override_parameters, parameter_schema, resolve_parameters
-from tabbyboost._pool import Rows, as_rows
-from tabbyboost._predicting import Predicting
+from tabbyboost._plotting import Plotting
+from tabbyboost._pool import Pool, Rows, as_rows
 from tabbyboost._progress import adapt_callback
 from tabbyboost._record import describe, unpack_parameters, without_history
 
 Self = TypeVar("Self", bound="Estimator")
 
 
-class Estimator(Predicting):
+class Estimator(Plotting):
     """Gradient boosting on oblivious trees. All fitted state lives in ``model_``."""
 
     def fit(
@@ -39,6 +40,7 @@ class Estimator(Predicting):
         group_weight: Any = None,
         init_model: Any = None,
         callbacks: Iterable[Any] | None = None,
+        plot: bool = False,
         **overrides: Any,
     ) -> Self:
         """Train the model. If that fails, an earlier fit stays.
@@ -67,6 +69,8 @@ class Estimator(Predicting):
             Functions, or objects with ``after_iteration``, that are called after each tree with an
             ``info`` that has ``iteration``, from 1, and ``metrics``, as in `evals_result_`.
             Returning False stops the fit.
+        plot : bool, default False
+            Whether to draw the learning curve as the fit goes, in a notebook.
         **overrides
             Other parameters, such as ``cat_features`` or ``verbose``, for this fit alone.
 
@@ -83,7 +87,7 @@ class Estimator(Predicting):
             group_weight=group_weight,
         )
         arguments = {"early_stopping_rounds": early_stopping_rounds, **overrides}
-        arguments |= {"init_model": init_model, "callbacks": callbacks}
+        arguments |= {"init_model": init_model, "callbacks": callbacks, "plot": plot}
         self._fit(training, _open_eval_sets(eval_set), arguments)
         return self
 
@@ -119,6 +123,55 @@ class Estimator(Predicting):
 
         seed = options.get("partition_random_seed", 0)
         return search(self, random_candidates(param_distributions, n_iter, seed), *data, **options)
+
+    def select_features(
+        self,
+        X: Any,
+        y: Any = None,
+        eval_set: Any = None,
+        features_for_select: Any = None,
+        num_features_to_select: int | None = None,
+        algorithm: str | None = None,
+        steps: int | None = None,
+        *,
+        train_final_model: bool = True,
+        **fit_arguments: Any,
+    ) -> dict[str, Any]:
+        """Drop the least useful columns in steps, with a new fit for each step.
+
+        Parameters
+        ----------
+        X, y, eval_set
+            As for `fit`. Columns are judged by ``eval_metric`` on the last ``eval_set``, or else on
+            a held-out fifth of the rows.
+        features_for_select : list or str, optional
+            The columns that may go, also as text such as "0,2-5,age"; all by default.
+        num_features_to_select : int
+            How many of those to keep.
+        algorithm : str, optional
+            "RecursiveByLossFunctionChange", which the default and "RecursiveByShapValues" mean, or
+            "RecursiveByPredictionValuesChange".
+        steps : int, default 5
+        train_final_model : bool, default True
+            Whether to fit this estimator on all the rows, ignoring the dropped columns.
+        **fit_arguments
+            Passed to each ``fit``.
+
+        Returns
+        -------
+        dict
+            ``selected_features`` and ``eliminated_features``, each also with ``_names``, and a
+            ``loss_graph`` of the ``loss_values`` at each ``removed_features_count``.
+        """
+        from tabbyboost._explain.selection import select_features
+
+        pool = X if isinstance(X, Pool) and y is None else Pool(X, y)
+        evaluation = _open_eval_sets(eval_set)
+        wanted = features_for_select, num_features_to_select, steps, algorithm
+        summary, ignored = select_features(self, pool, evaluation, wanted, fit_arguments)
+        if train_final_model:
+            self._fit(pool, evaluation, fit_arguments | {"ignored_features": ignored})
+        return summary
 
     def copy(self: Self) -> Self:
         """Return an independent estimator with the same parameters and model."""
@@ -216,9 +269,10 @@ class Estimator(Predicting):
         listeners = [
             adapt_callback(callback) for callback in arguments.pop("callbacks", None) or ()
         ]
-        if arguments.pop("plot", False):
-            raise CatBoostError("plot=True is not available; draw evals_result_ after the fit")
+        plots = arguments.pop("plot", False)
         parameters = override_parameters(given, arguments)
+        if plots:
+            listeners += live_curve(parameters["metric_period"])
         self.model_, was_interrupted = fit_model(
             Job(self._NAME, given, parameters, training, evaluation, earlier, listeners, classes)
         )

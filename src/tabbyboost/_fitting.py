@@ -101,6 +101,8 @@ def fit_model(job: Job) -> tuple[Model, bool]:
             used | ({"loss_function": "Custom"} if loss.derivatives else {})
         ),
         "length": options.earlier_length + result.tree_count * result.plan.learning_rate,
+        "judge": list(metrics)[judge],
+        "built_trees": result.built_trees,
         **_history(result, tables, list(metrics)),
     }
     return _finish(result, record, job.earlier), result.was_interrupted

@@ -53,15 +53,14 @@ class Predicting(FittedState):
         -------
         ndarray of shape (n,), or (n, k) where a row has several values
         """
-        is_row = _is_bare_row(X)
-        table = table_of_row(X) if is_row else X
+        table = as_table(X)
         if ntree_start == ntree_end == 0:
             threads, policy = self._serving(thread_count)
             predictions = self._fitted()._predict_table(table, prediction_type, threads, policy)
         else:
             request = self._request(table, ntree_start, ntree_end, thread_count)
             predictions = self.model_._predict(request, prediction_type)
-        return predictions[0] if is_row else predictions
+        return predictions if table is X else predictions[0]
 
     def predict_one(self, row: Any) -> Any:
         """Predict one row, in microseconds, to the same bits as `predict`.
@@ -192,13 +191,10 @@ class Predicting(FittedState):
         -------
         ndarray of shape (n, n_trees)
         """
-        is_row = _is_bare_row(X)
-        request = self._request(
-            table_of_row(X) if is_row else X, ntree_start, ntree_end, thread_count
-        )
-        table, _, trees, threads = request
-        leaves = self.model_._evaluator.find_leaves(table, threads, trees.start, trees.stop)
-        return leaves[0] if is_row else leaves
+        table, _, trees, threads = self._request(as_table(X), ntree_start, ntree_end, thread_count)
+        by_tree = self.model_._evaluator.find_leaves(table, threads, trees.start, trees.stop)
+        leaves = by_tree.T.astype(np.uint32)
+        return leaves if as_table(X) is X else leaves[0]
 
     def _measure(
         self, rows: Rows, request: Request, metrics: Sequence[Any], ends: list[int]
@@ -212,7 +208,7 @@ class Predicting(FittedState):
         result: dict[str, list[float]] = {name: [] for name in named}
         for raw in model._stages(request, "RawFormulaVal", ends):
             measured = _core.measure_stages(model._evaluator, labelled, [*named.values()], raw)
-            for values, more in zip(result.values(), measured, strict=True):
+            for values, (more, _) in zip(result.values(), measured, strict=True):
                 values += more
         return result
 
@@ -231,7 +227,10 @@ class Predicting(FittedState):
         return self._fitted()._request(as_rows(X), threads, first, end, policy)
 
 
-def _is_bare_row(X: Any) -> bool:
+def as_table(X: Any) -> Any:
+    """Return X itself, or a table of it if it is a bare row."""
     if isinstance(X, list | tuple):
-        return len(X) > 0 and is_single_value(X[0])
-    return type(X) is not np.ndarray and is_instance(X, "pandas", "Series")
+        is_row = len(X) > 0 and is_single_value(X[0])
+    else:
+        is_row = type(X) is not np.ndarray and is_instance(X, "pandas", "Series")
+    return table_of_row(X) if is_row else X

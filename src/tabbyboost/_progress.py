@@ -20,6 +20,8 @@ class Step(NamedTuple):
     planned_trees: int
     """0 during the pilot."""
     is_last: bool
+    metric: str
+    """The one that picks the best tree."""
     summary: str
     history: dict[str, dict[str, list[float]]]
 
@@ -53,7 +55,7 @@ def dispatcher(
             )
         else:
             summary = f"{metrics[0]}: held-out {latest[0][0]:.6g}"
-        step = Step(trees, planned, is_last, summary, history)
+        step = Step(trees, planned, is_last, metrics[judge], summary, history)
         answers = [listener(step) for listener in listeners]
         return all(answer is None or answer for answer in answers)
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from tabbyboost._cv import fit_folds, has_classes, make_splits, summarise
 from tabbyboost._estimator import Estimator
-from tabbyboost._metrics import metric_name
 from tabbyboost._pool import Pool
 
 Grid = Mapping[str, Any]
@@ -60,9 +59,7 @@ def search(
     for candidate in candidates:
         trial = type(estimator)(**estimator.get_params() | candidate)
         models = fit_folds(trial, pool, splits, fit_arguments)
-        judge = metric_name(
-            trial.get_param("eval_metric") or next(iter(models[0].best_score_["learn"]))
-        )
+        judge = models[0].model_._record["judge"]
         table = summarise(models)
         sign = -1 if models[0].model_._record["higher_is_better"][judge] else 1
         outcomes.append((sign * table[f"test-{judge}-mean"][-1], candidate, table))

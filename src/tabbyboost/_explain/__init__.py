@@ -1,0 +1,1 @@
+"""Importances, SHAP values, feature selection and plots."""
