@@ -12,7 +12,7 @@ PEERS = ("catboost", "lightgbm", "xgboost")
 ONE_SEED_FROM_ROWS = 60_000
 VARIANTS = {
     "100 trees at rate 0.03": {"iterations": 100, "learning_rate": 0.03},
-    "`bagging_temperature=0`": {"bagging_temperature": 1},
+    "`bagging_temperature=0`": {"bagging_temperature": 0},
 }
 
 

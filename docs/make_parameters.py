@@ -7,9 +7,9 @@ from tabbyboost._parameters import PARAMETERS
 INTRODUCTION = """\
 # Parameters
 
-<!-- Written by docs/make_parameters/definitions.py from src/tabbyboost/_parameters.py. -->
+<!-- Written by docs/make_parameters.py from src/tabbyboost/_parameters/definitions.py. -->
 
-`CatBoostClassifier` and `CatBoostRegressor` take the first ten by position, and all by name. `fit`
+The classifier, the regressor and the ranker take the first ten by position, and all by name. `fit`
 checks them, and refuses one that could have no effect. An alias overrides a default; two values
 that conflict are an error. After a fit, `get_all_params()` shows what was chosen for each `None`.
 

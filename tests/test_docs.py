@@ -30,7 +30,7 @@ def test_code_blocks(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["CatBoostClassifier", "CatBoostRegressor", "OrderedTargetEncoder"]
+    "name", [x for x in tabbyboost.__all__ if ">>>" in getattr(tabbyboost, x).__doc__]
 )
 def test_docstring_examples(name):
     kind = getattr(tabbyboost, name)

@@ -38,8 +38,10 @@ def run_json(model, frame):
     dump = json.loads(exported(model, "json"), parse_constant=pytest.fail)
 
     def category(row, index):
-        levels = dump["features"][index]["levels"]
-        return 0 if pd.isna(row[index]) else [*levels, str(row[index])].index(str(row[index])) + 1
+        feature, text = dump["features"][index], str(row[index])
+        if pd.isna(row[index]):
+            return feature["missing_id"]
+        return [*feature["levels"], text].index(text) + 1
 
     def bits(row, splits):
         return sum(goes_right(row, split) << bit for bit, split in enumerate(splits))

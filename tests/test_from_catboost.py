@@ -131,3 +131,39 @@ def test_what_cannot_be_imported(tmp_path):
         (tmp_path / "m").write_text(content)
         with pytest.raises(CatBoostError, match="CatBoost model"):
             from_catboost(tmp_path / "m")
+
+
+def small_catboost(X, y, **parameters):
+    model = catboost.CatBoostRegressor(20, verbose=False, allow_writing_files=False, **parameters)
+    return model.fit(X, y)
+
+
+@pytest.mark.parametrize("dtype", [bool, object])
+def test_boolean_categories(dtype):
+    X = pd.DataFrame({"flag": [True, False] * 50}, dtype=dtype)
+    theirs = small_catboost(X, [10, 0] * 50, cat_features=["flag"])
+    np.testing.assert_allclose(from_catboost(theirs, X).predict(X), theirs.predict(X), 0, 1e-5)
+
+
+def test_statistics_of_several_targets_are_refused():
+    X = pd.DataFrame({"kind": list("abcde") * 40})
+    y = np.column_stack([X["kind"] < "c", X["kind"] == "e"]) * 1.0
+    with pytest.raises(CatBoostError, match="several targets"):
+        from_catboost(small_catboost(X, y, loss_function="MultiRMSE", cat_features=[0]), X)
+
+
+@pytest.mark.parametrize("loss", ["Quantile:alpha=0.9", "MultiQuantile:alpha=0.1,0.9"])
+def test_losses_with_settings(loss):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    theirs = small_catboost(X, X[:, 0], loss_function=loss)
+    assert from_catboost(theirs).get_params()["loss_function"] == loss
+    np.testing.assert_allclose(from_catboost(theirs).predict(X), theirs.predict(X), atol=1e-5)
+
+
+def test_a_sum_of_models_and_a_large_offset():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    theirs = small_catboost(X, X[:, 0] + 1e4, boost_from_average=False, l2_leaf_reg=0, depth=1)
+    both = catboost.sum_models([theirs, theirs])
+    np.testing.assert_allclose(from_catboost(both).predict(X), both.predict(X), 0, 1e-4)
+    with pytest.raises(CatBoostError, match="can only be used whole"):
+        from_catboost(theirs).predict(X, ntree_end=5)

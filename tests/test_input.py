@@ -362,7 +362,7 @@ X4 = [[1], [2], [3], [4]]
         ({"X": "data.csv"}, "not str"),
         ({"cat_features": [1]}, "index 1"),
         ({"cat_features": ["a"]}, "column names"),
-        ({"eval_set": (X4, [0, 1, 2, 1])}, "eval_set's y has a label in row 2"),
+        ({"eval_set": (X4, [0, 1, 2, 1])}, "eval_set's y has the label .* in row 2"),
         ({"eval_set": ([[1, 2]], [0])}, "eval_set's X has 2 features"),
         ({"eval_set": np.ones((4, 1))}, "eval_set must be a tuple"),
     ],

@@ -134,7 +134,6 @@ def test_aliases():
         ({"bootstrap_type": "MVS", "bagging_temperature": 2}, "bagging_temperature"),
         ({"bootstrap_type": "No", "subsample": 0.5}, "subsample"),
         ({"has_time": True, "permutation_count": 3}, "permutation_count"),
-        ({"early_stopping_rounds": 5}, "needs an eval_set"),
         ({"use_best_model": True}, "needs an eval_set"),
         ({"task_type": "GPU"}, "task_type must be 'CPU' .*no GPU"),
         ({"grow_policy": "Lossguide"}, "grow_policy .*raise depth"),

@@ -1,5 +1,6 @@
 """Check an installed wheel, in an environment with only its required dependencies."""
 
+import ctypes
 import importlib.util
 import pickle
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 
 import tabbyboost
 
-assert importlib.util.find_spec("sklearn") is None, "the environment is not clean"
+assert not any(map(importlib.util.find_spec, ("sklearn", "pandas"))), "the environment is not clean"
 rng = np.random.default_rng(0)
 X = np.column_stack([rng.normal(size=20_000), rng.integers(50, size=20_000)])
 y = X[:, 0] + X[:, 1] % 2 > 0.5
@@ -19,6 +20,10 @@ model.save_model("model.tbm")
 for restored in (tabbyboost.load_model("model.tbm"), pickle.loads(pickle.dumps(model))):
     assert np.array_equal(restored.predict_proba(X), model.predict_proba(X))
     assert repr(restored) == "CatBoostClassifier(cat_features=[1], iterations=50, thread_count=2)"
+
+library = ctypes.CDLL(str(Path(tabbyboost.get_library_dir(), "libtabbyboost.so")))
+assert library.tabbyboost_load_file(b"model.tbm", ctypes.byref(ctypes.c_void_p())) == 0
+assert Path(tabbyboost.get_include(), "tabbyboost.h").is_file()
 
 mapped = Path("/proc/self/maps").read_text(encoding="utf-8").splitlines()
 runtimes = [line for line in mapped if "libgomp" in line or "libomp" in line]

@@ -52,7 +52,7 @@ TargetEncoder from_state(const State& state) {
   encoder.prior = state.first;
   for (const auto& [levels, levels_are_numbers, statistics] : state.second) {
     Feature& feature = encoder.features.emplace_back();
-    feature.is_categorical = true;
+    feature.is_categorical = feature.had_missing = true;
     feature.levels_are_numbers = levels_are_numbers;
     for (const std::string& level : levels) feature.levels.insert(level);
     encoder.statistics.push_back(statistics);

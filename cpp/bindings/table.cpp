@@ -51,7 +51,7 @@ SizedColumn from_levels(const py::list& levels) {
   bool are_numbers = true;
   for (const py::handle level : levels) {
     are_numbers &= !py::isinstance<py::str>(level);
-    texts.push_back(py::isinstance<py::float_>(level) ? level_text(level.cast<double>())
+    texts.push_back(py::isinstance<py::float_>(level) ? spell(level.cast<double>())
                                                       : std::string(py::str(level)));
   }
   Column column = text_column(std::move(texts));

@@ -51,7 +51,8 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.ordered = options.ordered.value_or(
       objective.classes > 0 && !objective.needs_calling_thread && rows >= kLeastOrderedRows &&
       rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
-  plan.leaf_estimation_iterations = options.leaf_estimation_iterations.value_or(1);
+  plan.leaf_estimation_iterations =
+      options.leaf_estimation_iterations.value_or(objective.leaf_steps);
   const bool is_permuted = plan.ordered || has_statistics(table);
   plan.permutation_count = is_permuted ? count_permutations(options, table.training_rows) : 1;
   plan.combinations_per_level = table.training_rows > kLargeRows ? 2 : 4;

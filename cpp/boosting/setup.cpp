@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "data/categories.h"
+#include "data/spelling.h"
 #include "tree/track_set.h"
 
 namespace tabbyboost {
@@ -21,10 +21,10 @@ void check_targets(const LabelledTable& source, const Objective& objective, cons
     if ((!is_low && target <= objective.highest_target) ||
         (!given.weights.empty() && given.weights[row] == 0))
       continue;
-    throw std::invalid_argument(
-        std::string(owner) + " has " + level_text(target) + " in row " + std::to_string(row) +
-        ", but " + loss + " takes no target " + (is_low ? "below " : "above ") +
-        level_text(is_low ? objective.lowest_target : objective.highest_target));
+    throw std::invalid_argument(std::string(owner) + " has " + spell(target) + " in row " +
+                                std::to_string(row) + ", but " + loss + " takes no target " +
+                                (is_low ? "below " : "above ") +
+                                spell(is_low ? objective.lowest_target : objective.highest_target));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "data/categories.h"
+#include "data/spelling.h"
 
 namespace tabbyboost {
 
@@ -61,7 +61,7 @@ Column GivenRows::convert(std::size_t feature) const {
     const Cell own = cell(row, feature);
     const bool is_text = own.kind == CellKind::kText;
     if (is_text || !std::isnan(own.number)) (*present)[row / 8] |= 1U << row % 8;
-    texts.push_back(is_text ? std::string_view(own.text, own.size) : level_text(own.number));
+    texts.push_back(is_text ? std::string_view(own.text, own.size) : spell(own.number));
   }
   Column column = text_column(std::move(texts));
   column.validity = present->data();

@@ -1,43 +1,13 @@
 #include "data/categories.h"
 
-#include <array>
-#include <charconv>
+#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <stdexcept>
-#include <type_traits>
 #include <utility>
 
 namespace tabbyboost {
 namespace {
-
-template <class Number>
-std::string spell(Number number) {
-  std::array<char, std::numeric_limits<double>::max_exponent10 + 8> text;
-  char* const last = text.data() + text.size();
-  if constexpr (std::is_floating_point_v<Number>) {
-    if (number == 0) return "0";
-    if (std::trunc(number) == number) {
-      return {text.data(),
-              std::to_chars(text.data(), last, number, std::chars_format::fixed, 0).ptr};
-    }
-  }
-  return {text.data(), std::to_chars(text.data(), last, number).ptr};
-}
-
-/// The level of the number that `text` spells, nothing if it spells a gap, or else `text` itself.
-std::optional<std::string> respell(std::string_view text) {
-  for (const std::string_view gap : kGapSpellings) {
-    if (text == gap) return {};
-  }
-  const bool is_plain = text[0] != '0' && text.find_first_not_of("0123456789") == text.npos;
-  if (is_plain || text.find_first_not_of("0123456789+-.eE \t") != text.npos)
-    return std::string(text);
-  if (const auto whole = parse_number<long long>(text)) return spell(*whole);
-  if (const auto number = parse_number<double>(text)) return spell(*number);
-  return std::string(text);
-}
 
 /// Gives each row of a column its id, calling `identify(text)` for the values that the memo lacks.
 template <class Identify>
@@ -114,22 +84,22 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
 
 }  // namespace
 
-std::string level_text(double number) { return spell(number); }
-std::string level_text(std::int64_t number) { return spell(number); }
-
 CategoryId find_level(const Feature& feature, std::string_view text) {
-  const CategoryId id = feature.levels.find(text);
-  if (id != feature.levels.unseen() || !feature.levels_are_numbers) return id;
-  const std::optional<std::string> level = respell(text);
-  return level ? feature.levels.find(*level) : kMissingCategory;
+  const CategoryId id = feature.levels.find_value(text);
+  if (id != feature.levels.unseen()) return id;
+  // A column of text may hold codes, so a new "007" is not the known "7".
+  if (!feature.levels_are_numbers && !spells_boolean(text)) return id;
+  const std::optional<std::string> plain = respell(text);
+  if (!plain) return id;
+  return plain->empty() ? feature.gap_id() : feature.levels.find_value(*plain);
 }
 
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids) {
   const bool respells = feature.levels_are_numbers && !column.holds_numbers();
   const auto identify = [&](std::string_view text) {
-    if (!respells) return feature.levels.insert(text);
-    const std::optional<std::string> level = respell(text);
-    return level ? feature.levels.insert(*level) : kMissingCategory;
+    const std::optional<std::string> plain = respells ? respell(text) : std::nullopt;
+    if (!plain) return feature.levels.insert(text);
+    return plain->empty() ? kMissingCategory : feature.levels.insert(*plain);
   };
   CategoryMemo memo;
   translate(column, rows, memo, identify, ids);
@@ -138,9 +108,9 @@ void learn_categories(const Column& column, RowSelection rows, Feature& feature,
 }
 
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
-  translate(
-      *column_, rows, memo_, [this](std::string_view text) { return find_level(*feature_, text); },
-      ids);
+  const auto identify = [this](std::string_view text) { return find_level(*feature_, text); };
+  translate(*column_, rows, memo_, identify, ids);
+  if (gap_id_ != kMissingCategory) std::replace(ids, ids + rows.size(), kMissingCategory, gap_id_);
 }
 
 }  // namespace tabbyboost

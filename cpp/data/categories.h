@@ -1,25 +1,16 @@
 // Category identity: from a column of any type to the ids of a feature's dictionary.
-//
-// A level is its text. A number's text is its shortest exact spelling, with no fraction if it is
-// whole, so 4, 4.0 and "4" are one level.
+// A level is its text, and a number's text is its plain spelling.
 #pragma once
 
-#include <array>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "data/column.h"
 #include "data/feature.h"
+#include "data/spelling.h"
 #include "support/key_index.h"
 
 namespace tabbyboost {
-
-/// What a gap becomes when a column of numbers is turned into text.
-inline constexpr std::array<std::string_view, 5> kGapSpellings = {"", "nan", "NaN", "None", "<NA>"};
-
-std::string level_text(double number);
-std::string level_text(std::int64_t number);
 
 /// The id of a level that arrives as text, where the feature may have been learned from numbers.
 CategoryId find_level(const Feature& feature, std::string_view text);
@@ -41,13 +32,14 @@ struct CategoryMemo {
 class CategoryReader {
  public:
   CategoryReader(const Column& column, const Feature& feature)
-      : column_(&column), feature_(&feature) {}
+      : column_(&column), feature_(&feature), gap_id_(feature.gap_id()) {}
 
   void read(RowSelection rows, CategoryId* ids);
 
  private:
   const Column* column_;
   const Feature* feature_;
+  CategoryId gap_id_;
   CategoryMemo memo_;
 };
 

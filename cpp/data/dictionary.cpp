@@ -1,6 +1,9 @@
 #include "data/dictionary.h"
 
 #include <bit>
+#include <utility>
+
+#include "data/spelling.h"
 
 namespace tabbyboost {
 
@@ -18,7 +21,18 @@ CategoryId Dictionary::insert(std::string_view level) {
   levels_.push_back(level);
   slot = size();
   reserve(size());
+  if (auto plain = respell(level)) {
+    const auto [entry, is_new] = by_plain_spelling_.emplace(std::move(*plain), size());
+    if (!is_new) entry->second = 0;
+  }
   return size();
+}
+
+CategoryId Dictionary::find_value(std::string_view plain) const {
+  const CategoryId id = find(plain);
+  if (id != unseen() || by_plain_spelling_.empty()) return id;
+  const auto entry = by_plain_spelling_.find(std::string(plain));
+  return entry == by_plain_spelling_.end() || entry->second == 0 ? id : entry->second;
 }
 
 }  // namespace tabbyboost

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "support/text.h"
@@ -25,6 +27,13 @@ class Dictionary {
     const CategoryId id = slots_[locate(level)];
     return id == 0 ? unseen() : id;
   }
+  /// The same for a plain spelling, which may also find the one level that spells its value in
+  /// another way, as "4.0" and "04" do for 4.
+  CategoryId find_value(std::string_view plain) const;
+
+  const std::unordered_map<std::string, CategoryId>& by_plain_spelling() const {
+    return by_plain_spelling_;
+  }
 
   std::string_view level(CategoryId id) const { return levels_[id - 1]; }
   CategoryId size() const { return static_cast<CategoryId>(levels_.size()); }
@@ -40,6 +49,7 @@ class Dictionary {
   }
 
   TextList levels_;
+  std::unordered_map<std::string, CategoryId> by_plain_spelling_;  ///< 0 where several share one.
   std::vector<CategoryId> slots_ = std::vector<CategoryId>(8);
 };
 

@@ -21,6 +21,11 @@ struct Feature {
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
 
+  /// If training met no gap, but a level such as "" or "nan", a gap is that level read back.
+  CategoryId gap_id() const {
+    const CategoryId id = had_missing ? kMissingCategory : levels.find_value("");
+    return id == levels.unseen() ? kMissingCategory : id;
+  }
   bool is_unknown(CategoryId id) const {
     return id == levels.unseen() || (id == kMissingCategory && !had_missing);
   }

@@ -141,6 +141,7 @@ struct MultiLogloss final : BinaryLosses<TargetItself> {
       : BinaryLosses(setup, Link::kSigmoidOfEach, means(setup.labels)) {
     if (outputs() < 2) setup.spec.refuse("needs a y with a column for each label");
     takes_many_targets = true;
+    leaf_steps = 5;  // Splits serve all the labels, so each must get the most from its leaves.
     lowest_target = 0;
     highest_target = 1;
   }

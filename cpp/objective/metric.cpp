@@ -117,7 +117,8 @@ Metric make_metric(std::string_view spelling, Task task, Labels labels) {
   if (!metric) metric = make_loss_metric(spec, task, labels);
   if (!metric) {
     spec.refuse(std::string("is not a metric of ") +
-                (task.classes() > 0 ? "classification" : "regression") + "; see docs/losses.md");
+                (task.classes() > 0 ? "classification" : "regression or ranking") +
+                "; see docs/losses.md");
   }
   spec.finish();
   if (!hint.empty()) metric->is_costly = hint.ends_with("true");

@@ -64,8 +64,9 @@ class Objective {
   std::size_t classes = 0;    ///< 0 for regression.
   std::vector<double> start;  ///< Constant scores: the best ones if `start_is_best`, or a guess.
   bool start_is_best = true;
-  double unit = 1;      ///< A power of two that keeps gradients within float32's range.
-  double max_step = 0;  ///< Caps a Newton step where the hessian can vanish; 0 for no cap.
+  double unit = 1;             ///< A power of two that keeps gradients within float32's range.
+  double max_step = 0;         ///< Caps a Newton step where the hessian can vanish; 0 for no cap.
+  std::size_t leaf_steps = 1;  ///< The default for the most Newton steps.
   double lowest_target = -HUGE_VAL;
   double highest_target = HUGE_VAL;
   bool takes_many_targets = false;

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "data/categories.h"
+#include "data/spelling.h"
 #include "support/text.h"
 
 namespace tabbyboost {
@@ -43,8 +43,8 @@ double Spec::take_number(std::string_view setting, std::optional<double> fallbac
   if (!text && fallback) return *fallback;
   const std::optional<double> number = parse_number<double>(text.value_or(""));
   if (number && *number > above && *number < below) return *number;
-  refuse("needs the setting " + std::string(setting) + ", a number above " + level_text(above) +
-         (std::isinf(below) ? "" : " and below " + level_text(below)));
+  refuse("needs the setting " + std::string(setting) + ", a number above " + spell(above) +
+         (std::isinf(below) ? "" : " and below " + spell(below)));
 }
 
 void Spec::finish() const {

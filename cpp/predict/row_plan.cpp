@@ -74,10 +74,10 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
     if (cell.kind == CellKind::kText) {
       ids[index] = find_level(feature, {cell.text, cell.size});
     } else if (cell.kind == CellKind::kInteger) {
-      ids[index] = feature.levels.find(level_text(cell.integer));
+      ids[index] = feature.levels.find_value(spell(cell.integer));
     } else {
-      ids[index] =
-          std::isnan(cell.number) ? kMissingCategory : feature.levels.find(level_text(cell.number));
+      ids[index] = std::isnan(cell.number) ? feature.gap_id()
+                                           : feature.levels.find_value(spell(cell.number));
     }
     if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
   }

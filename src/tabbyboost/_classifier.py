@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost._about import with_parameters
+from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
 from tabbyboost._input.targets import find_classes, read_matrix, read_weights
+from tabbyboost._keywords import also_takes
 from tabbyboost._labelled import are_chances
 from tabbyboost._pool import as_rows
 from tabbyboost._sklearn import ClassifierMixin
@@ -46,6 +48,7 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         """The number of classes."""
         return len(self.classes_)
 
+    @also_takes("verbose", "task_type", data="X")
     def predict_proba(
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
     ) -> NDArray[np.float64]:
@@ -66,12 +69,14 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         """Do as `predict_one`, and return the probabilities, of shape (n_classes,)."""
         return self._fitted()._predict_proba_one(row, vars(self)["unknown_categories"])
 
+    @also_takes("verbose", "task_type", data="X")
     def predict_log_proba(
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
     ) -> NDArray[np.float64]:
         """Return the logarithm of `predict_proba`."""
         return np.asarray(self.predict(X, "LogProbability", ntree_start, ntree_end, thread_count))
 
+    @also_takes("verbose", "task_type", data="X")
     def staged_predict_proba(
         self,
         X: Any,
@@ -122,9 +127,10 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         elif are_chances(rows, self.model_._used("loss_function")):
             is_right = chances.argmax(axis=1) == (read_matrix(rows._label, len(chances), "y") > 0.5)
         else:
-            is_right = chances.argmax(axis=1) == find_classes(
-                rows._label, len(chances), self.classes_
-            )
+            indices = find_classes(rows._label, len(chances), self.classes_)
+            if (indices < 0).all():
+                raise CatBoostError(f"no label in y is one of the classes, {self.classes_!r}")
+            is_right = chances.argmax(axis=1) == indices
         return float(np.average(is_right, weights=read_weights(rows._weight, len(chances))))
 
     def __sklearn_tags__(self) -> Any:

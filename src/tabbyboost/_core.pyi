@@ -77,6 +77,8 @@ class Feature:
     origin: float
     levels: list[str]
     levels_are_numbers: bool
+    gap_id: int
+    by_plain_spelling: dict[str, int]
     def __init__(self, name: str, is_categorical: bool, is_ignored: bool, /) -> None: ...
 
 class Split:

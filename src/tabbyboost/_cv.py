@@ -145,6 +145,8 @@ def fit_folds(
     parameters, classes = resolve_parameters(vars(estimator)), None
     if isinstance(estimator, CatBoostClassifier):  # A fold's training rows may lack a rare class.
         classes = learn_classifier_labels(pool, parameters["loss_function"])[0]
+    if parameters["snapshot_file"] or {"snapshot_file", "eval_set"} & fit_arguments.keys():
+        raise CatBoostError("cross-validation takes no snapshot_file or eval_set")
     parameters["use_best_model"] = False
     models = []
     for train, test in splits:

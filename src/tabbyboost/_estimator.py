@@ -13,11 +13,17 @@ from tabbyboost._files import FilePath
 from tabbyboost._fitted import FittedState
 from tabbyboost._fitting import Job, fit_model
 from tabbyboost._input.columns import Array
+from tabbyboost._keywords import also_takes
 from tabbyboost._losses import LOSSES
 from tabbyboost._model import Model
-from tabbyboost._parameters import override_parameters, parameter_schema, resolve_parameters
+from tabbyboost._parameters import (
+    other_spellings,
+    override_parameters,
+    parameter_schema,
+    resolve_parameters,
+)
 from tabbyboost._plotting import Plotting
-from tabbyboost._pool import Pool, Rows, as_rows
+from tabbyboost._pool import Rows, as_rows, take_pool
 from tabbyboost._progress import adapt_callback
 from tabbyboost._record import describe, unpack_parameters, without_history
 
@@ -124,6 +130,7 @@ class Estimator(Plotting):
         seed = options.get("partition_random_seed", 0)
         return search(self, random_candidates(param_distributions, n_iter, seed), *data, **options)
 
+    @also_takes("shap_calc_type")
     def select_features(
         self,
         X: Any,
@@ -165,13 +172,17 @@ class Estimator(Plotting):
         """
         from tabbyboost._explain.selection import select_features
 
-        pool = X if isinstance(X, Pool) and y is None else Pool(X, y)
+        pool = take_pool(X, y, fit_arguments)
         evaluation = _open_eval_sets(eval_set)
         wanted = features_for_select, num_features_to_select, steps, algorithm
         summary, ignored = select_features(self, pool, evaluation, wanted, fit_arguments)
         if train_final_model:
             self._fit(pool, evaluation, fit_arguments | {"ignored_features": ignored})
         return summary
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Change parameters. Setting one by any of its names resets its other names."""
+        return super().set_params(**other_spellings(params) | params)
 
     def copy(self: Self) -> Self:
         """Return an independent estimator with the same parameters and model."""
@@ -194,6 +205,7 @@ class Estimator(Plotting):
         self.model_ = Model(model._evaluator.slice(trees.start, trees.stop, describe(record)))
         return self
 
+    @also_takes(fname="path")
     def save_model(self, path: Any, format: str = "tbm") -> None:
         """Save the fitted estimator. If that fails, a file that was there stays whole.
 
@@ -210,10 +222,13 @@ class Estimator(Plotting):
             )
         self._fitted().save(path, "tbm" if format == "cbm" else format)
 
+    @also_takes(fname="path")
     def load_model(
         self: Self, path: Any = None, format: str = "tbm", *, stream: Any = None, blob: Any = None
     ) -> Self:
         """Replace this estimator's model and parameters by those that `save_model` wrote.
+
+        An ``unknown_categories`` that warns or refuses stays as it is.
 
         Parameters
         ----------
@@ -229,7 +244,9 @@ class Estimator(Plotting):
         """
         if format not in ("tbm", "cbm"):
             raise CatBoostError(f"format must be 'tbm', not {format!r}; exports cannot be loaded")
-        return self._adopt(Model.load(next((x for x in (path, stream) if x is not None), blob)))
+        policy = vars(self)["unknown_categories"]
+        self._adopt(Model.load(next((x for x in (path, stream) if x is not None), blob)))
+        return self if policy == "prior" else self.set_params(unknown_categories=policy)
 
     @classmethod
     def get_parameter_schema(cls) -> dict[str, Any]:
@@ -304,11 +321,14 @@ def _open_eval_sets(eval_set: Any) -> list[Rows]:
     def is_set(item: Any) -> bool:
         return isinstance(item, Rows) or (isinstance(item, tuple | list) and len(item) in (2, 3))
 
+    def is_whole_set(item: Any) -> bool:
+        return isinstance(item, Rows) or (is_set(item) and len(getattr(item[0], "shape", ())) == 2)
+
     if eval_set is None:
         return []
-    # Scripts also write one set as [X, y], and several pools as a tuple.
+    # Scripts also write one set as [X, y], and several as a tuple.
     are_several = isinstance(eval_set, list) and all(map(is_set, eval_set))
-    are_pools = isinstance(eval_set, tuple) and all(isinstance(item, Rows) for item in eval_set)
+    are_pools = isinstance(eval_set, tuple) and all(map(is_whole_set, eval_set))
     items = eval_set if are_several or are_pools else [eval_set]
     if not all(map(is_set, items)):
         raise TypeError("eval_set must be a tuple (X, y), a Pool, or a list of those")

@@ -10,6 +10,7 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._explain.cells import cell_values
 from tabbyboost._explain.importance import loss_changes, shap_values, value_changes
+from tabbyboost._keywords import also_takes
 from tabbyboost._model import Request
 from tabbyboost._parameters.kinds import Choice
 from tabbyboost._parameters.parameter import Parameter
@@ -36,6 +37,7 @@ class Explaining(Predicting):
         """Each column's PredictionValuesChange. They add up to 100."""
         return value_changes(self._fitted())
 
+    @also_takes("verbose", fstr_type="type")
     def get_feature_importance(
         self,
         data: Any = None,
@@ -113,13 +115,13 @@ class Explaining(Predicting):
         rows = as_rows(as_table(data))
         return rows, self._request(rows, 0, 0, threads)
 
-    def _output_names(self) -> list[str]:
-        """Name the values that a row's prediction has."""
+    def _output_names(self, *, are_raw: bool = True) -> list[str]:
+        """Name a row's raw scores, or the values of its prediction."""
         model = self._fitted()
         if model.classes is not None:
             return label_texts(model.classes)
         if model._evaluator.parts.link == _core.Link.MEAN_AND_VARIANCE:
-            return ["mean", "variance"]
+            return ["mean", "log deviation" if are_raw else "variance"]
         levels = model._used("loss_function").partition("MultiQuantile:alpha=")[2]
         names = [f"quantile {level}" for level in levels.split(",") if level]
         return names or [f"target {index}" for index in range(model._evaluator.outputs)]

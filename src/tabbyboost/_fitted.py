@@ -24,7 +24,8 @@ class FittedState(Constructor):
 
     def get_all_params(self) -> dict[str, Any]:
         """Return the parameters of the last fit, with the values that were chosen from the data."""
-        return unpack_parameters(self._fitted()._record["used_parameters"])
+        used = unpack_parameters(self._fitted()._record["used_parameters"])
+        return used | {"random_seed": used["random_state"]}
 
     def get_param(self, key: str) -> Any:
         """Return one of the constructor's arguments."""

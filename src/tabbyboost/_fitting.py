@@ -14,7 +14,7 @@ from tabbyboost._class_weights import find_class_weights, weigh_rows
 from tabbyboost._errors import CatBoostError
 from tabbyboost._files import write_atomically
 from tabbyboost._input.columns import Array
-from tabbyboost._input.schema import Schema
+from tabbyboost._input.schema import Schema, merge_contents
 from tabbyboost._input.unknown import check_known, refuse_gaps
 from tabbyboost._labelled import Labelled, are_chances, learn_classifier_labels, read_labelled
 from tabbyboost._losses import choose_loss
@@ -24,7 +24,7 @@ from tabbyboost._options import chosen_parameters, make_options, snapshot_path
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._pool import Binning, Pool, Rows
 from tabbyboost._progress import Listener, dispatcher, reporters, table_names
-from tabbyboost._record import Record, describe, pack_labels, pack_parameters, to_json
+from tabbyboost._record import Record, describe, fingerprint, pack_labels, pack_parameters
 
 
 class Job(NamedTuple):
@@ -51,7 +51,7 @@ def fit_model(job: Job) -> tuple[Model, bool]:
     given_loss = parameters["loss_function"]
     if given_loss is None and job.earlier is not None:
         given_loss = job.earlier._used("loss_function")
-    classes, training, evaluation = _read_labels(job, schema, table, given_loss)
+    classes, by_class, (training, *evaluation) = _read_labels(job, schema, table, given_loss)
     class_count = 0 if classes is None else len(classes)
     loss = choose_loss(
         given_loss, parameters["eval_metric"], job.estimator, class_count, training.targets
@@ -70,6 +70,7 @@ def fit_model(job: Job) -> tuple[Model, bool]:
         check_known(binned, schema, data.table, parameters["unknown_categories"], name)
 
     snapshot = snapshot_path(parameters)
+    shaping = {name: value for name, value in parameters.items() if PARAMETERS[name].shapes_model}
     tables = table_names(len(evaluation))
     if options.time_limit is not None:
         options.time_limit -= time.perf_counter() - began
@@ -88,12 +89,14 @@ def fit_model(job: Job) -> tuple[Model, bool]:
             after_tree=dispatcher([*listeners, *job.listeners], tables, list(metrics), judge),
             save_snapshot=functools.partial(write_atomically, snapshot) if snapshot else None,
             snapshot=Path(snapshot).read_bytes() if snapshot and Path(snapshot).exists() else b"",
-            parameters=to_json({k: v for k, v in parameters.items() if PARAMETERS[k].shapes_model}),
+            parameters=fingerprint(shaping),
         )
     used = parameters | chosen_parameters(options, result.plan)
     record = {
         "estimator": job.estimator,
         "is_named": schema.is_named,
+        "contents": schema.contents,
+        "class_weights": None if by_class is None else by_class.tolist(),
         "classes": None if classes is None else pack_labels(classes),
         "is_multilabel": classes is not None and training.targets.ndim == 2,
         "parameters": pack_parameters(job.given),
@@ -114,7 +117,7 @@ def _read_training_table(job: Job) -> tuple[Schema, _core.Table]:
         return job.training._learn(listed, job.parameters["ignored_features"])
     if job.earlier._owner != job.estimator:
         raise CatBoostError(f"init_model is a {job.earlier._owner}, not a {job.estimator}")
-    schema = job.earlier._schema
+    schema = job.earlier._schema._replace(contents=merge_contents([job.earlier._schema]))
     for index in schema.positions(listed, "cat_features"):
         if not schema.is_categorical[index] and not schema.is_ignored[index]:
             raise CatBoostError(f"cat_features has {schema.names[index]!r}, numeric in init_model")
@@ -128,8 +131,8 @@ def _eval_set_names(job: Job) -> list[str]:
 
 def _read_labels(
     job: Job, schema: Schema, table: _core.Table, loss: Any
-) -> tuple[Array | None, Labelled, list[Labelled]]:
-    """Return the classes, if any, and the labelled tables."""
+) -> tuple[Array | None, Array | None, list[Labelled]]:
+    """Return the classes and their weights, if any, and the labelled tables."""
     classes = job.classes if job.earlier is None else job.earlier.classes
     targets = None
     if classes is None and job.estimator == "CatBoostClassifier":
@@ -152,8 +155,7 @@ def _read_labels(
         sets[name] = data._replace(weights=weigh_rows(data.weights, data.targets, by_class, name))
         if job.parameters["nan_mode"] == "Forbidden":
             refuse_gaps(schema, data.table, name)
-    training, *evaluation = sets.values()
-    return classes, training, evaluation
+    return classes, by_class, list(sets.values())
 
 
 def _choose_metrics(

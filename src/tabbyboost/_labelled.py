@@ -71,7 +71,10 @@ def _read_targets(
     indices = find_classes(rows._label, rows._container.rows, classes, argument)
     is_stray = (indices < 0) if weights is None else (indices < 0) & (weights > 0)
     if is_stray.any():
+        row = is_stray.argmax()
+        labels, places = read_labels(rows._label, rows._container.rows)
         raise CatBoostError(
-            f"{argument} has a label in row {is_stray.argmax()} that is none of the classes"
+            f"{argument} has the label {labels.tolist()[places[row]]!r} in row {row}, which is "
+            f"none of the classes that the model learns or has learned: {classes.tolist()[:20]}"
         )
     return np.asarray(np.maximum(indices, 0), np.float64)

@@ -7,6 +7,8 @@ from tabbyboost import _core
 from tabbyboost._classifier import CatBoostClassifier
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import as_model
+from tabbyboost._input.schema import merge_contents
+from tabbyboost._keywords import also_takes
 from tabbyboost._model import Model
 from tabbyboost._parameters.kinds import Real
 from tabbyboost._parameters.parameter import Parameter
@@ -38,6 +40,7 @@ def load_model(path: Any) -> AnyEstimator:
     return estimator_of(Model.load(path))
 
 
+@also_takes("ctr_merge_policy")
 def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) -> AnyEstimator:
     """Blend models into one, whose raw scores are the weighted sum of theirs.
 
@@ -68,7 +71,10 @@ def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) ->
         if not is_named and part.feature_names != first.feature_names:
             raise CatBoostError("the models' columns differ, and not all have names to match by")
     terms = [(part._evaluator, factor) for part, factor in zip(parts, factors, strict=True)]
-    return estimator_of(Model(_core.Evaluator.sum(terms, describe(without_history(first._record)))))
+    record = without_history(first._record) | {
+        "contents": merge_contents([x._schema for x in parts])
+    }
+    return estimator_of(Model(_core.Evaluator.sum(terms, describe(record))))
 
 
 def estimator_of(model: Model) -> AnyEstimator:

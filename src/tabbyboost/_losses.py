@@ -66,7 +66,9 @@ def _adapt(function: Callable[..., Any], *, is_classifier: bool) -> _core.Custom
             for values, name in zip(result, ("gradient", "hessian"), strict=True)
         )
         # Where a loss curves downwards, a Newton step would climb it.
-        return -gradient.T, np.maximum(hessian.T, 0)
+        # With no curvature at all, as in an absolute error, the steps follow the gradient.
+        curvature = np.maximum(hessian.T, 0)
+        return -gradient.T, curvature if curvature.any() else curvature + 1
 
     return derivatives
 

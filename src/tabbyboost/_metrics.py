@@ -34,7 +34,11 @@ def collect_metrics(
 
 def metric_name(metric: Any) -> str:
     """Return the key of a metric in ``evals_result_``."""
-    return metric if isinstance(metric, str) else getattr(metric, "__name__", type(metric).__name__)
+    if not isinstance(metric, str):
+        return getattr(metric, "__name__", type(metric).__name__)
+    name, _, settings = metric.partition(":")
+    shown = [setting for setting in settings.split(";") if not setting.startswith("hints=")]
+    return f"{name}:{';'.join(shown)}".rstrip(":")
 
 
 def is_for_each_class(metric: str) -> bool:

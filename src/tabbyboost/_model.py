@@ -53,6 +53,7 @@ class Model:
             evaluator.is_categorical,
             evaluator.is_ignored,
             self._record["is_named"],
+            None if self._record["contents"] is None else dict(self._record["contents"]),
         )
         self._owner: str = self._record["estimator"]
         labels = self._record["classes"]
@@ -277,8 +278,16 @@ class Model:
         count = self.tree_count
         if first == end == 0:
             return range(count)
+        self._check_divisible()
         end = Parameter("ntree_end", Integer(0, count), 0, "").check(end) or count
         return range(Parameter("ntree_start", Integer(0, end - 1), 0, "").check(first), end)
+
+    def _check_divisible(self) -> None:
+        if self._record.get("is_centred"):
+            raise CatBoostError(
+                "this model can only be used whole: to keep its precision, the import moved its "
+                "trees' large common offset into the starting score"
+            )
 
     def _predict_one(self, row: Any, policy: str) -> Any:
         if not self._labels:
@@ -343,6 +352,7 @@ class Model:
         self, request: Request, kind: str | None, ends: Sequence[int]
     ) -> Iterator[NDArray[Any]]:
         """Yield the predictions of the trees up to each end, in batches of bounded size."""
+        self._check_divisible()
         size = _STAGE_BATCH_VALUES // (request.table.rows * (self._evaluator.outputs + 1) + 1) + 1
         for first in range(0, len(ends), size):
             yield self._evaluate(request, kind, ends[first : first + size])

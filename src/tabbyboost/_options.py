@@ -1,5 +1,6 @@
 """From checked parameters to the core's options, refusing those that could not have an effect."""
 
+import warnings
 from typing import Any
 
 from tabbyboost import _core
@@ -27,7 +28,6 @@ _SAME_IN_CORE = (
     "max_ctr_complexity",
     "model_size_reg",
     "metric_period",
-    "early_stopping_rounds",
     "time_limit",
     "snapshot_interval",
 )
@@ -44,9 +44,11 @@ def make_options(
     has_groups: bool,
 ) -> _core.Options:
     """Translate the parameters of one fit."""
-    for name in ("early_stopping_rounds", "od_type", "use_best_model"):
-        if parameters[name] and not has_eval_set:
-            raise CatBoostError(f"{name} needs an eval_set")
+    if parameters["use_best_model"] and not has_eval_set:
+        raise CatBoostError("use_best_model needs an eval_set")
+    patience = parameters["early_stopping_rounds"] or (parameters["od_type"] and _DEFAULT_PATIENCE)
+    if patience and not has_eval_set:  # Not an error, since scripts refit with the same parameters.
+        warnings.warn("early stopping needs an eval_set, so this fit has none", stacklevel=5)
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
         raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
     if has_groups and parameters["bootstrap_type"] == "MVS":
@@ -66,8 +68,7 @@ def make_options(
     options.feature_weights = _feature_weights(parameters, schema)
     options.monotone_constraints = _directions(parameters, schema, earlier)
     options.interaction_constraints = _interactions(parameters, schema, earlier)
-    if parameters["od_type"] and not parameters["early_stopping_rounds"]:
-        options.early_stopping_rounds = _DEFAULT_PATIENCE
+    options.early_stopping_rounds = patience if has_eval_set else None
     if earlier is not None:
         options.earlier_trees, options.earlier_length = (
             earlier.tree_count,

@@ -143,7 +143,7 @@ class Plotting(Explaining):
             request.table.set_column(index, for_core(same, schema.is_categorical[index]))
             means.append(model._linked(request, [model.tree_count])[0].mean(axis=0))
         outputs, first = (
-            self._output_names(),
+            self._output_names(are_raw=False),
             int(model._evaluator.prediction_width > model._evaluator.outputs),
         )
         title = "mean prediction" if model.classes is None else "mean probability"

@@ -1,7 +1,7 @@
 """A table with its labels, binned once for any number of fits."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tabbyboost._input.columns import Array
 from tabbyboost._input.containers import Container, open_container, take_rows
 from tabbyboost._input.schema import Schema, Selection, learn_schema
 from tabbyboost._input.targets import Floats, read_baseline, read_labels, read_weights
+from tabbyboost._keywords import also_takes
 from tabbyboost._parameters import PARAMETERS
 
 
@@ -94,6 +95,7 @@ class Pool(Rows):
 
     __module__ = "tabbyboost"
 
+    @also_takes("thread_count")
     def __init__(
         self,
         data: Any,
@@ -211,6 +213,13 @@ def as_rows(X: Any, argument: str = "X", **columns: Any) -> Rows:
     if given := [name for name, column in columns.items() if column is not None]:
         raise CatBoostError(f"{argument} is a Pool, so it must hold the {given[0]} itself")
     return X
+
+
+def take_pool(X: Any, y: Any, fit_arguments: dict[str, Any]) -> Pool:
+    """Return a pool, removing from a fit's arguments those that have a value for each row."""
+    columns = {x: fit_arguments.pop(x, None) for x in ("baseline", "group_id", "group_weight")}
+    columns |= {"label": y, "weight": fit_arguments.pop("sample_weight", None)}
+    return cast(Pool, as_rows(X, **columns)) if isinstance(X, Pool) else Pool(X, **columns)
 
 
 def _renamed(container: Container, names: list[str]) -> Container:

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost import _core
+from tabbyboost._class_weights import weigh_rows
 from tabbyboost._fitted import FittedState
 from tabbyboost._input.containers import is_instance, is_single_value, table_of_row
+from tabbyboost._keywords import also_takes
 from tabbyboost._labelled import are_chances, read_labelled
 from tabbyboost._metrics import collect_metrics
 from tabbyboost._model import Request
@@ -25,6 +27,7 @@ _MEMBER_COUNT = Parameter("virtual_ensembles_count", Integer(1, 10_000), 10, "")
 class Predicting(FittedState):
     """The ways to apply ``model_``."""
 
+    @also_takes("verbose", "task_type", data="X")
     def predict(
         self,
         X: Any,
@@ -76,6 +79,7 @@ class Predicting(FittedState):
         """
         return self._fitted()._predict_one(row, vars(self)["unknown_categories"])
 
+    @also_takes("verbose", "task_type", data="X")
     def staged_predict(
         self,
         X: Any,
@@ -97,15 +101,17 @@ class Predicting(FittedState):
         -------
         iterator of ndarray
         """
-        request = self._request(X, ntree_start, ntree_end, thread_count)
+        table = as_table(X)
+        request = self._request(table, ntree_start, ntree_end, thread_count)
         period = PARAMETERS["metric_period"].check(eval_period, "eval_period")
         ends = [
             *range(request.trees.start + period, request.trees.stop, period),
             request.trees.stop,
         ]
         batches = self.model_._stages(request, prediction_type, ends)
-        return (stage for batch in batches for stage in batch)
+        return (stage if table is X else stage[0] for batch in batches for stage in batch)
 
+    @also_takes("plot", "tmp_dir")
     def eval_metrics(
         self,
         data: Pool,
@@ -139,6 +145,7 @@ class Predicting(FittedState):
             data, request, PARAMETERS["custom_metric"].check(metrics, "metrics") or (), ends
         )
 
+    @also_takes("verbose", "task_type", data="X")
     def virtual_ensembles_predict(
         self,
         X: Any,
@@ -177,6 +184,7 @@ class Predicting(FittedState):
         members = model._evaluate(request, "RawFormulaVal" if is_classifier else None, ends)
         return np.atleast_3d(members).transpose(1, 0, 2)
 
+    @also_takes("verbose", "task_type", data="X")
     def calc_leaf_indexes(
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
     ) -> NDArray[np.uint32]:
@@ -202,6 +210,9 @@ class Predicting(FittedState):
         model = self._fitted()
         classes = None if are_chances(rows, model._used("loss_function")) else model.classes
         labelled = read_labelled(rows, request.table, classes, "")
+        if by_class := model._record["class_weights"]:
+            weights = weigh_rows(labelled.weights, labelled.targets, np.array(by_class), "data")
+            labelled = labelled._replace(weights=weights)
         named = collect_metrics(
             metrics, labelled.targets, 0 if model.classes is None else len(model.classes)
         )

@@ -36,6 +36,17 @@ def to_json(record: Mapping[str, Any]) -> str:
     return json.dumps(record, default=lambda _: None)
 
 
+def fingerprint(parameters: Mapping[str, Any]) -> str:
+    """Spell parameters so that a change shows, also one to a function's name or code."""
+
+    def spell(function: Any) -> list[Any]:
+        code = getattr(function, "__code__", None)
+        name = getattr(function, "__qualname__", type(function).__qualname__)
+        return [name] if code is None else [name, code.co_code.hex(), code.co_names, code.co_consts]
+
+    return json.dumps(parameters, default=spell)
+
+
 def pack_parameters(parameters: Mapping[str, Any]) -> Record:
     """Turn dicts into lists of pairs, since JSON would turn their keys into text."""
     return {name: _pack(value) for name, value in parameters.items()}

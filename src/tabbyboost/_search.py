@@ -8,7 +8,8 @@ import numpy as np
 
 from tabbyboost._cv import fit_folds, has_classes, make_splits, summarise
 from tabbyboost._estimator import Estimator
-from tabbyboost._pool import Pool
+from tabbyboost._keywords import also_takes
+from tabbyboost._pool import take_pool
 
 Grid = Mapping[str, Any]
 
@@ -35,6 +36,7 @@ def random_candidates(grid: Grid, count: int, seed: int) -> list[dict[str, Any]]
     return [candidate for index, candidate in enumerate(drawn) if candidate not in drawn[:index]]
 
 
+@also_takes("calc_cv_statistics", "search_by_train_test_split", "train_size", "plot")
 def search(
     estimator: Estimator,
     candidates: Iterable[dict[str, Any]],
@@ -49,15 +51,15 @@ def search(
     **fit_arguments: Any,
 ) -> dict[str, Any]:
     """Cross-validate each candidate, and refit the estimator with the best."""
-    pool = X if isinstance(X, Pool) else Pool(X, y)
-    if isinstance(cv, int):
+    pool = take_pool(X, y, fit_arguments)
+    if cv is None or isinstance(cv, int):
         mix = has_classes(estimator, pool) if stratified is None else stratified
         seed = partition_random_seed if shuffle else None
-        cv = make_splits(pool, cv, "Classical", seed, stratified=mix)
+        cv = make_splits(pool, 3 if cv is None else cv, "Classical", seed, stratified=mix)
     splits = cv if hasattr(cv, "split") else list(cv)
     outcomes = []
     for candidate in candidates:
-        trial = type(estimator)(**estimator.get_params() | candidate)
+        trial = type(estimator)(**estimator.get_params()).set_params(**candidate)
         models = fit_folds(trial, pool, splits, fit_arguments)
         judge = models[0].model_._record["judge"]
         table = summarise(models)
@@ -65,5 +67,5 @@ def search(
         outcomes.append((sign * table[f"test-{judge}-mean"][-1], candidate, table))
     _, best, table = min(outcomes, key=lambda outcome: outcome[0])
     if refit:
-        estimator.set_params(**best).fit(pool)
+        estimator.set_params(**best).fit(pool, **fit_arguments)
     return {"params": best, "cv_results": table}

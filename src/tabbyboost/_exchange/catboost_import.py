@@ -1,5 +1,6 @@
 """Importing a CatBoost model."""
 
+import json
 import math
 from typing import Any
 
@@ -22,10 +23,10 @@ _CLASSIFIER_LINKS = {
     "MultiClassOneVsAll": _core.Link.SIGMOID_OF_EACH,
     "MultiLogloss": _core.Link.SIGMOID_OF_EACH,
 }
-_PLAIN_REGRESSIONS = "RMSE MAE MAPE Quantile Expectile Huber LogCosh Lq MultiRMSE".split()  # noqa: SIM905
+_PLAIN_REGRESSIONS = "RMSE MAE MAPE Quantile MultiQuantile Expectile Huber LogCosh Lq MultiRMSE"
 _LINKS = {
     **_CLASSIFIER_LINKS,
-    **dict.fromkeys(_PLAIN_REGRESSIONS, _core.Link.IDENTITY),
+    **dict.fromkeys(_PLAIN_REGRESSIONS.split(), _core.Link.IDENTITY),
     **dict.fromkeys(("Poisson", "Tweedie"), _core.Link.EXPONENT),
     "RMSEWithUncertainty": _core.Link.MEAN_AND_VARIANCE,
 }
@@ -70,8 +71,9 @@ def _convert(source: Json, data: Any) -> Model:
     parts.features, parts.tables = converter.features, converter.tables
     parts.depths = np.array([len(tree["splits"] or ()) for tree in trees])
     parts.splits = [converter.splits[x["split_index"]] for t in trees for x in t["splits"] or ()]
-    _set_leaves(parts, source)
-    record = _record(source, loss, len(parts.bias)) | {"is_named": converter.schema.is_named}
+    is_centred = _set_leaves(parts, source)
+    record = _record(source, loss, len(parts.bias))
+    record |= {"is_named": converter.schema.is_named, "is_centred": is_centred}
     return Model(_core.Evaluator.from_parts(parts, describe(record)))
 
 
@@ -91,13 +93,20 @@ def _check_supported(source: Json) -> str:
     if float(info.get("binclass_probability_threshold", 0.5)) != 0.5:
         raise CatBoostError("a probability threshold other than 0.5 cannot be imported")
     loss = info.get("loss_function") or info["params"]["loss_function"]
+    loss = json.loads(loss) if isinstance(loss, str) else loss  # As after sum_models.
+    if loss["type"] in ("MultiRMSE", "MultiLogloss") and source["features_info"].get("ctrs"):
+        raise CatBoostError(
+            "a model with several targets and category statistics cannot be imported, "
+            "since CatBoost exports the statistics of only one target"
+        )
     if loss["type"] not in _LINKS:
         raise CatBoostError(f"a model of the loss {loss['type']} cannot be imported")
-    settings = ";".join(f"{name}={value}" for name, value in loss["params"].items())
+    settings = ";".join(f"{k}={v}" for k, v in loss["params"].items() if not k.startswith("__"))
     return f"{loss['type']}:{settings}".rstrip(":")
 
 
-def _set_leaves(parts: _core.ModelParts, source: Json) -> None:
+def _set_leaves(parts: _core.ModelParts, source: Json) -> bool:
+    """Set the leaves and the bias, and tell whether the trees' means were moved into the bias."""
     trees, (scale, bias) = source["oblivious_trees"], source["scale_and_bias"]
     sizes = 1 << parts.depths.astype(int)
     values = [
@@ -114,15 +123,14 @@ def _set_leaves(parts: _core.ModelParts, source: Json) -> None:
     ]
     centred = [tree - middle for tree, middle in zip(values, middles, strict=True)]
     spread = sum(np.abs(x[:, w > 0]).max(initial=0) for x, w in zip(centred, weights, strict=True))
-    if np.abs(middles).sum(axis=0).max() > 3 * spread:
+    is_centred = bool(np.abs(middles).sum(axis=0).max() > 3 * spread)
+    if is_centred:
         values, bias = centred, bias + np.sum(middles, axis=0)[:, 0]
     flat = np.concatenate([tree.ravel() for tree in values])
     parts.scale = math.ldexp(1, math.frexp(np.abs(flat).max())[1])
-    parts.leaf_values, parts.leaf_weights, parts.bias = (
-        flat / parts.scale,
-        np.concatenate(weights),
-        bias,
-    )
+    parts.leaf_values, parts.leaf_weights = flat / parts.scale, np.concatenate(weights)
+    parts.bias = bias
+    return is_centred
 
 
 def _classes(info: Json, outputs: int) -> Array:
@@ -151,6 +159,8 @@ def _record(source: Json, loss: str, outputs: int) -> Record:
             )
             if is_classifier
             else None,
+            "contents": None,
+            "class_weights": None,
             "is_multilabel": loss == "MultiLogloss",
             "parameters": parameters,
             "used_parameters": parameters | {"random_state": 0},

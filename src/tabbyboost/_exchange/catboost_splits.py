@@ -9,7 +9,7 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._exchange.catboost_files import Json, hash_levels
 from tabbyboost._exchange.catboost_tables import Part, make_table, unresolved
-from tabbyboost._input.columns import Array
+from tabbyboost._input.columns import Array, Codes, Numbers, TableColumn, without_objects
 from tabbyboost._input.schema import Schema
 from tabbyboost._pool import as_rows
 
@@ -128,7 +128,21 @@ def _read(data: Any, schema: Schema) -> _core.Table:
         raise TypeError(
             "data must be the training frame or array: a catboost.Pool holds only hashes"
         )
-    return as_rows(data)._read(schema, "data", "the CatBoost model")
+    given = as_rows(data)._container
+    hashed = given._replace(column=lambda index: _booleans_as_numbers(given.column(index)))
+    return schema.read(hashed, "data", "the CatBoost model")
+
+
+def _booleans_as_numbers(column: TableColumn) -> TableColumn:
+    """CatBoost hashes True as 1. A level of 1 matches True all the same."""
+    column = without_objects(column, is_categorical=True)
+    if isinstance(column, _core.Column):
+        return column
+    if isinstance(column, Codes):
+        plain = [int(x) if isinstance(x, bool | np.bool_) else x for x in column.levels]
+        return column._replace(levels=plain)
+    values, missing = column if isinstance(column, Numbers) else (column, None)
+    return Numbers(values.view(np.uint8), missing) if values.dtype == bool else column
 
 
 def _greatest_rounding_to(border: np.float32) -> float:

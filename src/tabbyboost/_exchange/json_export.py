@@ -45,7 +45,12 @@ def to_json_dump(model: Model) -> bytes:
 
 def _feature(feature: _core.Feature) -> dict[str, Any]:
     if feature.is_categorical:
-        return {"name": feature.name, "kind": "categorical", "levels": feature.levels}
+        return {
+            "name": feature.name,
+            "kind": "categorical",
+            "levels": feature.levels,
+            "missing_id": feature.gap_id,
+        }
     kind = "ignored" if feature.is_ignored else "numeric"
     return {"name": feature.name, "kind": kind, "origin": feature.origin}
 

@@ -62,14 +62,14 @@ class _Columns:
             origins = np.array([feature.origin for feature in numeric.values()])
             self._blocks.append(graph("Sub", graph.input("numbers", DOUBLE, len(numeric)), origins))
         texts = graph.input("categories", STRING, len(levels)) if levels else ""
-        for place, (index, own) in enumerate(levels.items()):
-            id_of = _spellings(own, features[index].levels_are_numbers) | {missing: 0}
+        for place, index in enumerate(levels):
+            id_of = _spellings(features[index]) | {missing: features[index].gap_id}
             self._ids[index] = graph(
                 "LabelEncoder",
                 graph.column(texts, place),
                 keys_strings=list(id_of),
                 values_int64s=list(id_of.values()),
-                default_int64=len(own) + 1,
+                default_int64=len(levels[index]) + 1,
             )
             self._blocks.append(graph("Cast", self._ids[index], to=DOUBLE))
         self._table_places = [len(self._place_of)]
@@ -114,9 +114,10 @@ class _Columns:
         return graph("Gather", distinct.astype(np.float64), graph("Squeeze", row, np.array([1])))
 
 
-def _spellings(levels: list[str], are_numbers: bool) -> dict[str, int]:
-    id_of = {level: index for index, level in enumerate(levels, 1)}
-    if not are_numbers:
+def _spellings(feature: _core.Feature) -> dict[str, int]:
+    id_of = {text: index for text, index in sorted(feature.by_plain_spelling.items()) if index}
+    id_of |= {level: index for index, level in enumerate(feature.levels, 1)}
+    if not feature.levels_are_numbers:
         return id_of
     with_point = {
         f"{level}.0": index for level, index in id_of.items() if level.lstrip("-").isdigit()

@@ -114,7 +114,7 @@ def draw_dependence(
         lines = ax.plot(means[order][:, shown], range(len(grid)), "o")
         label_rows(ax, [shorten(grid[index]) for index in order])
         ax.grid(axis="y", alpha=0.3)
-        ax.set_title(shorten(name, 60), loc="left", **literal())
+        ax.set_title(shorten(name), loc="left", **literal())
         ax.set_xlabel(title, **literal())
     else:
         ax = axes_or_new(ax, 4)

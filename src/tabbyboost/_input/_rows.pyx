@@ -6,6 +6,8 @@ Anything unusual gives None, and is left to the general input layer with its rul
 
 import numpy as np
 
+from tabbyboost._input.contents import BLANK
+
 cimport cython
 from cpython.buffer cimport (
     PyBUF_RECORDS_RO, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
@@ -41,7 +43,7 @@ cdef extern from "predict/row_call.h" namespace "tabbyboost":
     ctypedef int (*RowFunction)(const void *, const Cell *, cpp_bool, double *) noexcept
 
 cdef enum:
-    NUMERIC, CATEGORICAL, IGNORED
+    NUMERIC, CATEGORICAL, IGNORED, SPECIAL
 
 cdef object empty = np.empty
 cdef object ndarray = np.ndarray
@@ -57,7 +59,7 @@ cdef inline bint read_cell(PyObject *pointer, char kind, Cell *cell) except -1:
     cell.number = NAN
     if kind == IGNORED:
         return True
-    if pointer == NULL:
+    if pointer == NULL or kind == SPECIAL:
         return False
     value = <object>pointer
     if isinstance(value, float):
@@ -102,11 +104,15 @@ cdef class RowPredictor:
         self.function = <RowFunction>PyCapsule_GetPointer(function, NULL)
         self.address = PyCapsule_GetPointer(address, NULL)
         self.names, self.is_named = schema.names, schema.is_named
+        special = {
+            name: IGNORED if content == BLANK else SPECIAL
+            for name, content in (schema.contents or {}).items()
+        }
         self.kinds = bytes([
-            IGNORED if ignored else categorical
-            for categorical, ignored in zip(schema.is_categorical, schema.is_ignored)
+            IGNORED if ignored else special.get(name, kind)
+            for name, kind, ignored in zip(self.names, schema.is_categorical, schema.is_ignored)
         ])
-        self.is_all_numeric = CATEGORICAL not in self.kinds
+        self.is_all_numeric = CATEGORICAL not in self.kinds and SPECIAL not in self.kinds
         self.width, self.forbids_gaps = len(self.names), forbids_gaps
         self.outputs, self.prediction_width = evaluator.outputs, evaluator.prediction_width
 

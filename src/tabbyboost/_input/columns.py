@@ -1,6 +1,5 @@
 """One column: finding its kind, and converting it to the kind that a model expects."""
 
-import datetime
 import math
 import numbers
 from decimal import Decimal
@@ -12,11 +11,10 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input import _objects
+from tabbyboost._input.times import as_integer_times, is_time, time_array
 
 Array = NDArray[Any]
-
-_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-_TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+_BOOLEANS = {"true": 1, "false": 0}
 
 
 class Numbers(NamedTuple):
@@ -53,6 +51,13 @@ def for_core(column: TableColumn, is_categorical: bool) -> _core.Column:
     return _core.Column.from_numbers(*typed, 1)
 
 
+def without_objects(column: TableColumn, is_categorical: bool) -> TableColumn:
+    """Read an array of Python objects, and leave any other column as it is."""
+    if not isinstance(column, np.ndarray) or column.dtype != object:
+        return column
+    return Codes(*_objects.read_levels(column)) if is_categorical else infer(column)
+
+
 def factorize(column: _core.Column, most_rows: int | None = None) -> Codes:
     """Return the levels of a viewed column, as text."""
     ids, levels = column.factorize(column.rows if most_rows is None else most_rows)
@@ -85,8 +90,8 @@ def infer(column: Column) -> Numbers | Codes:
     if not isinstance(read, int):
         return Numbers(*read)
     codes, levels = _objects.read_levels(objects)
-    if all(isinstance(level, _TIMES) for level in levels):
-        return Numbers(np.array([*map(_to_numpy_time, levels), "NaT"], _time_dtype(levels))[codes])
+    if all(map(is_time, levels)):
+        return Numbers(time_array(levels)[codes])
     return Codes(codes, levels)
 
 
@@ -99,8 +104,9 @@ def as_numeric(column: Column) -> Numbers:
     parsed = np.full(len(levels) + 1, None)
     for code, level in enumerate(levels):
         try:
-            parsed[code] = parse_number(level)
-            if not isinstance(parsed[code], _TIMES):
+            word = level.lower() if isinstance(level, str) else None
+            parsed[code] = _BOOLEANS[word] if word in _BOOLEANS else parse_number(level)
+            if not is_time(parsed[code]):
                 float(parsed[code])
         except (ValueError, TypeError, OverflowError):
             row = np.argmax(codes == code)
@@ -129,15 +135,6 @@ def as_categorical(column: Column) -> Numbers | Codes:
     return Codes(typed.codes, levels)
 
 
-def as_integer_times(values: Array) -> tuple[Array, NDArray[np.bool_], int]:
-    """Return datetimes or durations as integers, with their gaps and the nanoseconds in a unit."""
-    unit, multiple = np.datetime_data(values.dtype)
-    if unit not in _NANOSECONDS or multiple != 1:
-        unit = unit if unit in _NANOSECONDS else "ns" if unit in ("ps", "fs", "as") else "s"
-        values = values.astype(f"{values.dtype.kind}8[{unit}]")
-    return values.view(np.int64), np.isnat(values), _NANOSECONDS[unit]
-
-
 def without_unused_levels(column: Codes) -> Codes:
     """Drop the levels that no row has."""
     used = np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
@@ -160,31 +157,12 @@ def parse_number(text: Any) -> Any:
         return float(text)
 
 
-def _time_dtype(times: list[Any]) -> np.dtype[Any]:
-    try:
-        return np.result_type(*{_to_numpy_time(time).dtype for time in times})
-    except TypeError:
-        raise CatBoostError("it mixes dates with durations") from None
-
-
-def _to_numpy_time(time: Any) -> Any:
-    if hasattr(time, "to_numpy"):  # pandas keeps nanoseconds, which NumPy would drop.
-        return time.to_numpy()
-    if isinstance(time, datetime.time):  # A time of day is the time since midnight.
-        moment = datetime.datetime.combine(datetime.date.min, time.replace(tzinfo=None))
-        time = moment - datetime.datetime.min - (time.utcoffset() or datetime.timedelta())
-    if getattr(time, "tzinfo", None) is not None:
-        time = time.astimezone(datetime.timezone.utc).replace(tzinfo=None)
-    is_duration = isinstance(time, datetime.timedelta | np.timedelta64)
-    return np.timedelta64(time) if is_duration else np.datetime64(time)
-
-
 def _plain_level(level: Any) -> str | float:
     """Spell a level so that equal values are one level, whatever their type."""
     if isinstance(level, bool | np.bool_):
         return str(bool(level))
-    if isinstance(level, _TIMES):
-        values, _, unit = as_integer_times(np.array([_to_numpy_time(level)]))
+    if is_time(level):
+        values, _, unit = as_integer_times(time_array([level]))
         return int(values[0]) * unit
     if isinstance(level, numbers.Real | Decimal):
         number: Any = level

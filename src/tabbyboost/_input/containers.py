@@ -59,7 +59,7 @@ def open_column(data: Any) -> Column:
 def table_of_row(row: Any) -> Any:
     """Return a table that holds one row."""
     if is_instance(row, "pandas", "Series"):
-        return [row.to_dict()] if row.index.dtype.kind == "O" else [row.tolist()]
+        return [_with_names(row)]
     if isinstance(row, np.ndarray) and row.ndim == 1:
         return row[None]
     if not isinstance(row, Mapping | list | tuple):
@@ -152,7 +152,17 @@ def _open_sparse(matrix: Any) -> Container:
     )
 
 
+def _with_names(row: Any) -> Any:
+    """Turn a row that names its values into a dict."""
+    if is_instance(row, "pandas", "Series"):
+        return row.to_dict() if row.index.dtype.kind == "O" else row.tolist()
+    # A named tuple replaces the names that are no identifiers by _1, _2 and so on.
+    return row._asdict() if not any(x[0] == "_" for x in getattr(row, "_fields", "_")) else row
+
+
 def _open_rows(rows: list[Any] | tuple[Any, ...]) -> Container:
+    if rows and _with_names(rows[0]) is not rows[0]:
+        rows = list(map(_with_names, rows))
     if rows and isinstance(rows[0], Mapping):
         if odd_rows := [index for index, row in enumerate(rows) if not isinstance(row, Mapping)]:
             raise CatBoostError(f"row {odd_rows[0]} is not a dict, as row 0 is")
@@ -183,6 +193,10 @@ def _open_mapping(columns: Mapping[Any, Any]) -> Container:
 
     def column(index: int) -> TableColumn:
         values = columns[names[index]]
+        if isinstance(values, Mapping):  # As DataFrame.to_dict() gives them, by index.
+            values = [values.get(key) for key in columns[names[0]]]
+        if is_instance(values, "pyarrow", "Array"):
+            values = sys.modules["pyarrow"].chunked_array([values])
         if is_instance(values, "pandas", "Series"):
             return _pandas_table_column(pandas_values(values))
         if is_instance(values, "polars", "Series") or is_instance(

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from typing import Any
 
 from tabbyboost import _core
 from tabbyboost._input.columns import Codes, TableColumn, factorize, infer, parse_number
@@ -22,10 +23,8 @@ def with_own_kind(column: TableColumn, name: str, is_all_text: bool) -> tuple[Ta
     if isinstance(column, _core.Column):
         if not column.is_text:
             return column, False
-        # The first rows nearly always settle it, and spare reading the text twice.
-        first = factorize(column, _FIRST_ROWS).levels
-        numbers, words = _sort_out(first)
-        if len(words) > _MOST_STRAY_WORDS or (first and not _has_fraction(numbers)):
+        # Words in the first rows settle it, and spare reading the text twice.
+        if len(_sort_out(factorize(column, _FIRST_ROWS).levels)[1]) > _MOST_STRAY_WORDS:
             return column, True
         typed = factorize(column)
     else:
@@ -33,17 +32,22 @@ def with_own_kind(column: TableColumn, name: str, is_all_text: bool) -> tuple[Ta
         if not isinstance(inferred, Codes):
             return inferred, False
         typed = inferred
-    numbers, words = _sort_out(typed.levels)
-    are_measurements = _has_fraction(numbers) or is_all_text or not typed.levels
-    if are_measurements and 0 < len(words) <= _MOST_STRAY_WORDS < _LEAST_MEASUREMENTS < len(
-        numbers
-    ):
+    is_categorical = _is_categorical(typed.levels, name, is_all_text)
+    return column if is_categorical and isinstance(column, _core.Column) else typed, is_categorical
+
+
+def _is_categorical(levels: list[Any], name: str, is_all_text: bool) -> bool:
+    if levels and not is_all_text and all(type(x) is str and x.isdigit() for x in levels):
+        return True
+    numbers, words = _sort_out(levels)
+    are_strays = 0 < len(words) <= _MOST_STRAY_WORDS and not str(words[0]).isdigit()
+    if are_strays and len(numbers) > _LEAST_MEASUREMENTS:
         warnings.warn(
             f"column {name!r} is taken as categorical, though it holds numbers apart from {words}; "
-            "make those missing values, or list the column in cat_features",
+            "convert it to numbers with gaps, or list it in cat_features",
             stacklevel=2,
         )
-    return typed, bool(words) or not are_measurements
+    return bool(words) or not (_has_fraction(numbers) or is_all_text or not levels)
 
 
 def _sort_out(levels: list[object]) -> tuple[list[float], list[object]]:

@@ -1,7 +1,7 @@
 """The names and kinds of a model's columns, and reading tables to match them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._input import columns
 from tabbyboost._input.columns import Array
 from tabbyboost._input.containers import Container
+from tabbyboost._input.contents import BLANK, PLAIN, find_content, is_blank, with_content
 from tabbyboost._input.kinds import with_own_kind
 
 Selection = Iterable[int | str] | None
@@ -24,6 +25,8 @@ class Schema(NamedTuple):
     is_ignored: tuple[bool, ...]
     is_named: bool
     """Whether the names are the caller's. Otherwise they are positions."""
+    contents: Mapping[str, str] | None = None
+    """By name, for the columns that are not plain; None if that is not known."""
 
     def read(
         self, container: Container, argument: str = "X", owner: str = "the model"
@@ -41,14 +44,22 @@ class Schema(NamedTuple):
         is_set = container.set_numbers is not None and positions == range(container.width)
         if container.set_numbers is not None and is_set:
             container.set_numbers(table)
-            if not any(self.is_categorical) and not any(self.is_ignored):
+            if not (any(self.is_categorical) or any(self.is_ignored) or self.contents):
                 return table
-        for index, kind in enumerate(self.is_categorical):
+        for index, (name, kind) in enumerate(zip(self.names, self.is_categorical, strict=True)):
+            content = None if self.contents is None else self.contents.get(name, PLAIN)
             if self.is_ignored[index]:
                 table.clear_column(index)
-            elif kind or not is_set:
-                where = self.names[index], argument
-                table.set_column(index, _read_column(container, positions[index], kind, where)[0])
+            elif content == BLANK:  # No tree uses it, and training could not tell its kind.
+                table.set_column(index, columns.for_core(np.full(container.rows, np.nan), False))
+            elif kind or not is_set or self.contents:
+                try:
+                    column = container.column(positions[index])
+                    if content and (content != PLAIN or not isinstance(column, _core.Column)):
+                        column = with_content(columns.without_objects(column, kind), content)
+                    table.set_column(index, columns.for_core(column, kind))
+                except (ValueError, TypeError) as error:
+                    raise _in_column(error, name, argument) from None
         return table
 
     def positions(self, selection: Selection, parameter: str) -> set[int]:
@@ -97,7 +108,7 @@ def learn_schema(
     every = range(container.width)
     names = tuple(map(str, container.labels or every))
     _refuse_duplicates(names, "X")
-    schema = Schema(names, (), (), container.labels is not None)
+    schema = Schema(names, (), (), container.labels is not None, {})
     ignored = schema.positions(ignored_features, "ignored_features")
     kinds = schema.positions(cat_features, "cat_features") - ignored
     schema = schema._replace(
@@ -107,13 +118,33 @@ def learn_schema(
     if container.set_numbers is not None:
         return schema, schema.read(container)
     table = _core.Table(container.rows, container.width)
-    found = [False] * container.width
-    for index in every:
-        if index not in ignored:
-            where = names[index], "X"
-            column, found[index] = _read_column(container, index, index in kinds or None, where)
-            table.set_column(index, column)
-    return schema._replace(is_categorical=tuple(found)), table
+    contents = {}
+    for index, name in enumerate(names):
+        if index in ignored:
+            continue
+        try:
+            column = container.column(index)
+            if index in kinds:
+                column = columns.without_objects(column, is_categorical=True)
+            else:
+                column, is_categorical = with_own_kind(column, name, container.is_all_text)
+                kinds |= {index} if is_categorical else set()
+            content, read = find_content(column), columns.for_core(column, index in kinds)
+        except (ValueError, TypeError) as error:
+            raise _in_column(error, name, "X") from None
+        table.set_column(index, read)
+        contents[name] = BLANK if index not in kinds and is_blank(read) else content
+    return schema._replace(
+        is_categorical=tuple(index in kinds for index in every),
+        contents={name: content for name, content in contents.items() if content != PLAIN},
+    ), table
+
+
+def merge_contents(schemas: Sequence[Schema]) -> dict[str, str] | None:
+    """Return the contents for a model that builds on others, in which a blank column may fill."""
+    known = [schema.contents for schema in schemas if schema.contents is not None]
+    merged = {name: x for contents in known for name, x in contents.items() if x != BLANK}
+    return merged if len(known) == len(schemas) else None
 
 
 def _refuse_duplicates(names: Iterable[str], argument: str) -> None:
@@ -121,15 +152,6 @@ def _refuse_duplicates(names: Iterable[str], argument: str) -> None:
         raise CatBoostError(f"{argument} has more than one column named each of {repeated}")
 
 
-def _read_column(
-    container: Container, position: int, is_categorical: bool | None, where: tuple[str, str]
-) -> tuple[_core.Column, bool]:
-    """Read a column as the given kind, or as its own if None, and tell which kind that is."""
-    try:
-        column = container.column(position)
-        if is_categorical is None:
-            column, is_categorical = with_own_kind(column, where[0], container.is_all_text)
-        return columns.for_core(column, is_categorical), is_categorical
-    except (ValueError, TypeError) as error:
-        kind = TypeError if isinstance(error, TypeError) else CatBoostError
-        raise kind(f"column {where[0]!r} of {where[1]}: {error}") from None
+def _in_column(error: Exception, name: str, argument: str) -> Exception:
+    kind = TypeError if isinstance(error, TypeError) else CatBoostError
+    return kind(f"column {name!r} of {argument}: {error}")

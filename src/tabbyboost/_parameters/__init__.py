@@ -13,6 +13,15 @@ def resolve_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: parameter.resolve(given) for name, parameter in PARAMETERS.items()}
 
 
+def other_spellings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the defaults for every name of each parameter that is given a value."""
+    defaults: dict[str, Any] = {}
+    for name, parameter in PARAMETERS.items():
+        if any(given.get(spelling) is not None for spelling in (name, *parameter.aliases)):
+            defaults |= {name: parameter.default, **dict.fromkeys(parameter.aliases)}
+    return defaults
+
+
 def override_parameters(given: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Replace resolved parameters by those among a fit's arguments that are not None."""
     overrides = {name: value for name, value in arguments.items() if value is not None}

@@ -150,7 +150,8 @@ DEFINITIONS = (
         "leaf_estimation_iterations",
         Integer(1, 100),
         None,
-        "The most Newton steps for a tree's leaf values. They stop once they converge. None is 1.",
+        "The most Newton steps for a tree's leaf values. They stop once they converge. "
+        "None is 1, or 5 for MultiLogloss.",
     ),
     Parameter(
         "min_data_in_leaf",

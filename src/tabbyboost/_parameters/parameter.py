@@ -17,7 +17,7 @@ _TRANSLATIONS: dict[str, tuple[Kind, Callable[[Any], Any]]] = {
 
 
 class Parameter(NamedTuple):
-    """A parameter. It takes None only if that is its default."""
+    """A parameter. An estimator that is given None for it takes its default."""
 
     name: str
     kind: Kind
@@ -39,7 +39,8 @@ class Parameter(NamedTuple):
 
     def resolve(self, given: Mapping[str, Any]) -> Any:
         """Return the checked value. An alias overrides the default, and conflicts raise."""
-        value, source = self.check(given.get(self.name, self.default)), self.name
+        value = self.default if given.get(self.name) is None else self.check(given[self.name])
+        source = self.name
         for alias in self.aliases:
             if given.get(alias) is None:
                 continue

@@ -1,0 +1,30 @@
+#include "data/spelling.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace tabbyboost {
+
+bool spells_boolean(std::string_view text) {
+  constexpr std::array<std::string_view, 6> kWords = {"True",  "true",  "TRUE",
+                                                      "False", "false", "FALSE"};
+  return std::ranges::find(kWords, text) != kWords.end();
+}
+
+std::optional<std::string> respell(std::string_view text) {
+  if (std::ranges::find(kGapSpellings, text) != kGapSpellings.end()) return "";
+  if (spells_boolean(text)) return text.size() == 4 ? "1" : "0";
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  if (text[0] != '0' && std::ranges::all_of(text, is_digit)) return {};
+  if (text.find_first_not_of("0123456789+-.eE \t") != text.npos) return {};
+  std::optional<std::string> plain;
+  if (const auto whole = parse_number<long long>(text)) {
+    plain = spell(*whole);
+  } else if (const auto number = parse_number<double>(text)) {
+    plain = spell(*number);
+  }
+  return plain == text ? std::nullopt : plain;
+}
+
+}  // namespace tabbyboost
