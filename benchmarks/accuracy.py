@@ -10,10 +10,7 @@ from measure import Job, measure
 
 PEERS = ("catboost", "lightgbm", "xgboost")
 ONE_SEED_FROM_ROWS = 60_000
-VARIANTS = {
-    "100 trees at rate 0.03": {"iterations": 100, "learning_rate": 0.03},
-    "`bagging_temperature=0`": {"bagging_temperature": 0},
-}
+CLASSIC = {"iterations": 100, "learning_rate": 0.03}
 
 
 def change(ratio: float) -> str:
@@ -44,7 +41,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="tables, and their reference.json")
     parser.add_argument("--untimed", nargs="*", default=[], help="tables on which to skip CatBoost")
-    parser.add_argument("--variants", action="store_true", help="also try other settings of ours")
     arguments = parser.parse_args()
     folder, index = str(arguments.data), tables.read_index(arguments.data)
     reference = json.loads((arguments.data / "reference.json").read_text(encoding="utf-8"))
@@ -73,16 +69,11 @@ def main() -> None:
         fit, predict = geometric_mean(fits), geometric_mean(predictions)
         print(f"Fit is {fit:.1f}× as fast, and predict {predict:.1f}×.", flush=True)
 
-    for title, parameters in VARIANTS.items() if arguments.variants else ():
-        ratios = [
-            measure(Job("tabbyboost", name, folder, parameters))["loss"] / loss
-            for name, loss in losses.items()
-        ]
-        print(
-            f"{title}: {geometric_mean(ratios) - 1:+.2%} against our defaults, "
-            f"from {change(min(ratios))} to {change(max(ratios))}.",
-            flush=True,
-        )
+    ratios = [measure(Job("tabbyboost", x, folder, CLASSIC))["loss"] / losses[x] for x in losses]
+    print(
+        f"100 trees at rate 0.03: {change(geometric_mean(ratios))} against our defaults, "
+        f"from {change(min(ratios))} to {change(max(ratios))}."
+    )
 
 
 if __name__ == "__main__":

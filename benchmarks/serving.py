@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import catboost
 import lignum
 import numpy as np
 import pandas as pd
@@ -118,27 +117,35 @@ def time_rows(numeric: Trio, real: dict[str, Trio]) -> None:
         trio.row(f"`{name}` frame, `predict`", lambda t=trio, x=first: t.ours.predict(x), first)
 
 
+def seconds_in_new_process(statement: str, setup: str = "pass") -> float:
+    """Return the least time that a statement takes, over several fresh interpreters."""
+    script = (
+        f"{setup}; from time import perf_counter as now; t = now(); {statement}; print(now()-t)"
+    )
+    return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
+
+
+def print_loading(title: str, path: Path, loader: str) -> None:
+    """Print the row of a file. `loader` defines the function `load`."""
+    load = f"load({str(path)!r})"
+    setups = loader, f"{loader}; {load}; {load}"
+    first, again = (1e3 * seconds_in_new_process(f"model = {load}", setup) for setup in setups)
+    print(f"| {title} | {path.stat().st_size / 1e6:.1f} | {first:.1f} | {again:.1f} |")
+
+
 def time_loading(amazon: Trio) -> None:
     """Print the sizes of files, and the times to load them and to import the package."""
     rate = amazon.catboost.get_all_params()["learning_rate"]
     trained = tabbyboost.CatBoostClassifier(1000, 6, rate, border_count=254, boosting_type="Plain")
     trained.fit(amazon.table.train, amazon.table.train_target)
-    print("\n| `amazon`, 1,000 trees | MB | load, ms |\n" + "|---" * 3 + "|")
-    seconds = quickest(lambda: catboost.CatBoostClassifier().load_model(str(amazon.path)))
-    print(f"| CatBoost's | {amazon.path.stat().st_size / 1e6:.1f} | {1e3 * seconds:.1f} |")
+    print("\n| `amazon`, 1,000 trees | MB | first load, ms | again, ms |\n" + "|---" * 4 + "|")
+    loader = "from catboost import CatBoost; load = lambda path: CatBoost().load_model(path)"
+    print_loading("CatBoost's", amazon.path, loader)
     path = amazon.path.with_suffix(".tbm")
     for title, model in (("The same, imported", amazon.ours), ("Ours, at equal settings", trained)):
         model.save_model(path)
-        seconds = quickest(lambda: tabbyboost.load_model(path))
-        print(f"| {title} | {path.stat().st_size / 1e6:.1f} | {1e3 * seconds:.1f} |")
-
-    def import_seconds(statement: str) -> float:
-        script = (
-            f"import time; t = time.perf_counter(); {statement}; print(time.perf_counter() - t)"
-        )
-        return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(9))
-
-    ours, base = map(import_seconds, ("from tabbyboost import Model", "import numpy"))
+        print_loading(title, path, "from tabbyboost import Model; load = Model.load")
+    ours, base = map(seconds_in_new_process, ("from tabbyboost import Model", "import numpy"))
     print(f"\nImporting `Model` takes {1e3 * ours:.0f} ms, {ours / base:.2f}× NumPy's time.")
 
 

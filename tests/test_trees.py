@@ -109,7 +109,7 @@ def test_a_warm_start_learns_new_categories_and_keeps_its_classes():
     model = CatBoostClassifier(50).fit(new, ["x", "z"] * 20, init_model=first)
     assert model.predict({"c": [1, 4]}).tolist() == ["x", "z"]
     assert model.classes_.tolist() == ["x", "y", "z"]
-    with pytest.raises(CatBoostError, match="row 1 that is none of the classes"):
+    with pytest.raises(CatBoostError, match="row 1, which is none of the classes"):
         model.fit(new, ["x", "w"] * 20, init_model=first)
     with pytest.raises(CatBoostError, match="init_model is a CatBoostClassifier"):
         CatBoostRegressor(5).fit(new, [1, 2] * 20, init_model=first)

@@ -55,7 +55,9 @@ def test_knowledge_uncertainty_is_higher_far_from_the_data(loss):
     assert np.array_equal(members[:, -1].squeeze(), model.predict(near))
     np.testing.assert_allclose(close[:, 1], members[..., 0].var(axis=1))
     if loss == "RMSEWithUncertainty":
-        assert np.median(abs(np.sqrt(close[:, 2]) / noise - 1)) < 0.3
+        quiet, loud = (np.median(np.sqrt(close[noise == level, 2])) for level in np.unique(noise))
+        assert loud == pytest.approx(0.6, rel=0.15)
+        assert 0.1 < quiet < loud / 2  # The blur of the features adds to the quiet rows' noise.
 
 
 def test_a_classifiers_uncertainty():

@@ -49,7 +49,7 @@ std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t
   // Waking a thread costs about as much as this many visits of a row to a tree.
   constexpr std::size_t kVisitsPerThread = 200000;
   const std::size_t visits =
-      rows * (trees.size() * model_.outputs() + 10 * slot_number(plan_.bytes));
+      rows * (trees.size() * model_.outputs() + std::size_t{10} * slot_number(plan_.bytes));
   const std::size_t useful = std::min(ceil_div(rows, kPredictBlock), visits / kVisitsPerThread);
   return useful <= 1 ? 1 : std::min(useful, wanted == 0 ? default_thread_count() : wanted);
 }
