@@ -50,9 +50,16 @@ SizedColumn from_levels(const py::list& levels) {
   TextList texts;
   bool are_numbers = true;
   for (const py::handle level : levels) {
-    are_numbers &= !py::isinstance<py::str>(level);
-    texts.push_back(py::isinstance<py::float_>(level) ? spell(level.cast<double>())
-                                                      : std::string(py::str(level)));
+    if (py::isinstance<py::str>(level)) {
+      Py_ssize_t size = 0;
+      const char* text = PyUnicode_AsUTF8AndSize(level.ptr(), &size);
+      if (text == nullptr) throw py::error_already_set();
+      texts.push_back({text, static_cast<std::size_t>(size)});
+      are_numbers = false;
+    } else {
+      texts.push_back(py::isinstance<py::float_>(level) ? spell(level.cast<double>())
+                                                        : std::string(py::str(level)));
+    }
   }
   Column column = text_column(std::move(texts));
   column.spells_numbers = are_numbers;

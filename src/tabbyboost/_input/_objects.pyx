@@ -99,6 +99,7 @@ def read_levels(values):
     cdef int32_t[::1] codes = result
     cdef dict known = {}
     cdef list levels = []
+    cdef object next_code = 0
     # Rows of one level often share one object, and its address is quicker to look up than its text.
     cdef size_t[RECENT] recent_objects
     cdef int32_t[RECENT] recent_codes
@@ -118,12 +119,12 @@ def read_levels(values):
             # Python holds True equal to 1, and np.float32(0.5) to 0.5, but spells them apart.
             key = (type(value), value)
         try:
-            code = known.get(key)
+            code = known.setdefault(key, next_code)
         except TypeError:
             raise TypeError(f"row {row} holds a {type(value).__name__}, not one value") from None
-        if code is None:
-            code = known[key] = len(levels)
+        if code is next_code:
             levels.append(value)
+            next_code = len(levels)
         codes[row] = recent_codes[place] = code
         recent_objects[place] = address
     return result, levels
