@@ -44,7 +44,8 @@ def draw_tree(model: Model, index: int, output: int, title: str, ax: Any) -> Any
     places = [*(tops[:-1] + tops[1:]) / 2, zero - 3, zero, zero + 3]
     ax.set_yticks(places, labels, fontsize="small", **literal())
     ax.set(xticks=[], xlim=(-0.6, len(shown) - 0.4), ylim=(zero + 3.2, 0), frame_on=False)
-    ax.set_xlabel(f"{len(shown)} of {len(weights)} leaves, those with the most rows. Dark is yes.")
+    some = f" These are the {len(shown)} of {len(weights)} leaves with the most rows."
+    ax.set_xlabel("Dark is yes." + some * (len(shown) < len(weights)))
     ax.set_title(title, loc="left", **literal())
     return ax
 
