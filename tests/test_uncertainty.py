@@ -58,6 +58,10 @@ def test_knowledge_uncertainty_is_higher_far_from_the_data(loss):
         quiet, loud = (np.median(np.sqrt(close[noise == level, 2])) for level in np.unique(noise))
         assert loud == pytest.approx(0.6, rel=0.15)
         assert 0.1 < quiet < loud / 2  # The blur of the features adds to the quiet rows' noise.
+        # The true deviation, over the places along the diagonal that a row may have come from.
+        along = near.mean(axis=1)[:, None] + np.random.default_rng(5).normal(0, 0.1, (1000, 400))
+        variance = np.sin(2 * along).var(axis=1) + ((0.1 + (along > 0) * 0.5) ** 2).mean(axis=1)
+        assert np.median(abs(np.sqrt(close[:, 2] / variance) - 1)) < 0.15
 
 
 def test_a_classifiers_uncertainty():

@@ -27,7 +27,6 @@ class KeyIndex {
   }
 
   std::uint32_t size() const { return size_; }
-  void prefetch(std::uint64_t key) const { __builtin_prefetch(&slots_[home(key)]); }
 
  private:
 #pragma pack(push, 4)

@@ -119,9 +119,9 @@ def as_numeric(column: Column) -> Numbers:
 
 def as_categorical(column: Column) -> Numbers | Codes:
     """Read a column as categories: numbers, or codes whose levels are str, int or float."""
-    if isinstance(column, np.ndarray) and column.dtype == object:
-        column = Codes(*_objects.read_levels(column))
-    typed = infer(column)
+    read = without_objects(column, is_categorical=True)
+    assert not isinstance(read, _core.Column)
+    typed = infer(read)
     if isinstance(typed, Numbers):
         values, missing = typed
         if values.dtype.kind not in "bmM":
