@@ -104,6 +104,7 @@ void bind_model_parts(py::module_& module);
 void bind_table(py::module_& module);
 void bind_model(py::module_& module);
 void bind_options(py::module_& module);
+void bind_shares(py::module_& module);
 void bind_training(py::module_& module);
 void bind_metrics(py::module_& module);
 void bind_explain(py::module_& module);

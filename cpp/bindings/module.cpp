@@ -30,6 +30,7 @@ PYBIND11_MODULE(_core, module) {
   tabbyboost::bind_model_parts(module);
   tabbyboost::bind_model(module);
   tabbyboost::bind_options(module);
+  tabbyboost::bind_shares(module);
   tabbyboost::bind_training(module);
   tabbyboost::bind_metrics(module);
   tabbyboost::bind_explain(module);

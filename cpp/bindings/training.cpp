@@ -10,7 +10,7 @@ std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& 
                                      std::size_t one_hot_max_size, std::size_t threads) {
   std::unique_ptr<BinnedRows> binned;
   const py::gil_scoped_release release;
-  Team::run(fitting_threads(table, threads), [&](Team& team) {
+  Team::run(fitting_threads(table.rows * table.columns.size(), threads), [&](Team& team) {
     team.set_poll(make_poll());
     binned = std::make_unique<BinnedRows>(team, table, span_of(weights), std::move(features),
                                           BinningOptions{border_count, one_hot_max_size});
@@ -37,21 +37,21 @@ CustomDerivatives adapt_loss(const py::function& function) {
   };
 }
 
-TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
-                              const std::vector<PythonData>& evaluation, std::size_t classes,
-                              const std::vector<PythonMetric>& metrics, std::size_t judge,
-                              const Options& options,
-                              const std::optional<py::function>& custom_loss,
-                              const Evaluator* earlier,
-                              const std::optional<py::function>& after_tree,
-                              const std::optional<py::function>& save_snapshot,
-                              std::string snapshot, std::string parameters) {
+TrainResult train_from_python(
+    BinnedRows& binned, bool keeps_binned, const PythonData& training,
+    const std::vector<PythonData>& evaluation, std::size_t classes,
+    const std::vector<PythonMetric>& metrics, std::size_t judge, const Options& options,
+    const std::optional<py::function>& custom_loss, const Evaluator* earlier,
+    const std::optional<py::function>& after_tree, const std::optional<py::function>& save_snapshot,
+    std::string snapshot, std::string parameters, const Channel* channel, RowSketch row_sketch) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
                   .judge = judge,
                   .earlier = earlier,
                   .snapshot = std::move(snapshot),
-                  .parameters = std::move(parameters)};
+                  .parameters = std::move(parameters),
+                  .peers = channel == nullptr ? Peers() : Peers(*channel),
+                  .row_sketch = std::move(row_sketch)};
   if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
   for (const PythonMetric& metric : metrics) job.metrics.push_back(metric_maker(metric));
@@ -105,7 +105,8 @@ void bind_training(py::module_& module) {
              py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),
              py::arg("judge"), py::arg("options"), py::arg("custom_loss"), py::arg("earlier"),
              py::arg("after_tree"), py::arg("save_snapshot"), py::arg("snapshot"),
-             py::arg("parameters"));
+             py::arg("parameters"), py::arg("channel") = nullptr,
+             py::arg("row_sketch") = RowSketch());
 }
 
 }  // namespace tabbyboost

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "boosting/defaults.h"
-
 namespace tabbyboost {
 namespace {
 
@@ -23,6 +21,19 @@ std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows
   return fold_permutations(rows, plan.permutation_count, options.seed);
 }
 
+std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
+  std::uint64_t hash = 0;
+  for (const auto& [source, test] : splits) {
+    for (const std::uint64_t field : std::initializer_list<std::uint64_t>{
+             source.entry == nullptr ? source.feature : source.entry->distinct,
+             source.statistic.is_count, source.statistic.target, source.statistic.variant, test.low,
+             test.high}) {
+      hash = mix_bits(hash + field + 1);
+    }
+  }
+  return hash;
+}
+
 }  // namespace
 
 Booster::Machinery::Machinery(const Booster& booster, const Plan& plan)
@@ -30,7 +41,8 @@ Booster::Machinery::Machinery(const Booster& booster, const Plan& plan)
             booster.permutations_, plan.used_ram_limit),
       folds(booster.team_, booster.objective_, booster.training_labels_, booster.table_.rows,
             booster.permutations_, plan.ordered, booster.options_.depth),
-      sampler(booster.team_, booster.options_, plan, booster.table_.training_rows),
+      sampler(booster.team_, booster.options_, plan, booster.table_.training_rows,
+              booster.table_.peers),
       grower(booster.team_, booster.table_, booster.recipes_, store, booster.options_, plan) {}
 
 Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
@@ -41,6 +53,7 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       objective_(objective),
       options_(options),
       leaf_steps_(plan.leaf_estimation_iterations),
+      all_rows_(static_cast<double>(table.peers.total(table.training_rows))),
       length_(options.earlier_length),
       permutations_(make_permutations(table, training_labels_, options, plan)),
       recipes_(training_labels_, objective),
@@ -59,8 +72,8 @@ std::vector<std::size_t> Booster::draw_outputs(Random random) const {
 
 /// The noise on split scores fades once the sum of the learning rates passes ln(rows) / 2.
 double Booster::score_noise() const {
-  const auto rows = static_cast<double>(table_.training_rows);
-  return options_.random_strength * rows / (rows + std::exp(std::min(2 * length_, 100.0)));
+  return options_.random_strength * all_rows_ /
+         (all_rows_ + std::exp(std::min(2 * length_, 100.0)));
 }
 
 std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSplit> splits) {
@@ -99,6 +112,7 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
     for (std::size_t leaf = 0; leaf < leaf_count; ++leaf)
       weights[leaf] += sums[chunk * leaf_count + leaf];
   }
+  table_.peers.add_up(weights);
   return weights;
 }
 
@@ -115,7 +129,10 @@ void Booster::add_tree(double learning_rate) {
   std::vector<std::size_t> targets = outputs;
   std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });
   targets.resize(std::clamp<std::size_t>(targets.size(), 1, kStatisticTargets));
-  fit_leaves(parts_->grower.grow({&sample, fold, targets, score_noise(), random}), learning_rate);
+  const std::span splits = parts_->grower.grow({&sample, fold, targets, score_noise(), random});
+  // Peers whose maths libraries round differently could break a near tie in different ways.
+  if (table_.peers.size() > 1) table_.peers.require_same(hash_splits(splits));
+  fit_leaves(splits, learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
@@ -143,7 +160,7 @@ void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rat
     }
   }
   // Langevin noise (Ustimenko and Prokhorenkova, 2021), at a temperature of one over the rows.
-  const double noise = std::sqrt(2 / (learning_rate * static_cast<double>(table_.training_rows)));
+  const double noise = std::sqrt(2 / (learning_rate * all_rows_));
   parts_->folds.add_tree(
       levels_in_all_folds(splits),
       {options_.l2_leaf_reg, learning_rate, leaf_steps_, options_.min_data_in_leaf,

@@ -61,7 +61,8 @@ class Booster {
   const Objective& objective_;
   const Options& options_;
   std::size_t leaf_steps_;
-  double length_;  ///< The sum of the learning rates so far.
+  double all_rows_;  ///< The training rows of all peers.
+  double length_;    ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;
   Recipes recipes_;
   IdCombiner combiner_;

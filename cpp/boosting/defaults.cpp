@@ -13,8 +13,6 @@ constexpr double kMostOrderedBinaryRows = 100000;
 /// Each permutation and each combination costs memory in proportion to the rows.
 constexpr std::size_t kLargeRows = 500000;
 
-bool gets_statistics(const BinnedColumn& column) { return !column.ids.empty(); }
-
 /// Follows the lengths that the pilot typically finds: longer for more rows, and twice as long for
 /// other tasks as for two classes.
 double rate_for(std::size_t trees, double rows, const Objective& objective) {
@@ -27,35 +25,33 @@ double rate_for(std::size_t trees, double rows, const Objective& objective) {
 std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
                         std::size_t permutations) {
   const auto features =
-      static_cast<std::size_t>(std::ranges::count_if(table.columns, gets_statistics));
+      static_cast<std::size_t>(std::ranges::count_if(table.columns, &BinnedColumn::has_ids));
   const std::size_t columns = 1 + 2 * permutations * std::min<std::size_t>(objective.outputs(), 10);
-  return features * columns * table.rows +
-         std::clamp<std::size_t>(2000 * table.rows, 8 << 20, 96 << 20);
+  const std::size_t rows = table.peers.greatest(table.rows);
+  return features * columns * rows + std::clamp<std::size_t>(2000 * rows, 8 << 20, 96 << 20);
 }
 
 }  // namespace
-
-bool has_statistics(const BinnedTable& table) {
-  return std::ranges::any_of(table.columns, gets_statistics);
-}
 
 std::size_t count_permutations(const Options& options, std::size_t rows) {
   return options.has_time ? 1 : options.permutation_count.value_or(rows > kLargeRows ? 2 : 4);
 }
 
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective) {
-  const auto rows = static_cast<double>(table.training_rows);
+  const std::size_t all_rows = table.peers.total(table.training_rows);
+  const auto rows = static_cast<double>(all_rows);
   Plan plan;
   plan.iterations = options.iterations.value_or(kTreesWithoutPilot);
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
   plan.ordered = options.ordered.value_or(
-      objective.classes > 0 && !objective.needs_calling_thread && rows >= kLeastOrderedRows &&
+      objective.classes > 0 && !objective.needs_calling_thread && !table.peers.is_shared() &&
+      rows >= kLeastOrderedRows &&
       rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
   plan.leaf_estimation_iterations =
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);
   const bool is_permuted = plan.ordered || has_statistics(table);
-  plan.permutation_count = is_permuted ? count_permutations(options, table.training_rows) : 1;
-  plan.combinations_per_level = table.training_rows > kLargeRows ? 2 : 4;
+  plan.permutation_count = is_permuted ? count_permutations(options, all_rows) : 1;
+  plan.combinations_per_level = all_rows > kLargeRows ? 2 : 4;
   if (options.row_sampling != RowSampling::kNone) {
     plan.subsample = options.subsample.value_or(
         rows < 100 ? 1 : std::clamp(std::pow(2000 / rows, 0.25), 0.15, 0.6));

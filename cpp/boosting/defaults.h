@@ -8,9 +8,6 @@
 
 namespace tabbyboost {
 
-/// Whether any column gets target statistics.
-bool has_statistics(const BinnedTable& table);
-
 /// The permutations of a fit that needs any.
 std::size_t count_permutations(const Options& options, std::size_t rows);
 

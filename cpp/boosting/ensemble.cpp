@@ -69,10 +69,12 @@ Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& c
   }
 
   model_.tables.resize(used.size());
-  team.for_each(used.size(), [&](std::size_t index, std::size_t) {
-    model_.tables[index] =
-        make_final_table(table, combiner, recipes, rows, *used[index].first, used[index].second);
-  });
+  Team alone;  // Peers exchange one table at a time.
+  (table.peers.size() > 1 ? alone : team)
+      .for_each(used.size(), [&](std::size_t index, std::size_t) {
+        model_.tables[index] = make_final_table(table, combiner, recipes, rows, *used[index].first,
+                                                used[index].second);
+      });
   return std::move(model_);
 }
 

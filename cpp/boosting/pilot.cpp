@@ -142,7 +142,7 @@ bool suits_a_pilot(Labels rows) {
   std::size_t groups = 0;
   for (std::size_t row = 0; row < rows.size() && groups < kParts; row = rows.group_end(row))
     ++groups;
-  return rows.size() >= 30 && groups >= kParts;
+  return !rows.peers.any(rows.size() < 30 || groups < kParts);
 }
 
 std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
@@ -150,8 +150,10 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
                                    const Stopwatch& clock, Plan& plan,
                                    const std::function<void(double)>& after_step) {
   const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
-  const std::size_t fits = count_fits(parts.size(), options.has_time);
-  const bool run_alone = fits >= team.size() && team.size() > 1 && !objective.needs_calling_thread;
+  const Peers peers = data.table.peers;
+  const std::size_t fits = count_fits(peers.total(parts.size()), options.has_time);
+  const bool run_alone = fits >= team.size() && team.size() > 1 &&
+                         !objective.needs_calling_thread && peers.size() == 1;
   Plan trial_plan = plan;
   if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
   std::vector<std::unique_ptr<Trial>> trials;
@@ -166,7 +168,8 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
                                  : trees_for(length) >= kMaxTrees;
   };
   const double time_limit = options.time_limit.value_or(HUGE_VAL);
-  const double began = clock.seconds();
+  const auto seconds = [&] { return options.time_limit ? peers.greatest(clock.seconds()) : 0; };
+  const double began = seconds();
   Curve curve;
   try {
     do {
@@ -184,7 +187,7 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
       curve.add(rate, loss);
       after_step(loss);
     } while (!curve.has_stalled() && !is_at_limit(curve.length() * kStretch) &&
-             clock.seconds() < kShareOfTime * time_limit);
+             seconds() < kShareOfTime * time_limit);
   } catch (const Interrupted&) {
     if (curve.steps() == 0) throw;
     plan.iterations = curve.best_step() + 1;
@@ -196,10 +199,10 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
   const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
   // A tree on all the rows takes up to half as long again as one of the pilot's.
-  const double tree_seconds =
-      1.5 * (clock.seconds() - began) / static_cast<double>(curve.steps() * fits);
-  const double affordable = std::max((time_limit - clock.seconds()) / tree_seconds,
-                                     static_cast<double>(curve.best_step() + 1));
+  const double now = seconds();
+  const double tree_seconds = 1.5 * (now - began) / static_cast<double>(curve.steps() * fits);
+  const double affordable =
+      std::max((time_limit - now) / tree_seconds, static_cast<double>(curve.best_step() + 1));
   const double trees = options.learning_rate
                            ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
                            : std::min(std::min(trees_for(length), kMaxTrees) * noise, affordable);

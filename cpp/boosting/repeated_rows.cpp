@@ -1,121 +1,126 @@
 #include "boosting/repeated_rows.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <cmath>
 #include <numeric>
 
+#include "categorical/permutation.h"
+#include "categorical/shared_totals.h"
 #include "support/key_index.h"
 #include "support/random.h"
 
 namespace tabbyboost {
 namespace {
 
-/// For each training row, the first row with the same bins and categories.
-std::vector<RowIndex> find_twins(Team& team, const BinnedTable& table) {
-  constexpr std::size_t kBlockRows = 4096;
-  const std::size_t rows = table.training_rows;
-  std::vector<std::uint64_t> hashes(rows);
-  team.for_each(ceil_div(rows, kBlockRows), [&](std::size_t block, std::size_t) {
-    const Range range = nth_block(block, kBlockRows, rows);
-    for (const BinnedColumn& column : table.columns) {
-      for (std::size_t row = range.begin; row < range.end; ++row) {
-        hashes[row] = mix_bits(hashes[row] + column.value(row) + 1);
-      }
-    }
-  });
-  KeyIndex index(rows);
+/// Some training rows, sorted into kinds that are equal. Between peers, the hash alone tells.
+struct Kinds {
+  std::vector<RowIndex> of_listed_row;
   std::vector<RowIndex> firsts;
-  std::vector<RowIndex> twins(rows);
-  for (RowIndex row = 0; row < rows; ++row) {
-    const std::size_t position = index.insert(hashes[row]);
-    if (position > firsts.size()) firsts.push_back(row);
-    const RowIndex first = firsts[position - 1];
+  KeyedTotals tally;  ///< With the weight of each kind.
+
+  double count_like(std::size_t place) const { return tally.counts[of_listed_row[place]]; }
+};
+
+/// `hashes` are of the features of all the training rows.
+Kinds sort_out(Team& team, const TrainingSet& data, std::span<const std::uint64_t> hashes,
+               std::span<const RowIndex> rows, bool by_labels_too) {
+  const Labels labels = data.labels();
+  const auto are_equal = [&](RowIndex a, RowIndex b) {
     const auto agrees = [&](const BinnedColumn& column) {
-      return column.value(row) == column.value(first);
+      return column.value(a) == column.value(b);
     };
-    twins[row] = first != row && std::ranges::all_of(table.columns, agrees) ? first : row;
+    return std::ranges::all_of(data.table.columns, agrees);
+  };
+  Kinds kinds;
+  KeyIndex index(rows.size());
+  for (const RowIndex row : rows) {
+    std::uint64_t key = (hashes[row] + (by_labels_too ? hash_label(labels, row) : 0)) >> 1;
+    std::size_t kind = index.insert(key) - 1;
+    while (kind < kinds.firsts.size() && !are_equal(kinds.firsts[kind], row))
+      kind = index.insert(++key) - 1;
+    if (kind == kinds.firsts.size()) {
+      kinds.firsts.push_back(row);
+      kinds.tally.keys.push_back(key);
+      kinds.tally.totals.push_back(CategoryTotal{});
+      kinds.tally.counts.push_back(0);
+    }
+    kinds.of_listed_row.push_back(static_cast<RowIndex>(kind));
+    kinds.tally.totals[kind][1] += labels.weight(row);
+    ++kinds.tally.counts[kind];
   }
-  return twins;
+  share_totals(team, data.table.peers, {&kinds.tally, 1});
+  return kinds;
 }
 
-/// The chance that two different rows have the same value, where values are below `count`.
-template <class Value>
-double agreement(std::size_t rows, std::size_t count, const Value& value) {
-  std::vector<RowIndex> seen(count);
-  double pairs = 0;
-  for (std::size_t row = 0; row < rows; ++row) pairs += seen[value(row)]++;
-  return pairs / (static_cast<double>(rows) * static_cast<double>(rows - 1) / 2);
+/// The chance that two rows agree on all columns, if the columns were independent.
+double chance_agreement(const BinnedTable& table) {
+  const auto rows = static_cast<double>(table.training_rows);
+  double chance = 1;
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const BinnedColumn& column = table.columns[index];
+    std::vector<RowIndex> seen(std::max(column.bin_count, table.features[index].levels.id_count()));
+    double pairs = 0;
+    for (std::size_t row = 0; row < table.training_rows; ++row) pairs += seen[column.value(row)]++;
+    chance *= pairs / (rows * (rows - 1) / 2);
+  }
+  return table.peers.total(chance) / static_cast<double>(table.peers.size());
 }
 
-/// Twins are copies if there are far more than independent columns would make, and they hardly
-/// ever differ in their targets.
-bool are_copies(const TrainingSet& data, std::span<const RowIndex> twins) {
-  const std::size_t rows = twins.size();
+/// Twins, whose features are equal, are copies if there are far more of them than independent
+/// columns would make, and they hardly ever differ in their labels.
+bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64_t> hashes) {
+  // A sample that is drawn by hash holds all of a row's twins or none.
+  constexpr double kRowsToJudgeBy = 0x1p20;
+  const auto all_rows = static_cast<double>(data.table.peers.total(hashes.size()));
+  const double share = std::min(kRowsToJudgeBy / all_rows, 1.0);
+  std::vector<RowIndex> rows;
+  for (RowIndex row = 0; row < hashes.size(); ++row) {
+    if (static_cast<double>(hashes[row]) <= share * 0x1p64) rows.push_back(row);
+  }
+  const Kinds twins = sort_out(team, data, hashes, rows, false);
+  if (100 * twins.tally.distinct >= 99 * data.table.peers.total(rows.size())) return false;
+  const Kinds copies = sort_out(team, data, hashes, rows, true);
+
+  std::array<double, 3> sums = {};
+  auto& [conflicts, chance_conflicts, pairs] = sums;
   const std::span targets = data.labels().targets;
-  std::size_t repeats = 0;
-  std::size_t conflicts = 0;
-  std::size_t chance_conflicts = 0;
   Random random(0);
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (twins[row] == row) continue;
-    ++repeats;
-    conflicts += targets[row] != targets[twins[row]] ? 1 : 0;
-    chance_conflicts += targets[row] != targets[random.below(rows)] ? 1 : 0;
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    const double count = twins.count_like(place);
+    conflicts += 1 - copies.count_like(place) / count;
+    if (targets[rows[place]] != targets[random.below(hashes.size())])
+      chance_conflicts += 1 - 1 / count;
+    pairs += (count - 1) / share;
   }
-  if (100 * repeats <= rows || 10 * conflicts > chance_conflicts) return false;
-
-  double by_chance = 1;
-  for (std::size_t index = 0; index < data.table.columns.size(); ++index) {
-    const BinnedColumn& column = data.table.columns[index];
-    by_chance *=
-        agreement(rows, std::max(column.bin_count, data.table.features[index].levels.id_count()),
-                  [&](std::size_t row) { return column.value(row); });
-  }
-  return agreement(rows, rows, [&](std::size_t row) { return twins[row]; }) > 4 * by_chance;
+  data.table.peers.add_up(sums);
+  return 10 * conflicts <= chance_conflicts &&
+         pairs / (all_rows * (all_rows - 1)) > 4 * chance_agreement(data.table);
 }
 
 }  // namespace
 
 std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
   if (data.labels().groups != nullptr) return {};  // Groups say which rows belong together.
-  const std::vector<RowIndex> twins = find_twins(team, data.table);
-  if (!are_copies(data, twins)) return {};
+  const Buffer<std::uint64_t> hashes = hash_rows(team, data.table, data.table.training_rows);
+  if (!has_copies(team, data, hashes)) return {};
 
-  const Labels labels = data.labels();
-  const auto same_label = [&](RowIndex a, RowIndex b) {
-    for (std::size_t target = 0; target < labels.target_count; ++target) {
-      if (labels.of_target(target).targets[a] != labels.of_target(target).targets[b]) return false;
-    }
-    return labels.baseline_planes == 0 || labels.baseline[0][a] == labels.baseline[0][b];
-  };
+  const Kinds copies = sort_out(team, data, hashes, identity_permutation(hashes.size()), true);
   std::vector<RowIndex> kept;
   std::vector<double> weights;
-  std::vector<RowIndex> place(twins.size());
-  // The kept rows with the same features but another target, as a linked list of places.
-  constexpr RowIndex kEnd = ~RowIndex{0};
-  constexpr int kLongestSearch = 16;
-  std::vector<RowIndex> next;
-  for (RowIndex row = 0; row < twins.size(); ++row) {
-    RowIndex match = twins[row] == row ? kEnd : place[twins[row]];
-    const RowIndex head = match;
-    for (int step = 0; match != kEnd && !same_label(kept[match], row); ++step) {
-      match = step < kLongestSearch ? next[match] : kEnd;
-    }
-    if (match == kEnd) {
-      match = place[twins[row]] = static_cast<RowIndex>(kept.size());
-      kept.push_back(row);
-      next.push_back(head);
-      weights.push_back(0);
-    }
-    weights[match] += labels.weight(row);
+  for (std::size_t kind = 0; kind < copies.firsts.size(); ++kind) {
+    if (copies.tally.is_kept[kind] == 0) continue;
+    kept.push_back(copies.firsts[kind]);
+    weights.push_back(copies.tally.totals[kind][1]);
   }
+  if (data.table.peers.any(kept.empty())) return {};
   const std::size_t training_rows = kept.size();
-  for (std::size_t row = twins.size(); row < data.table.rows; ++row)
+  for (std::size_t row = hashes.size(); row < data.table.rows; ++row)
     kept.push_back(static_cast<RowIndex>(row));
 
   TrainingSet merged = data.select(team, kept, training_rows);
   merged.set_training_weights(weights);
-  const std::size_t dropped = twins.size() - training_rows;
+  const std::size_t dropped = hashes.size() - training_rows;
   for (const Range rows : data.evaluation_rows) {
     merged.evaluation_rows.push_back({rows.begin - dropped, rows.end - dropped});
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 namespace tabbyboost {
 namespace {
@@ -12,24 +13,29 @@ constexpr std::size_t kSamplingBlock = 2048;
 
 }  // namespace
 
-Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows)
+Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows,
+                 Peers peers)
     : team_(team),
       sampling_(plan.subsample < 1 ? options.row_sampling : RowSampling::kNone),
       rate_(static_cast<float>(plan.subsample)),
       temperature_(static_cast<float>(options.bagging_temperature)),
       l2_(options.l2_leaf_reg),
       drawn_(rows),
-      weights_(rows) {}
+      weights_(rows) {
+  sample_.peers = peers;
+}
 
 const Sample& Sampler::draw(const SampleSource& source, Random random) {
   if (blocks_.empty() || source.groups != nullptr) cut_blocks(source);  // Groups move the cuts.
+  const std::uint64_t own_streams = std::uint64_t{sample_.peers.rank()} << 32;
   team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
-    draw_block(source, blocks_[block], random.fork(2 * block), random.fork(Purpose::kRowSample));
+    draw_block(source, blocks_[block], random.fork(own_streams + 2 * block),
+               random.fork(Purpose::kRowSample));
   });
   cut_shards(source);
   const Derivative scale = choose_scale();
   team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
-    store_block(source, blocks_[block], scale, random.fork(2 * block + 1));
+    store_block(source, blocks_[block], scale, random.fork(own_streams + 2 * block + 1));
   });
   return sample_;
 }
@@ -168,16 +174,23 @@ void Sampler::cut_shards(const SampleSource& source) {
 
 Derivative Sampler::choose_scale() {
   constexpr double kTiny = 1e-25;
-  DerivativeSum largest = {kTiny, kTiny + l2_};
-  DerivativeSum whole = {0, kTiny};
+  std::array<double, 5> sums = {};
+  if (sample_.peers.rank() == 0) sums = {kTiny, kTiny + l2_, 0, kTiny, 0};
+  auto& [gradient, hessian, whole_squared, whole_hessian, entries] = sums;
   for (const Block& block : blocks_) {
-    largest = {largest.gradient + block.largest.gradient, largest.hessian + block.largest.hessian};
-    whole = {whole.gradient + block.whole.squared, whole.hessian + block.whole.hessian};
+    gradient += block.largest.gradient;
+    hessian += block.largest.hessian;
+    whole_squared += block.whole.squared;
+    whole_hessian += block.whole.hessian;
   }
-  const double gradient_scale = kFixedPointTotal / largest.gradient;
-  sample_.hessian_scale = kFixedPointTotal / largest.hessian;
+  entries = static_cast<double>(sample_.size);
+  sample_.peers.add_up(sums);
+  if (entries > kMaxEntries)
+    throw std::invalid_argument("a tree can be grown on at most 10^9 rows; lower subsample");
+  const double gradient_scale = kFixedPointTotal / gradient;
+  sample_.hessian_scale = kFixedPointTotal / hessian;
   sample_.chance_score =
-      gradient_scale * std::sqrt(whole.gradient / whole.hessian / sample_.hessian_scale);
+      gradient_scale * std::sqrt(whole_squared / whole_hessian / sample_.hessian_scale);
   return {static_cast<float>(gradient_scale), static_cast<float>(sample_.hessian_scale)};
 }
 

@@ -30,7 +30,7 @@ struct SampleSource {
 
 class Sampler {
  public:
-  Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows);
+  Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows, Peers peers);
 
   /// The sample stays valid until the next draw.
   const Sample& draw(const SampleSource& source, Random random);

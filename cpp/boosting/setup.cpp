@@ -11,7 +11,7 @@ namespace tabbyboost {
 namespace {
 
 void check_targets(const LabelledTable& source, const Objective& objective, const std::string& loss,
-                   const char* owner) {
+                   const char* owner, bool is_shuffled) {
   const GivenLabels& given = source.labels;
   if (objective.lowest_target == -HUGE_VAL) return;
   for (std::size_t cell = 0; cell < given.targets.size(); ++cell) {
@@ -21,18 +21,20 @@ void check_targets(const LabelledTable& source, const Objective& objective, cons
     if ((!is_low && target <= objective.highest_target) ||
         (!given.weights.empty() && given.weights[row] == 0))
       continue;
-    throw std::invalid_argument(std::string(owner) + " has " + spell(target) + " in row " +
-                                std::to_string(row) + ", but " + loss + " takes no target " +
-                                (is_low ? "below " : "above ") +
+    throw std::invalid_argument(std::string(owner) + " has " + spell(target) +
+                                (is_shuffled ? "" : " in row " + std::to_string(row)) + ", but " +
+                                loss + " takes no target " + (is_low ? "below " : "above ") +
                                 spell(is_low ? objective.lowest_target : objective.highest_target));
   }
 }
 
-void check_options(const Objective& objective, const Options& options) {
+void check_options(const Objective& objective, const Options& options, Peers peers) {
   const auto refuse = [&](const char* parameter, const char* reason) {
     throw std::invalid_argument(std::string(parameter) + " cannot go with " +
                                 options.loss_function + ", " + reason);
   };
+  if (peers.is_shared() && (objective.has_exact_leaves || !objective.is_row_wise))
+    refuse("training across workers", "whose leaf values need all of a leaf's rows in one place");
   if (!options.monotone_constraints.empty() && objective.constrained_outputs == 0) {
     refuse("monotone_constraints", "whose probabilities each depend on all the scores");
   }
@@ -88,10 +90,11 @@ std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, 
                                             const Options& options) {
   std::unique_ptr<Objective> objective = make_objective(options.loss_function, job.classes, labels);
   if (job.custom_loss) objective = make_custom_objective(*objective, job.custom_loss);
-  check_options(*objective, options);
-  check_targets(job.training, *objective, options.loss_function, "y");
+  check_options(*objective, options, labels.peers);
+  check_targets(job.training, *objective, options.loss_function, "y", labels.peers.is_shared());
   for (const LabelledTable& extra : job.evaluation) {
-    check_targets(extra, *objective, options.loss_function, "eval_set's y");
+    check_targets(extra, *objective, options.loss_function, "eval_set's y",
+                  labels.peers.is_shared());
   }
   if (job.earlier != nullptr) {
     const Model& earlier = job.earlier->model();

@@ -26,28 +26,24 @@ static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
 
 std::uint64_t hash_data(Team& team, const TrainingSet& data) {
   const BinnedTable& table = data.table;
-  std::vector<std::uint64_t> hashes(table.columns.size());
-  const auto absorb = [](std::uint64_t& hash, const auto* values, std::size_t count) {
-    const std::string_view bytes(reinterpret_cast<const char*>(values), count * sizeof *values);
-    hash = mix_bits(hash + hash_text(bytes));
-  };
-  team.for_each(hashes.size(), [&](std::size_t index, std::size_t) {
-    const BinnedColumn& column = table.columns[index];
-    absorb(hashes[index], column.bins.data(), column.bins.size());
-    absorb(hashes[index], column.ids.data(), column.ids.size());
-    absorb(hashes[index], column.borders.data(), column.borders.size());
-    const Dictionary& levels = table.features[index].levels;
-    for (CategoryId id = 1; id <= levels.size(); ++id) {
-      absorb(hashes[index], levels.level(id).data(), levels.level(id).size());
-    }
-  });
-  std::uint64_t hash = table.training_rows;
-  absorb(hash, hashes.data(), hashes.size());
   const Labels labels = data.labels();
-  absorb(hash, labels.targets.data(), labels.size() * labels.target_count);
-  absorb(hash, labels.groups, labels.groups == nullptr ? 0 : labels.size());
-  absorb(hash, labels.weights, labels.weights == nullptr ? 0 : labels.size());
-  absorb(hash, labels.baseline.data, labels.baseline_planes * labels.size());
+  const Buffer<std::uint64_t> features = hash_rows(team, table, table.rows);
+  // A sum ignores how rows are dealt out, so a shared fit can resume with more peers, or fewer.
+  std::uint64_t hash = 0;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const std::uint64_t place = table.peers.is_shared() ? row >= table.training_rows : row;
+    const std::uint64_t group = labels.groups == nullptr ? 0 : labels.groups[row];
+    const std::uint64_t rest = group << 32 | std::bit_cast<std::uint32_t>(labels.weight(row));
+    hash += mix_bits(mix_bits(mix_bits(features[row] + place) + hash_label(labels, row)) + rest);
+  }
+  hash = table.peers.total(hash) + table.peers.total(table.training_rows);
+  const auto absorb = [&](std::string_view bytes) { hash = mix_bits(hash + hash_text(bytes)); };
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const std::vector<double>& borders = table.columns[index].borders;
+    absorb({reinterpret_cast<const char*>(borders.data()), borders.size() * sizeof(double)});
+    const Dictionary& levels = table.features[index].levels;
+    for (CategoryId id = 1; id <= levels.size(); ++id) absorb(levels.level(id));
+  }
   return hash;
 }
 
@@ -71,11 +67,10 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
         "; delete it, or name another file");
   }
   const auto is_binned = [&](const Condition& condition) {
-    return condition.feature < table.columns.size() &&
-           table.columns[condition.feature].bin_count > 0;
+    return condition.feature < table.columns.size() && !table.columns[condition.feature].has_ids();
   };
   const auto has_ids = [&](FeatureIndex feature) {
-    return feature < table.columns.size() && table.columns[feature].bin_count == 0;
+    return feature < table.columns.size() && table.columns[feature].has_ids();
   };
   const auto fits = [&](const NamedSplit& split) {
     const auto& [features, conditions] = split.projection;

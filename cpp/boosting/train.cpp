@@ -9,6 +9,7 @@
 #include "boosting/setup.h"
 #include "boosting/snapshot.h"
 #include "boosting/warm_start.h"
+#include "data/pieces.h"
 #include "support/stopwatch.h"
 
 namespace tabbyboost {
@@ -30,17 +31,15 @@ class Fit {
       result_.higher_is_better.push_back(metric.higher_is_better);
   }
 
-  TrainResult run(const Stopwatch& clock) && {
+  TrainResult run(const Stopwatch& clock, std::uint64_t data_hash) && {
     state_.plan = make_plan(options_, data_.table, *objective_);
     const bool is_permuted =
         (state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time;
     if (is_permuted || data_.labels().groups != nullptr) {
       data_.reorder(team_, first_order(data_.training_labels(), options_.shuffle_seed()));
     }
-    if (observer_.save_snapshot) {
-      state_.parameters = job_.parameters;
-      state_.data_hash = hash_data(team_, data_);
-    }
+    state_.parameters = job_.parameters;
+    state_.data_hash = data_hash;
     if (!job_.snapshot.empty()) {
       state_ = resume_snapshot(job_.snapshot, state_, data_.table);
     } else if (!options_.iterations && suits_a_pilot(data_.training_labels())) {
@@ -76,15 +75,15 @@ class Fit {
         board.add_last_tree(booster);
         ++trees;
         const bool is_late = !is_replayed && options_.time_limit &&
-                             2 * clock.seconds() - began > *options_.time_limit;
+                             job_.peers.any(2 * clock.seconds() - began > *options_.time_limit);
         const bool has_stalled = options_.early_stopping_rounds && board.best_size() &&
                                  trees - *board.best_size() >= *options_.early_stopping_rounds;
         goes_on = trees < state_.plan.iterations && !is_late && !has_stalled;
         if (!goes_on) board.complete(booster);
         if (!is_replayed) note_for_snapshot(booster, clock);
         if (observer_.after_tree) {
-          goes_on &=
-              observer_.after_tree({trees, state_.plan.iterations, !goes_on, board.latest()});
+          const Progress progress{trees, state_.plan.iterations, !goes_on, board.latest()};
+          goes_on &= !job_.peers.any(!observer_.after_tree(progress));
         }
       }
       board.complete(booster);
@@ -133,9 +132,9 @@ class Fit {
 
 }  // namespace
 
-std::size_t fitting_threads(const Table& table, std::size_t wanted) {
+std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
   constexpr std::size_t kCellsWorthThreads = 2000;
-  if (table.rows * table.columns.size() < kCellsWorthThreads) return 1;
+  if (cells < kCellsWorthThreads) return 1;
   return wanted == 0 ? default_thread_count() : wanted;
 }
 
@@ -144,11 +143,14 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
   const Stopwatch clock;
   binned.table.features = binned.features;
   TrainResult result;
-  Team::run(fitting_threads(*job.training.table, options.thread_count), [&](Team& team) {
+  const std::size_t cells = binned.table.training_rows * binned.features.size();
+  Team::run(fitting_threads(cells, options.thread_count), [&](Team& team) {
     team.set_poll(observer.poll);
     const bool has_tables = has_statistics(binned.table);
-    RowSketch sketch;
-    if (has_tables || (job.earlier != nullptr && !job.earlier->model().tables.empty())) {
+    RowSketch sketch = job.row_sketch;
+    if (job.peers.is_shared()) {
+      join_peers(team, job.peers, binned.table, binned.features);
+    } else if (has_tables || (job.earlier != nullptr && !job.earlier->model().tables.empty())) {
       sketch = sketch_training_rows(team, job.training, binned.table);
     }
     std::vector<std::vector<double>> baselines;
@@ -164,10 +166,11 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
     }
     TrainingSet data(team, binned, job.training, job.evaluation);
     baselines.clear();
+    const std::uint64_t data_hash = observer.save_snapshot ? hash_data(team, data) : 0;
     if (!options.iterations) {
       if (auto merged = merge_copies(team, data)) data = std::move(*merged);
     }
-    result = Fit(team, data, job, options, observer).run(clock);
+    result = Fit(team, data, job, options, observer).run(clock, data_hash);
     if (!result.model.tables.empty()) result.model.row_sketch = std::move(sketch);
     result.parallel_seconds = team.parallel_seconds();
   });

@@ -40,6 +40,11 @@ struct TrainingJob {
   const Evaluator* earlier = nullptr;     ///< A model to continue. The result holds the new trees.
   std::string snapshot = {};              ///< A file to resume from, or nothing.
   std::string parameters = {};  ///< Whatever must be the same for a snapshot to be resumed.
+
+  // For a peer's share of the rows. All peers need the same observers; only the first gets a
+  // complete model.
+  Peers peers = {};
+  RowSketch row_sketch = {};  ///< Of all the peers' training rows.
 };
 
 struct TrainResult {
@@ -53,8 +58,8 @@ struct TrainResult {
   double parallel_seconds = 0;
 };
 
-/// The threads that a fit of this table is worth, where 0 `wanted` lets the machine decide.
-std::size_t fitting_threads(const Table& table, std::size_t wanted);
+/// The threads that a fit of so many cells is worth, where 0 `wanted` lets the machine decide.
+std::size_t fitting_threads(std::size_t cells, std::size_t wanted);
 
 TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
                   const Observer& observer);

@@ -35,23 +35,25 @@ BinnedRows::BinnedRows(Team& team, const Table& source, std::span<const double> 
 
 TrainingSet::TrainingSet(Team& team, BinnedRows& binned, const LabelledTable& training,
                          std::span<const LabelledTable> evaluation)
-    : table(std::move(binned.table)), labels_(training.labels, present_rows(training).selection()) {
+    : table(std::move(binned.table)),
+      labels_(training.labels, present_rows(training).selection(), table.peers) {
   table.features = binned.features;
-  if (labels_.size() != table.rows) throw std::invalid_argument("other rows were binned");
   for (const LabelledTable& extra : evaluation) {
-    check_row_count(table.rows + extra.table->rows);
+    check_row_count(labels_.size() + extra.table->rows);
     const PresentRows rows = present_rows(extra);
-    evaluation_rows.push_back({table.rows, table.rows + rows.selection().size()});
-    append_rows(team, *extra.table, rows.selection(), table);
-    labels_.append({extra.labels, rows.selection()});
+    evaluation_rows.push_back({labels_.size(), labels_.size() + rows.selection().size()});
+    if (!table.peers.is_shared()) append_rows(team, *extra.table, rows.selection(), table);
+    labels_.append({extra.labels, rows.selection(), table.peers});
   }
+  check_row_count(table.rows);
+  if (labels_.size() != table.rows) throw std::invalid_argument("other rows were binned");
 }
 
 TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
                                 std::size_t training_rows) const {
   TrainingSet copy;
   copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows,
-                rows.size()};
+                rows.size(), table.peers};
   team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     copy.table.columns[index] = select_rows(table.columns[index], rows);
   });

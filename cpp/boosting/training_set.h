@@ -17,6 +17,7 @@ struct LabelledTable {
 
 /// The training rows of positive weight, binned. Many fits can start from copies of one.
 struct BinnedRows {
+  BinnedRows() = default;
   /// The `features` come with their names and kinds.
   BinnedRows(Team& team, const Table& source, std::span<const double> weights,
              std::vector<Feature> named_features, const BinningOptions& options);
@@ -28,7 +29,8 @@ struct BinnedRows {
 /// The training rows, then the rows of each evaluation table. Rows of weight zero are left out.
 class TrainingSet {
  public:
-  /// Takes the table from `binned`, whose features must outlive the set.
+  /// Takes the table from `binned`, whose features must outlive the set. A peer's share comes
+  /// with its evaluation rows binned too, and then the labelled tables need no columns.
   TrainingSet(Team& team, BinnedRows& binned, const LabelledTable& training,
               std::span<const LabelledTable> evaluation);
 

@@ -161,7 +161,8 @@ void check_can_continue(const Model& model) {
   }
 }
 
-RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table) {
+RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table,
+                               std::optional<std::size_t> all_rows) {
   constexpr std::size_t kNumericFeatures = 8;  // Enough to tell rows apart.
   constexpr std::size_t kBlockRows = 2048;
   const PresentRows present(source.table->rows, source.labels.weights);
@@ -193,7 +194,7 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
       }
     });
   }
-  return sketch_rows(std::move(hashes));
+  return sketch_rows(std::move(hashes), all_rows);
 }
 
 std::vector<double> continue_scores(Team& team, const Evaluator& earlier,

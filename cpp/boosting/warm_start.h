@@ -17,7 +17,8 @@ namespace tabbyboost {
 void check_can_continue(const Model& model);
 
 /// Sketches the features of the training rows, which `table` holds binned and not yet shuffled.
-RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table);
+RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table,
+                               std::optional<std::size_t> all_rows = {});
 
 /// The rows' own baseline plus the model's raw scores, by row and then output. On its own rows,
 /// each fold of the coming fit gets scores from its permutation: by row, fold and output.

@@ -11,9 +11,23 @@ constexpr double kLeastPromise = 0.05;
 constexpr double kOwnUpdate = 0.4;
 constexpr double kPartnerUpdate = 0.2;
 
+/// Peers exchange a total for each value of each combination that they try, so its values are
+/// bounded.
+std::uint64_t most_keys(const BinnedTable& table) {
+  constexpr std::size_t kMostSharedKeys = std::size_t{1} << 22;
+  const bool is_bounded =
+      table.peers.size() > 1 && table.peers.total(table.training_rows) > kMostSharedKeys;
+  return is_bounded ? kMostSharedKeys : kNoKey;
+}
+
 std::uint64_t mark_of(FeatureIndex feature) { return mix_bits(feature + std::uint64_t{1}); }
 
 }  // namespace
+
+CombinationScout::CombinationScout(const BinnedTable& table)
+    : table_(table),
+      most_keys_(most_keys(table)),
+      memory_{std::vector<double>(table.columns.size(), 1)} {}
 
 std::span<const CombinationScout::Proposal> CombinationScout::propose(
     std::span<const Projection* const> bases, std::span<const FeatureIndex> features,
@@ -35,7 +49,8 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
       const std::uint64_t joined = fingerprint + mark_of(feature);
       std::uint64_t keys = 0;
       if (std::ranges::binary_search(base.features, feature) ||
-          __builtin_mul_overflow(space, table_.features[feature].levels.id_count(), &keys)) {
+          __builtin_mul_overflow(space, table_.features[feature].levels.id_count(), &keys) ||
+          keys > most_keys_) {
         continue;
       }
       const std::uint32_t position = known_.find(joined);

@@ -30,8 +30,7 @@ class CombinationScout {
     std::vector<double> promise = {};
   };
 
-  explicit CombinationScout(const BinnedTable& table)
-      : table_(table), memory_{std::vector<double>(table.columns.size(), 1)} {}
+  explicit CombinationScout(const BinnedTable& table);
 
   const Memory& memory() const { return memory_; }
   /// Takes over another scout's memory, before it has any of its own.
@@ -56,6 +55,7 @@ class CombinationScout {
   };
 
   const BinnedTable& table_;
+  std::uint64_t most_keys_;
   Memory memory_;
   KeyIndex known_;  ///< Of the fingerprints.
   std::vector<std::uint64_t> proposed_;

@@ -4,37 +4,75 @@
 #include <array>
 #include <optional>
 
+#include "categorical/shared_totals.h"
 #include "support/radix_sort.h"
 
 namespace tabbyboost {
 namespace {
 
-/// The bins of each id, by statistic. One more id than `rows.count` stands for unseen values.
-Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex> order,
-                                RowIds rows, const UsedCuts& used) {
-  const std::size_t count = rows.count + 1;
-  Buffer<CategoryTotal> totals(count, CategoryTotal{});
-  Buffer<CategorySum> sums(count);
-  Buffer<std::uint8_t> all_bins(count * used.size());
-  std::uint8_t* bins = all_bins.data();
-  std::optional<std::uint32_t> summed;
-  for (const auto& [statistic, cuts] : used) {
-    if (!summed || (!statistic.is_count && summed != statistic.target)) {
-      recipes.sum_target(statistic.target, order, rows, totals.data(), nullptr);
-      summed = statistic.target;
-    }
-    if (statistic.is_count) recipes.count_rows(rows, totals.data());  // Counts come last.
-    std::ranges::transform(totals, sums.begin(), to_sum);
-    recipes.bin_for_new_rows(statistic, sums.data(), count, bins);
-    std::array<std::uint8_t, 256> cuts_below;
-    for (std::size_t bin = 0; bin < cuts_below.size(); ++bin) {
-      cuts_below[bin] =
-          static_cast<std::uint8_t>(std::ranges::lower_bound(cuts, bin) - cuts.begin());
-    }
-    bins =
-        std::transform(bins, bins + count, bins, [&](std::uint8_t bin) { return cuts_below[bin]; });
+/// The keys that this process speaks for, and their bins by key and then statistic.
+struct KeyBins {
+  std::vector<std::uint64_t> keys;
+  std::vector<std::uint8_t> bins;
+  std::vector<std::uint8_t> unseen_bins;
+};
+
+/// Turns each bin into the number of cuts below it.
+void count_cuts_below(std::span<std::uint8_t> bins, std::span<const std::uint16_t> cuts) {
+  std::array<std::uint8_t, 256> cuts_below;
+  for (std::size_t bin = 0; bin < cuts_below.size(); ++bin)
+    cuts_below[bin] = static_cast<std::uint8_t>(std::ranges::lower_bound(cuts, bin) - cuts.begin());
+  for (std::uint8_t& bin : bins) bin = cuts_below[bin];
+}
+
+/// Leaves out the keys whose bins are those of an unseen value.
+KeyBins bin_keys(const BinnedTable& table, const IdCombiner& combiner, const Recipes& recipes,
+                 std::span<const RowIndex> order, const Projection& projection,
+                 const UsedCuts& used) {
+  Buffer<CategoryId> own_ids(table.rows);
+  Buffer<CategoryId> space;
+  RowIds ids = combiner.of_conditions(projection.conditions, own_ids.data());
+  for (const FeatureIndex feature : projection.features) {
+    ids = ids.count == 1 ? combiner.of_feature(feature)
+                         : combiner.extend(ids, feature, space, own_ids.data());
   }
-  return all_bins;
+  const Census census = combiner.take_census(projection, ids);
+  KeyedTotals tally{census.keys, Buffer<CategoryTotal>(ids.count), {}};
+
+  const std::size_t stride = ids.count + 1;  // One more id stands for unseen values.
+  Buffer<CategorySum> sums(stride, CategorySum{});
+  Buffer<std::uint8_t> bins(stride * used.size());
+  std::optional<std::uint32_t> summed;
+  Team alone;
+  for (std::size_t first = 0; const auto& [statistic, cuts] : used) {
+    if (!summed || (!statistic.is_count && summed != statistic.target)) {
+      summed = statistic.target;
+      std::ranges::fill(tally.totals, CategoryTotal{});
+      recipes.sum_target(statistic.target, order, ids, tally.totals.data(), nullptr);
+      tally.counts = census.counts;
+      share_totals(alone, table.peers, {&tally, 1});
+    }
+    for (std::size_t id = 0; id < ids.count; ++id) {
+      sums[id] = to_sum(statistic.is_count ? CategoryTotal{0, tally.counts[id]} : tally.totals[id]);
+    }
+    recipes.bin_for_new_rows(statistic, sums.data(), stride, &bins[first]);
+    count_cuts_below({&bins[first], stride}, cuts);
+    first += stride;
+  }
+
+  KeyBins kept;
+  for (std::size_t first = 0; first < bins.size(); first += stride)
+    kept.unseen_bins.push_back(bins[first + ids.count]);
+  for (std::size_t id = 0; id < ids.count; ++id) {
+    bool differs = false;
+    for (std::size_t first = 0; first < bins.size(); first += stride)
+      differs |= bins[first + id] != bins[first + ids.count];
+    if (!differs || tally.is_kept[id] == 0) continue;
+    kept.keys.push_back(tally.keys[id]);
+    for (std::size_t first = 0; first < bins.size(); first += stride)
+      kept.bins.push_back(bins[first + id]);
+  }
+  return kept;
 }
 
 }  // namespace
@@ -42,42 +80,17 @@ Buffer<std::uint8_t> bin_totals(const Recipes& recipes, std::span<const RowIndex
 CategoryTable make_final_table(const BinnedTable& table, const IdCombiner& combiner,
                                const Recipes& recipes, std::span<const RowIndex> rows,
                                const Projection& projection, const UsedCuts& used) {
-  Buffer<CategoryId> outcomes(table.rows);
-  Buffer<CategoryId> own_ids(table.rows);
-  Buffer<CategoryId> space;
-  RowIds ids = combiner.of_conditions(projection.conditions, outcomes.data());
-  for (const FeatureIndex feature : projection.features) {
-    ids = ids.count == 1 ? combiner.of_feature(feature)
-                         : combiner.extend(ids, feature, space, own_ids.data());
-  }
-  const Buffer<std::uint8_t> bins = bin_totals(recipes, rows, ids, used);
-  const auto bin_of = [&](std::size_t id, std::size_t statistic) {
-    return bins[statistic * (ids.count + 1) + id];
-  };
-
-  // Any training row with an id can spell out its key.
-  constexpr RowIndex kNoRow = ~RowIndex{0};
-  Buffer<RowIndex> example(ids.count, kNoRow);
-  for (RowIndex row = 0; row < table.training_rows; ++row) example[ids.ids[row]] = row;
+  KeyBins kept = bin_keys(table, combiner, recipes, rows, projection, used);
+  table.peers.hand_to_first(kept.keys);
+  table.peers.hand_to_first(kept.bins);
   struct Keyed {
     std::uint64_t key;
-    std::size_t id;
+    std::size_t place;
   };
-  std::vector<Keyed> kept;
-  for (std::size_t id = 0; id < ids.count; ++id) {
-    bool differs = false;
-    for (std::size_t statistic = 0; statistic < used.size(); ++statistic) {
-      differs |= bin_of(id, statistic) != bin_of(ids.count, statistic);
-    }
-    if (!differs || example[id] == kNoRow) continue;
-    std::uint64_t key = outcomes[example[id]];
-    for (const FeatureIndex feature : projection.features) {
-      key =
-          key * table.features[feature].levels.id_count() + table.columns[feature].ids[example[id]];
-    }
-    kept.push_back({key, id});
-  }
-  radix_sort(kept, [](const Keyed& entry) { return entry.key; });
+  std::vector<Keyed> sorted(kept.keys.size());
+  for (std::size_t place = 0; place < sorted.size(); ++place)
+    sorted[place] = {kept.keys[place], place};
+  radix_sort(sorted, [](const Keyed& entry) { return entry.key; });
 
   CategoryTable result;
   result.features = projection.features;
@@ -85,16 +98,15 @@ CategoryTable make_final_table(const BinnedTable& table, const IdCombiner& combi
     result.conditions.push_back(condition.to_split(table));
   }
   for (const auto& [statistic, cuts] : used) {
-    const std::uint8_t unseen_bin = bin_of(ids.count, result.statistics.size());
+    const std::uint8_t unseen_bin = kept.unseen_bins[result.statistics.size()];
     result.statistics.emplace_back(recipes.describe(statistic, cuts)).unseen_bin = unseen_bin;
   }
-  result.keys.reserve(kept.size());
-  result.bins.reserve(kept.size() * used.size());
-  for (const Keyed& entry : kept) {
+  result.keys.reserve(sorted.size());
+  result.bins.reserve(kept.bins.size());
+  for (const Keyed& entry : sorted) {
     result.keys.push_back(entry.key);
-    for (std::size_t statistic = 0; statistic < used.size(); ++statistic) {
-      result.bins.push_back(bin_of(entry.id, statistic));
-    }
+    for (std::size_t statistic = 0; statistic < used.size(); ++statistic)
+      result.bins.push_back(kept.bins[entry.place * used.size() + statistic]);
   }
   return result;
 }

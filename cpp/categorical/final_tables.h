@@ -15,7 +15,7 @@ namespace tabbyboost {
 /// For each statistic that the trees use, the ascending bins above which they split.
 using UsedCuts = std::map<StatisticId, std::vector<std::uint16_t>>;
 
-/// `rows` lists the training rows, in any order.
+/// `rows` lists the training rows, in any order. Of several peers, only the first gets the keys.
 CategoryTable make_final_table(const BinnedTable& table, const IdCombiner& combiner,
                                const Recipes& recipes, std::span<const RowIndex> rows,
                                const Projection& projection, const UsedCuts& used);

@@ -13,6 +13,11 @@ namespace tabbyboost {
 /// Σ weight·target and Σ weight, as a vector so that one instruction adds both.
 using CategoryTotal = double __attribute__((vector_size(16)));
 
+inline CategorySum to_sum(CategoryTotal total) {
+  using Pair = float __attribute__((vector_size(sizeof(CategorySum))));
+  return __builtin_bit_cast(CategorySum, __builtin_convertvector(total, Pair));
+}
+
 /// Adds the rows to the `totals` of their categories, in order. Before a row is added,
 /// `visit(row, total)` sees its category's total. `transform` maps a target to what is summed.
 /// The rows of a group lie together in the order, and none sees another.

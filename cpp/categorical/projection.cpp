@@ -101,4 +101,42 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
   return {ids, next};
 }
 
+Census IdCombiner::take_census(const Projection& projection, RowIds ids) const {
+  // Any row with an id can spell out its key.
+  constexpr RowIndex kNoRow = ~RowIndex{0};
+  struct Seen {
+    RowIndex example;
+    RowIndex count;
+  };
+  Buffer<Seen> seen(ids.count, {kNoRow, 0});
+  for (RowIndex row = 0; row < table_.rows; ++row) {
+    Seen& own = seen[ids.ids[row]];
+    own = {row, own.count + (row < table_.training_rows ? 1 : 0)};
+  }
+  Census census{Buffer<std::uint64_t>(ids.count), Buffer<double>(ids.count)};
+  for (std::size_t id = 0; id < ids.count; ++id) {
+    census.keys[id] = seen[id].example == kNoRow ? kNoKey : 0;
+    census.counts[id] = seen[id].count;
+  }
+  const auto extend_keys = [&](FeatureIndex feature, const auto& extend_key) {
+    const BinnedColumn& column = table_.columns[feature];
+    for (std::size_t id = 0; id < ids.count; ++id) {
+      if (seen[id].example != kNoRow) extend_key(census.keys[id], column.value(seen[id].example));
+    }
+  };
+  for (std::size_t bit = 0; bit < projection.conditions.size(); ++bit) {
+    const BinTest test = projection.conditions[bit].test;
+    extend_keys(projection.conditions[bit].feature, [=](std::uint64_t& key, std::uint32_t bin) {
+      const bool is_inside = bin - test.low <= std::uint32_t{test.high} - test.low;
+      key |= std::uint64_t{is_inside == test.inside_goes_right} << bit;
+    });
+  }
+  for (const FeatureIndex feature : projection.features) {
+    extend_keys(feature, [radix = of_feature(feature).count](std::uint64_t& key, CategoryId id) {
+      key = key * radix + id;
+    });
+  }
+  return census;
+}
+
 }  // namespace tabbyboost

@@ -46,6 +46,15 @@ struct RowIds {
   std::size_t count = 0;
 };
 
+inline constexpr std::uint64_t kNoKey = ~std::uint64_t{0};
+
+/// For each id: its key, as in `CategoryTable`, or `kNoKey` if no row has it; and its training
+/// rows.
+struct Census {
+  Buffer<std::uint64_t> keys;
+  Buffer<double> counts;
+};
+
 /// Forms the ids of combinations from those of their parts, with no hashing. Thread-safe.
 class IdCombiner {
  public:
@@ -57,6 +66,8 @@ class IdCombiner {
   /// The ids of `base` joined with a feature. `ids` may be the base's own array.
   RowIds extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space,
                 CategoryId* ids) const;
+
+  Census take_census(const Projection& projection, RowIds ids) const;
 
  private:
   /// The rows sorted by a feature's level, made when first needed.

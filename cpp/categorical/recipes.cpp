@@ -19,7 +19,7 @@ Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
       by_class_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares),
       count_scale_(static_cast<float>(kStatisticBins) /
-                   rough_log(static_cast<float>(labels.size() + 1))) {
+                   rough_log(static_cast<float>(labels.peers.total(labels.size()) + 1))) {
   if (!by_class_) {
     for (std::size_t target = 0; target < labels.target_count; ++target)
       add_target(target_moments(labels.of_target(target)));
@@ -58,7 +58,6 @@ void Recipes::add_target(Moments moments) {
 
 void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                          CategoryTotal* totals, CategorySum* earlier) const {
-  std::fill_n(totals, rows.count, CategoryTotal{});
   const auto sum = [&](const auto& transform) {
     if (earlier == nullptr) {
       sum_in_order(order, rows.ids, labels_.of_target(target), transform, {totals, rows.count},

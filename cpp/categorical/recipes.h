@@ -33,8 +33,8 @@ class Recipes {
   std::size_t target_count() const { return targets_.size(); }
   std::size_t variant_count() const { return targets_.front().grids.size(); }
 
-  /// Sets the totals of a target, centred on its prior and scaled to variance 1. If `earlier` is
-  /// given, it gets each row's total from before that row in `order`.
+  /// Adds to the totals of a target, centred on its prior and scaled to variance 1. If `earlier`
+  /// is given, it gets each row's total from before that row in `order`.
   void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                   CategoryTotal* totals, CategorySum* earlier) const;
 
@@ -67,10 +67,5 @@ class Recipes {
   std::vector<Target> targets_;
   float count_scale_;
 };
-
-inline CategorySum to_sum(CategoryTotal total) {
-  using Pair = float __attribute__((vector_size(sizeof(CategorySum))));
-  return __builtin_bit_cast(CategorySum, __builtin_convertvector(total, Pair));
-}
 
 }  // namespace tabbyboost

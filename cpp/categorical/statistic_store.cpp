@@ -20,9 +20,10 @@ StatisticStore::StatisticStore(Team& team, const BinnedTable& table, const IdCom
       permutations_(permutations),
       combiner_(combiner),
       budget_bytes_(budget_bytes),
-      spare_ids_{table.rows},
-      spare_counts_{table.rows},
-      spare_targets_{table.rows * recipes.variant_count()},
+      charged_rows_(table.peers.greatest(table.rows)),
+      spare_ids_{1},
+      spare_counts_{1},
+      spare_targets_{recipes.variant_count()},
       workspaces_(team.size()) {}
 
 template <class T>
@@ -31,15 +32,15 @@ T* StatisticStore::take(Spares<T>& spares, Buffer<T>& buffer) {
     buffer = std::move(spares.buffers.back());
     spares.buffers.pop_back();
   }
-  buffer.resize(spares.size);
-  held_bytes_ += spares.size * sizeof(T);
+  buffer.resize(spares.per_row * table_.rows);
+  held_bytes_ += spares.per_row * charged_rows_ * sizeof(T);
   return buffer.data();
 }
 
 template <class T>
 void StatisticStore::give_back(Spares<T>& spares, Buffer<T>& buffer) {
   if (buffer.empty()) return;
-  held_bytes_ -= spares.size * sizeof(T);
+  held_bytes_ -= spares.per_row * charged_rows_ * sizeof(T);
   spares.buffers.push_back(std::move(buffer));
 }
 
@@ -133,7 +134,7 @@ void StatisticStore::plan_jobs(std::span<const Request> requests) {
     const bool is_new = entry.count_bins.empty();
     if (is_new) take(spare_counts_, entry.count_bins);
     // Most combinations are tried once and never again, so ids are kept from the second job on.
-    if (!is_new) keep_ids(entry);
+    if (!is_new || table_.peers.size() > 1) keep_ids(entry);
     jobs_.push_back({request, take(spare_targets_, bins), is_new});
   }
 }
@@ -150,38 +151,77 @@ void StatisticStore::fill(std::span<const Request> requests) {
   form_kept_ids();  // Bases first.
   plan_jobs(requests);
   form_kept_ids();
+  if (table_.peers.size() == 1) return run(jobs_);
+  constexpr std::size_t kJobsSharedAtOnce = 12;
+  for (std::size_t batch = 0; batch < ceil_div(jobs_.size(), kJobsSharedAtOnce); ++batch) {
+    const Range range = nth_block(batch, kJobsSharedAtOnce, jobs_.size());
+    const std::span jobs = std::span(jobs_).subspan(range.begin, range.size());
+    const std::vector<KeyedTotals> totals = share(jobs);
+    run(jobs);
+  }
+}
+
+/// A fold's order runs through all of one peer's rows, and then the next one's. So each peer starts
+/// its sums from the totals of those before it.
+std::vector<KeyedTotals> StatisticStore::share(std::span<Job> jobs) const {
+  std::vector<KeyedTotals> shared(jobs.size());
+  team_.for_each(jobs.size(), [&](std::size_t index, std::size_t) {
+    const auto& [entry, target, permutation] = jobs[index].request;
+    auto [keys, counts] = combiner_.take_census(*entry->projection, entry->ids);
+    Buffer<CategoryTotal> totals(keys.size(), CategoryTotal{});
+    recipes_.sum_target(target, permutations_[0], entry->ids, totals.data(), nullptr);
+    shared[index] = {std::move(keys), std::move(totals), std::move(counts), permutation};
+    jobs[index].shared = &shared[index];
+  });
+  share_totals(team_, table_.peers, shared);
+  return shared;
+}
+
+void StatisticStore::run(std::span<const Job> jobs) {
   // Sums must go in order, so a job is one task. Where jobs are too few for the threads, at least
   // their binning is shared out by rows.
   constexpr std::size_t kRowsWorthSharing = 8192;
   const std::size_t parts =
-      jobs_.empty() ? 0 : std::min(team_.size() / jobs_.size(), table_.rows / kRowsWorthSharing);
-  team_.for_each(jobs_.size(), [&](std::size_t job, std::size_t member) {
-    sum(jobs_[job], workspaces_[parts > 1 ? job : member]);
-    if (parts <= 1) bin_rows(jobs_[job], {0, table_.rows}, workspaces_[member]);
+      jobs.empty() ? 0 : std::min(team_.size() / jobs.size(), table_.rows / kRowsWorthSharing);
+  team_.for_each(jobs.size(), [&](std::size_t job, std::size_t member) {
+    sum(jobs[job], workspaces_[parts > 1 ? job : member]);
+    if (parts <= 1) bin_rows(jobs[job], {0, table_.rows}, workspaces_[member]);
   });
-  team_.for_each(parts > 1 ? jobs_.size() * parts : 0, [&](std::size_t task, std::size_t) {
-    bin_rows(jobs_[task / parts], nth_part(task % parts, parts, table_.rows),
+  team_.for_each(parts > 1 ? jobs.size() * parts : 0, [&](std::size_t task, std::size_t) {
+    bin_rows(jobs[task / parts], nth_part(task % parts, parts, table_.rows),
              workspaces_[task / parts]);
   });
 }
 
 void StatisticStore::sum(const Job& job, Workspace& space) const {
   Entry& entry = *job.request.entry;
+  const KeyedTotals* shared = job.shared;
   const RowIds ids = space.ids =
       entry.ids.ids != nullptr ? entry.ids
                                : form_ids(entry, space, scratch(space.passing_ids, table_.rows));
   CategoryTotal* totals = scratch(space.totals, ids.count);
   CategorySum* sums = scratch(space.sums, table_.rows);
+  if (shared == nullptr) std::fill_n(totals, ids.count, CategoryTotal{});
+  if (shared != nullptr) std::ranges::copy(shared->earlier, totals);
   recipes_.sum_target(job.request.target, permutations_[job.request.permutation], ids, totals,
                       sums);
+  const CategoryTotal* whole = shared == nullptr ? totals : shared->totals.data();
   for (std::size_t row = table_.training_rows; row < table_.rows; ++row) {
-    sums[row] = to_sum(totals[ids.ids[row]]);
+    sums[row] = to_sum(whole[ids.ids[row]]);
   }
-  if (job.with_count) bin_counts_by_id(entry, space);
+  if (!job.with_count) return;
+  if (shared == nullptr) {
+    recipes_.count_rows(ids, totals);
+    entry.distinct = bin_counts_by_id(space);
+  } else {
+    for (std::size_t id = 0; id < ids.count; ++id) totals[id][1] = shared->counts[id];
+    bin_counts_by_id(space);
+    entry.distinct = shared->distinct;
+  }
 }
 
-void StatisticStore::bin_counts_by_id(Entry& entry, Workspace& space) const {
-  recipes_.count_rows(space.ids, space.totals.data());
+/// The counts stand in the totals' weights. Returns how many are positive.
+std::size_t StatisticStore::bin_counts_by_id(Workspace& space) const {
   const std::size_t count = space.ids.count;
   std::uint8_t* bins = scratch(space.count_bins, 2 * count);
   std::array<CategorySum, kBinningBlock> sums;
@@ -198,7 +238,7 @@ void StatisticStore::bin_counts_by_id(Entry& entry, Workspace& space) const {
                                 bins + count + ids.begin);
     }
   }
-  entry.distinct = distinct;
+  return distinct;
 }
 
 void StatisticStore::bin_rows(const Job& job, Range rows, Workspace& space) const {

@@ -11,6 +11,7 @@
 #include "categorical/permutation.h"
 #include "categorical/projection.h"
 #include "categorical/recipes.h"
+#include "categorical/shared_totals.h"
 #include "support/team.h"
 
 namespace tabbyboost {
@@ -64,6 +65,7 @@ class StatisticStore {
     Request request;
     std::uint8_t* bins;
     bool with_count;
+    const KeyedTotals* shared = nullptr;  ///< Null if no peer has rows.
   };
   struct alignas(kCacheLine) Workspace {
     RowIds ids;  ///< Those of the current job.
@@ -76,7 +78,7 @@ class StatisticStore {
   /// Buffers of one size that evicted entries left behind, which spare the system's page faults.
   template <class T>
   struct Spares {
-    std::size_t size;
+    std::size_t per_row;
     std::vector<Buffer<T>> buffers = {};
   };
 
@@ -90,8 +92,10 @@ class StatisticStore {
   RowIds form_ids(const Entry& entry, Workspace& space, CategoryId* ids) const;
   void form_kept_ids();
   void plan_jobs(std::span<const Request> requests);
+  std::vector<KeyedTotals> share(std::span<Job> jobs) const;
+  void run(std::span<const Job> jobs);
   void sum(const Job& job, Workspace& space) const;
-  void bin_counts_by_id(Entry& entry, Workspace& space) const;
+  std::size_t bin_counts_by_id(Workspace& space) const;
   void bin_rows(const Job& job, Range rows, Workspace& space) const;
 
   Team& team_;
@@ -100,6 +104,7 @@ class StatisticStore {
   std::span<const Permutation> permutations_;
   const IdCombiner& combiner_;
   std::size_t budget_bytes_;
+  std::size_t charged_rows_;  ///< The most that any peer has, so that all evict alike.
   std::size_t held_bytes_ = 0;
   std::size_t held_before_tree_ = 0;
   std::size_t tree_ = 0;

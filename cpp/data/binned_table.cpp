@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "data/border_search.h"
-#include "data/borders.h"
 #include "data/categories.h"
 #include "support/random.h"
 
@@ -19,50 +17,6 @@ namespace {
 constexpr std::size_t kTileRows = 1024;
 constexpr std::size_t kTileColumns = 16;
 constexpr std::size_t kTilesPerTask = 16;
-
-/// The rows that borders are chosen from: one at random from each of many equal runs. The
-/// fit's seed plays no part, so that fits with any seed can share one binning.
-std::vector<RowIndex> sample_rows(RowSelection rows, const BinningOptions& options) {
-  const std::size_t size =
-      std::min(rows.size(), std::clamp<std::size_t>(256 * options.border_count, 65536, 1 << 20));
-  Random random = Random(0).fork(Purpose::kBorders);
-  std::vector<RowIndex> sample(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    const Range run = nth_part(i, size, rows.size());
-    sample[i] = static_cast<RowIndex>(rows[run.begin + random.below(run.size())]);
-  }
-  return sample;
-}
-
-void learn_borders(const Column& source, RowSelection all_rows, RowSelection sample,
-                   std::size_t border_count, Feature& feature, BinnedColumn& column) {
-  feature.origin = choose_origin(source, sample);
-  std::vector<double> values(sample.size());
-  read_numbers(source, sample, feature.origin, values.data());
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  column.borders = choose_borders(values, std::min(border_count, kMaxBorders));
-  if (column.borders.size() < border_count / 8 + 1 && sample.size() < all_rows.size()) {
-    // A column of few values may have rare ones that the sample missed.
-    std::vector<double> known = values;
-    known.erase(std::unique(known.begin(), known.end()), known.end());
-    const std::size_t limit = values.size() + sample.size() / 16;
-    std::array<double, kTileRows> tile;
-    for (std::size_t index = 0; index < ceil_div(all_rows.size(), kTileRows); ++index) {
-      const RowSelection rows = all_rows.slice(nth_block(index, kTileRows, all_rows.size()));
-      read_numbers(source, rows, feature.origin, tile.data());
-      for (const double value : std::span(tile).first(rows.size())) {
-        const bool is_inside = !known.empty() && value >= known.front() && value <= known.back();
-        if (!is_inside && !std::isnan(value) && values.size() < limit) values.push_back(value);
-      }
-    }
-    column.borders = choose_borders(values, std::min(border_count, kMaxBorders));
-  }
-  column.bin_count = column.borders.size() + 2;
-  if (!values.empty()) {
-    const auto above = std::ranges::lower_bound(column.borders, values[values.size() / 2]);
-    column.median_bin = static_cast<std::size_t>(above - column.borders.begin()) + 1;
-  }
-}
 
 /// Bins one tile of a column from row `first` on, and tells whether it has a missing value.
 bool bin_tile(const Column& source, RowSelection rows, const Feature& feature,
@@ -107,16 +61,6 @@ std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowS
   return has_missing;
 }
 
-void choose_one_hot(const Feature& feature, std::size_t max_size, BinnedColumn& column) {
-  column.has_missing = feature.had_missing;
-  column.seen_levels = feature.levels.size() + (column.has_missing ? 1U : 0U);
-  column.is_one_hot = column.seen_levels <= std::max<std::size_t>(max_size, 1);
-  if (!column.is_one_hot) return;
-  column.bin_count = feature.levels.id_count();
-  column.bins.assign(column.ids.begin(), column.ids.end());
-  column.ids = Buffer<CategoryId>();
-}
-
 }  // namespace
 
 BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
@@ -125,17 +69,20 @@ BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
   require_memory(static_cast<double>(rows.size()) * static_cast<double>(features.size()),
                  "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
-  const std::vector<RowIndex> sample = sample_rows(rows, options);
+  const std::vector<RowIndex> sample = sample_rows(rows, border_sample_size(options.border_count));
   team.for_each(features.size(), [&](std::size_t index, std::size_t) {
     Feature& feature = features[index];
     BinnedColumn& column = table.columns[index];
     if (feature.is_categorical) {
-      column.ids.resize(table.rows);
-      learn_categories(source.columns[index], rows, feature, column.ids.data());
-      choose_one_hot(feature, options.one_hot_max_size, column);
+      Buffer<CategoryId> ids(table.rows);
+      learn_categories(source.columns[index], rows, feature, ids.data());
+      column = {choose_layout(feature, {}, options), {}, {}};
+      if (column.is_one_hot) column.bins.assign(ids.begin(), ids.end());
+      if (!column.is_one_hot) column.ids = std::move(ids);
     } else {
-      learn_borders(source.columns[index], rows, {{0, sample.size()}, sample.data()},
-                    options.border_count, feature, column);
+      const std::vector<double> values =
+          sample_values(source.columns[index], rows, sample, options.border_count, feature);
+      column = {choose_layout(feature, values, options), {}, {}};
       column.bins.resize(table.rows * (column.is_wide() ? 2 : 1));
     }
   });
@@ -155,7 +102,7 @@ void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable
       buffer.reserve(size);
       buffer.resize(size);
     };
-    if (column.bin_count == 0) {
+    if (column.has_ids()) {
       extend(column.ids, table.rows);
     } else {
       extend(column.bins, table.rows * (column.is_wide() ? 2 : 1));
@@ -167,6 +114,23 @@ void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable
     if (column.is_one_hot) std::ranges::copy(one_hot_ids, &column.bins[first]);
   });
   bin_numbers(team, source, rows, table, first);
+}
+
+bool has_statistics(const BinnedTable& table) {
+  return std::ranges::any_of(table.columns, &BinnedColumn::has_ids);
+}
+
+Buffer<std::uint64_t> hash_rows(Team& team, const BinnedTable& table, std::size_t rows) {
+  constexpr std::size_t kBlockRows = 4096;
+  Buffer<std::uint64_t> hashes(rows, 0);
+  team.for_each(ceil_div(rows, kBlockRows), [&](std::size_t block, std::size_t) {
+    const Range range = nth_block(block, kBlockRows, rows);
+    for (const BinnedColumn& column : table.columns) {
+      for (std::size_t row = range.begin; row < range.end; ++row)
+        hashes[row] = mix_bits(hashes[row] + column.value(row) + 1);
+    }
+  });
+  return hashes;
 }
 
 BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows) {

@@ -9,40 +9,25 @@
 #include <vector>
 
 #include "data/column.h"
+#include "data/column_layout.h"
 #include "data/feature.h"
 #include "simd/kernels.h"
 #include "support/buffer.h"
+#include "support/peers.h"
 #include "support/team.h"
 
 namespace tabbyboost {
-
-/// Bin 0 is for missing values, so 65,536 bins leave room for this many borders.
-inline constexpr std::size_t kMaxBorders = 65534;
-
-/// What the training rows decide about a column.
-struct ColumnLayout {
-  // Numeric: bin 0 is missing, and bin b holds the values above borders[b - 2] up to borders[b -
-  // 1].
-  std::vector<double> borders;
-  bool has_missing = false;
-  std::size_t median_bin = 1;  ///< Where a missing value goes if training met none.
-
-  // Categorical. A one-hot column's ids are its bins.
-  bool is_one_hot = false;
-  std::size_t seen_levels = 0;  ///< The missing value included.
-
-  std::size_t bin_count = 0;  ///< 0 if the column has ids instead of bins.
-};
 
 struct BinnedColumn : ColumnLayout {
   Buffer<std::uint8_t> bins;
   Buffer<CategoryId> ids;
 
+  bool has_ids() const { return bin_count == 0; }
   bool is_wide() const { return bin_count > 256; }
   BinView view() const { return {bins.data(), is_wide()}; }
   /// The row's bin or category id.
   std::uint32_t value(std::size_t row) const {
-    if (bin_count == 0) return ids[row];
+    if (has_ids()) return ids[row];
     return is_wide() ? load_word<std::uint16_t>(&bins[2 * row]) : bins[row];
   }
 };
@@ -53,11 +38,7 @@ struct BinnedTable {
   std::vector<BinnedColumn> columns;
   std::size_t training_rows = 0;
   std::size_t rows = 0;
-};
-
-struct BinningOptions {
-  std::size_t border_count = 0;
-  std::size_t one_hot_max_size = 0;
+  Peers peers = {};  ///< Those that hold the other rows, if this is a share of a table.
 };
 
 /// Learns origins, levels and borders from the `rows` of `source`, and bins those rows for
@@ -67,6 +48,12 @@ BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
 
 /// Adds rows that are only evaluated.
 void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable& table);
+
+/// Whether any column gets target statistics.
+bool has_statistics(const BinnedTable& table);
+
+/// A hash of the bins and ids of each of the first `rows` rows.
+Buffer<std::uint64_t> hash_rows(Team& team, const BinnedTable& table, std::size_t rows);
 
 /// The `Value`s of the listed rows. An empty buffer gives an empty one.
 template <class Value, class Stored>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <queue>
 
-#include "support/radix_sort.h"
 #include "support/range.h"
 
 namespace tabbyboost {
@@ -26,7 +25,7 @@ struct Cut {
   }
 };
 
-Cut best_cut(const std::vector<double>& sorted, Range run) {
+Cut best_cut(std::span<const double> sorted, Range run) {
   const double* values = sorted.data();
   const auto [low, high] =
       std::equal_range(values + run.begin, values + run.end, values[run.begin + run.size() / 2]);
@@ -40,10 +39,9 @@ Cut best_cut(const std::vector<double>& sorted, Range run) {
 
 }  // namespace
 
-std::vector<double> choose_borders(std::vector<double>& sample, std::size_t count) {
+std::vector<double> choose_borders(std::span<const double> sample, std::size_t count) {
   std::vector<double> borders;
   if (sample.empty()) return borders;
-  radix_sort(sample, [](double value) { return number_key(value); });
   std::priority_queue<Cut> cuts;
   cuts.push(best_cut(sample, {0, sample.size()}));
   while (borders.size() < count && cuts.top().worth > 0) {

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace tabbyboost {
 
-/// At most `count` ascending borders between the distinct values of `sample`, which holds no NaN.
+/// At most `count` ascending borders between the distinct values of the ascending `sample`.
 /// The bins get nearly equal numbers of values, as far as repeated values allow.
-std::vector<double> choose_borders(std::vector<double>& sample, std::size_t count);
+std::vector<double> choose_borders(std::span<const double> sample, std::size_t count);
 
 }  // namespace tabbyboost

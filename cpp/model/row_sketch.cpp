@@ -27,12 +27,12 @@ double dot_product(const RowSketch& a, const RowSketch& b) {
 
 }  // namespace
 
-RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes) {
+RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes, std::optional<std::size_t> all_rows) {
   constexpr std::size_t kLeastRowsInCounter = 8;
   radix_sort(row_hashes, std::identity{});
   row_hashes.erase(std::unique(row_hashes.begin(), row_hashes.end()), row_hashes.end());
-  RowSketch sketch(
-      std::bit_floor(std::clamp<std::size_t>(row_hashes.size() / kLeastRowsInCounter, 1, 1024)));
+  const std::size_t rows = all_rows.value_or(row_hashes.size());
+  RowSketch sketch(std::bit_floor(std::clamp<std::size_t>(rows / kLeastRowsInCounter, 1, 1024)));
   for (const std::uint64_t hash : row_hashes) {
     sketch[(hash >> 1) & (sketch.size() - 1)] += (hash & 1) == 0 ? 1 : -1;
   }

@@ -5,14 +5,17 @@
 // counter mixes so many rows that no single one can be found in it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace tabbyboost {
 
 using RowSketch = std::vector<std::int32_t>;
 
-RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes);
+/// If the rows are a part of `all_rows`, the sketches of all the parts can be added up.
+RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes, std::optional<std::size_t> all_rows);
 
 /// The sketch of both tables together.
 RowSketch merge_sketches(const RowSketch& first, const RowSketch& second);

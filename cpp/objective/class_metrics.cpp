@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "objective/area_metrics.h"
 #include "objective/metric.h"
-#include "support/radix_sort.h"
 
 namespace tabbyboost {
 namespace {
@@ -71,99 +71,6 @@ Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tall
             return figure({all.first(classes), all.subspan(classes, classes), all.last(classes)});
           },
           true};
-}
-
-struct RankedRow {
-  double score;
-  float weight;
-  bool is_positive;
-};
-
-/// The weight of the positive and of the negative rows down to some score.
-struct Found {
-  double positive = 0;
-  double negative = 0;
-};
-
-/// Sums `strip(before, after)` over the runs of equal scores, from the highest down.
-template <class Strip>
-std::pair<double, Found> sweep(std::vector<RankedRow>& rows, const Strip& strip) {
-  radix_sort(rows, [](const RankedRow& row) { return number_key(-row.score); });
-  double area = 0;
-  Found before;
-  Found after;
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    (rows[index].is_positive ? after.positive : after.negative) += rows[index].weight;
-    if (index + 1 < rows.size() && rows[index + 1].score == rows[index].score) continue;
-    area += strip(before, after);
-    before = after;
-  }
-  return {area, after};
-}
-
-double roc_area(std::vector<RankedRow>& rows) {
-  const auto [area, all] = sweep(rows, [](Found before, Found after) {
-    return (after.negative - before.negative) * (before.positive + after.positive) / 2;
-  });
-  return area / (all.positive * all.negative);
-}
-
-double precision_recall_area(std::vector<RankedRow>& rows) {
-  const auto precision = [](Found found) {
-    return found.positive + found.negative > 0 ? found.positive / (found.positive + found.negative)
-                                               : 1;
-  };
-  const auto [area, all] = sweep(rows, [&](Found before, Found after) {
-    return (after.positive - before.positive) * (precision(before) + precision(after)) / 2;
-  });
-  return area / all.positive;
-}
-
-/// One class against the rest, ranked by its probability.
-Metric area_metric(Task task, std::size_t label, double (*area)(std::vector<RankedRow>&)) {
-  const auto evaluate = [=](Team&, Labels labels, Planes<const double> scores) {
-    std::vector<RankedRow> rows(labels.size());
-    std::vector<double> chances(task.classes());
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (std::size_t output = 0; output < task.outputs; ++output) {
-        chances[output] = scores[output][row];
-      }
-      if (task.outputs > 1) apply_link(task.link, task.outputs, chances.data());
-      rows[row] = {task.outputs > 1 ? chances[label] : (label == 1 ? chances[0] : -chances[0]),
-                   labels.weight(row),
-                   std::ceil(labels.targets[row] - 0.5) == static_cast<double>(label)};
-    }
-    return area(rows);
-  };
-  return {evaluate, true, true};
-}
-
-/// AUC mu (Kleiman and Page, 2019): the mean over pairs of classes, ranked by their difference.
-Metric pairwise_area_metric(Task task) {
-  const auto evaluate = [=](Team& team, Labels labels, Planes<const double> scores) {
-    std::vector<std::vector<RowIndex>> members(task.outputs);
-    for (RowIndex row = 0; row < labels.size(); ++row) {
-      members[static_cast<std::size_t>(labels.targets[row])].push_back(row);
-    }
-    std::vector<double> areas(task.outputs);
-    team.for_each(task.outputs, [&](std::size_t first, std::size_t) {
-      for (std::size_t second = 0; second < first; ++second) {
-        if (members[first].empty() || members[second].empty()) continue;
-        std::vector<RankedRow> rows;
-        for (const std::size_t label : {first, second}) {
-          for (const RowIndex row : members[label]) {
-            rows.push_back(
-                {scores[first][row] - scores[second][row], labels.weight(row), label == first});
-          }
-        }
-        areas[first] += roc_area(rows);
-      }
-    });
-    const auto met = static_cast<double>(
-        std::ranges::count_if(members, [](const auto& rows) { return !rows.empty(); }));
-    return std::accumulate(areas.begin(), areas.end(), 0.0) / (met * (met - 1) / 2);
-  };
-  return {evaluate, true, true};
 }
 
 std::size_t take_class(Spec& spec, Task task) {
@@ -235,13 +142,13 @@ std::optional<Metric> make_class_metric(Spec& spec, Task task, bool has_many_lab
       return (tally.*figure)(label);
     });
   }
-  if (name == "PRAUC") return area_metric(task, take_class(spec, task), precision_recall_area);
+  if (name == "PRAUC") return precision_recall_metric(task, take_class(spec, task));
   if (name != "AUC") return {};
   if (task.outputs == 1) spec.take_choice("type", {"Classic"});
   if (task.outputs > 1 && spec.take_choice("type", {"Mu", "OneVsAll"}) == "Mu") {
-    return pairwise_area_metric(task);
+    return pairwise_roc_metric(task);
   }
-  return area_metric(task, take_class(spec, task), roc_area);
+  return roc_metric(task, take_class(spec, task));
 }
 
 }  // namespace tabbyboost

@@ -1,12 +1,29 @@
 #include "objective/labels.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+
+#include "support/random.h"
 
 namespace tabbyboost {
 
+std::uint64_t hash_label(Labels labels, std::size_t row) {
+  std::uint64_t hash = 0;
+  const auto absorb = [&](double value) {
+    hash = mix_bits(hash + std::bit_cast<std::uint64_t>(value + 0.0) + 1);  // -0 becomes 0.
+  };
+  for (std::size_t target = 0; target < labels.target_count; ++target)
+    absorb(labels.of_target(target).targets[row]);
+  for (std::size_t plane = 0; plane < labels.baseline_planes; ++plane)
+    absorb(labels.baseline[plane][row]);
+  return hash;
+}
+
 Moments target_moments(Labels labels) {
-  const auto [lowest, highest] = std::ranges::minmax(labels.targets);
+  const auto [own_lowest, own_highest] = std::ranges::minmax(labels.targets);
+  const double lowest = -labels.peers.greatest(-own_lowest);
+  const double highest = labels.peers.greatest(own_highest);
   if (lowest == highest) return {lowest, 0, lowest, highest};
   const auto weighted_mean = [&](const auto& term) {
     double sum = 0;
@@ -15,7 +32,7 @@ Moments target_moments(Labels labels) {
       sum += labels.weight(row) * term(labels.targets[row]);
       weight += labels.weight(row);
     }
-    return sum / weight;
+    return labels.peers.ratio_of_totals(sum, weight);
   };
   // The second pass recovers the digits that a large common offset costs the first.
   const double rough = weighted_mean([](double target) { return target; });
@@ -35,6 +52,8 @@ std::vector<double> class_shares(Labels labels, std::size_t classes) {
     shares.at(static_cast<std::size_t>(labels.targets[row])) += labels.weight(row);
     total += labels.weight(row);
   }
+  labels.peers.add_up(shares);
+  total = labels.peers.total(total);
   for (double& share : shares) share = std::max(share / total, 1e-9);
   return shares;
 }

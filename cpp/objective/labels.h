@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "support/peers.h"
 #include "support/range.h"
 
 namespace tabbyboost {
@@ -31,6 +32,7 @@ struct Labels {
   Planes<const double> baseline = {};  ///< Scores that the trees add to; null if there are none.
   std::size_t baseline_planes = 0;  ///< One for each output, or that many for each of some folds.
   const GroupId* groups = nullptr;  ///< Null if each row stands alone.
+  Peers peers = {};  ///< Those with the other rows, whom every figure of a whole table includes.
 
   std::size_t size() const { return targets.size(); }
   float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
@@ -67,6 +69,9 @@ struct Labels {
     return row;
   }
 };
+
+/// A hash of the row's targets and baseline.
+std::uint64_t hash_label(Labels labels, std::size_t row);
 
 struct Moments {
   double mean = 0;

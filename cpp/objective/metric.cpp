@@ -83,6 +83,7 @@ std::vector<double> sum_blocks(
   for (std::size_t index = stride; index < sums.size(); ++index)
     sums[index % stride] += sums[index];
   sums.resize(width);
+  labels.peers.add_up(sums);
   return sums;
 }
 

@@ -369,7 +369,7 @@ class Tweedie : public Objective {
                                          ? y - y * std::log(y)
                                          : std::pow(y, 2 - power_) / ((2 - power_) * (power_ - 1)));
     }
-    return metric - perfect / total;
+    return metric - rows.peers.ratio_of_totals(perfect, total);
   }
 
  protected:

@@ -17,13 +17,13 @@ void GroupHistograms::start(const Sample& sample, const Partition& partition,
 
 void GroupHistograms::start_level(Plan plan) {
   plan_ = plan;
+  totals_ = nullptr;
   first_built_ = has_parents_ ? partition_->parent_count() : 0;
   const std::size_t node_bins = sample_->channels.size() * bins_;
   if (plan.keep && stored_.size() < partition_->node_count() * node_bins) {
     stored_.resize(partition_->node_count() * node_bins);
   }
-  zeroed_scratch(partials_,
-                 plan.parts * (partition_->node_count() - first_built_) * node_bins * kGroupWidth);
+  zeroed_scratch(partials_, plan.parts * built_cells());
 }
 
 void GroupHistograms::finish_level() {
@@ -49,11 +49,12 @@ void GroupHistograms::add_entries(std::size_t shard, std::size_t node, std::size
                              entries.size(), histogram);
 }
 
+std::size_t GroupHistograms::built_offset(std::size_t node, std::size_t channel) const {
+  return ((node - first_built_) * sample_->channels.size() + channel) * bins_ * kGroupWidth;
+}
+
 PackedSum* GroupHistograms::partial(std::size_t part, std::size_t node, std::size_t channel) {
-  const std::size_t built = partition_->node_count() - first_built_;
-  const std::size_t index =
-      (part * built + node - first_built_) * sample_->channels.size() + channel;
-  return partials_.data() + index * bins_ * kGroupWidth;
+  return partials_.data() + part * built_cells() + built_offset(node, channel);
 }
 
 CumulativeBin* GroupHistograms::stored(std::size_t node, std::size_t channel) {
@@ -73,7 +74,18 @@ void GroupHistograms::build_part(std::size_t part) {
   }
 }
 
+void GroupHistograms::move_built_to(PackedSum* totals, Workspace& space) {
+  for (std::size_t node = first_built_; node < partition_->node_count(); ++node) {
+    for (std::size_t channel = 0; channel < sample_->channels.size(); ++channel) {
+      kernels().move_histogram(collect(node, channel, space), bins_ * kGroupWidth,
+                               totals + built_offset(node, channel));
+    }
+  }
+  totals_ = totals;
+}
+
 PackedSum* GroupHistograms::collect(std::size_t node, std::size_t channel, Workspace& space) {
+  if (totals_ != nullptr) return totals_ + built_offset(node, channel);
   const std::size_t cells = bins_ * kGroupWidth;
   if (plan_.parts > 0) {
     PackedSum* total = partial(0, node, channel);

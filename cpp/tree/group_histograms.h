@@ -41,6 +41,14 @@ class GroupHistograms {
   void start_level(Plan plan);
   void build_part(std::size_t part);
 
+  /// The cells of the histograms that this level builds from rows.
+  std::size_t built_cells() const {
+    return (partition_->node_count() - first_built_) * sample_->channels.size() * bins_ *
+           kGroupWidth;
+  }
+  /// Moves those histograms to the zeroed `totals`, where the peers' can be added to them.
+  void move_built_to(PackedSum* totals, Workspace& space);
+
   /// The running sums of a parent's larger child (or of itself, if it did not split) and of its
   /// smaller child (or null). They are valid until `space` is used again with the same `slot`.
   std::array<const CumulativeBin*, 2> family(std::size_t parent, std::size_t channel,
@@ -53,6 +61,7 @@ class GroupHistograms {
   void pack(std::size_t shard);
   void add_entries(std::size_t shard, std::size_t node, std::size_t channel,
                    PackedSum* histogram) const;
+  std::size_t built_offset(std::size_t node, std::size_t channel) const;
   PackedSum* partial(std::size_t part, std::size_t node, std::size_t channel);
   PackedSum* collect(std::size_t node, std::size_t channel, Workspace& space);
   CumulativeBin* stored(std::size_t node, std::size_t channel);
@@ -66,8 +75,8 @@ class GroupHistograms {
   Plan plan_;
   bool is_packed_ = false;
   bool has_parents_ = false;
-  std::size_t first_built_ =
-      0;  ///< Nodes from here on are built; earlier ones come by subtraction.
+  std::size_t first_built_ = 0;  ///< Earlier nodes come by subtraction.
+  PackedSum* totals_ = nullptr;
   Buffer<std::uint8_t> packed_;
   Buffer<CumulativeBin> stored_;
   Buffer<PackedSum> partials_;

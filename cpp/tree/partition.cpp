@@ -42,13 +42,17 @@ void Partition::split(BinView packed, std::size_t lane, BinTest test) {
 void Partition::add_children() {
   const std::span shards = std::span(shards_).first(sample_->shards.size());
   children_.assign(node_count_, kNoChild);
-  for (std::size_t node = 0; node < children_.size(); ++node) {
-    std::size_t inside = 0;
-    std::size_t outside = 0;
-    for (const Shard& shard : shards) {
-      inside += std::size_t{shard.middles[node]} - shard.runs[node].begin;
-      outside += std::size_t{shard.runs[node].end} - shard.middles[node];
+  sizes_.assign(2 * children_.size(), 0);
+  for (const Shard& shard : shards) {
+    for (std::size_t node = 0; node < children_.size(); ++node) {
+      sizes_[2 * node] += std::size_t{shard.middles[node]} - shard.runs[node].begin;
+      sizes_[2 * node + 1] += std::size_t{shard.runs[node].end} - shard.middles[node];
     }
+  }
+  sample_->peers.add_up(sizes_);
+  for (std::size_t node = 0; node < children_.size(); ++node) {
+    const std::size_t inside = sizes_[2 * node];
+    const std::size_t outside = sizes_[2 * node + 1];
     if (inside == 0 || outside == 0) continue;
     children_[node] = node_count_++;
     for (Shard& shard : shards) {

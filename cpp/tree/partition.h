@@ -56,6 +56,7 @@ class Partition {
   std::vector<Shard> shards_;
   std::size_t node_count_ = 0;
   std::vector<std::size_t> children_;
+  std::vector<std::size_t> sizes_;  ///< By node, the entries inside the test and outside it.
   std::vector<Buffer<std::uint16_t>> spaces_;
 };
 

@@ -2,7 +2,7 @@
 //
 // Integer sums are exact, so histograms do not depend on who adds what in which order, and a
 // sibling's is exactly its parent's less its own. Derivatives are scaled so that their magnitudes
-// add up to at most 2^30. Rounding adds under 1 for each of at most 2^29 entries, so no sum over
+// add up to at most 2^30. Rounding adds under 1 for each of at most 10^9 entries, so no sum over
 // any of them leaves 32 bits, whatever the outliers.
 #pragma once
 
@@ -11,11 +11,13 @@
 
 #include "simd/kernels.h"
 #include "support/buffer.h"
+#include "support/peers.h"
 #include "support/range.h"
 
 namespace tabbyboost {
 
 inline constexpr std::size_t kMaxRows = 500'000'000;
+inline constexpr double kMaxEntries = 1e9;  ///< Of all peers together.
 inline constexpr double kFixedPointTotal = 0x1p30;
 /// Entries within a shard are numbered in 16 bits.
 inline constexpr std::size_t kMaxShardEntries = 65535;
@@ -27,6 +29,7 @@ struct Sample {
     Buffer<PackedSum> derivatives;  ///< By entry.
   };
 
+  Peers peers;  ///< Those whose samples are part of the same search.
   std::size_t size = 0;
   Buffer<RowIndex> rows;      ///< The table's row for each entry.
   std::vector<Range> shards;  ///< Runs of entries, small enough to stay in one core's cache.

@@ -33,6 +33,7 @@ void ScoreTrack::start_tree(std::size_t leaf_count, const LeafOptions& options) 
   if (options.min_rows <= 1) return;
   leaf_rows_.resize(leaf_count);
   kernels().weigh_leaves(nullptr, leaves_, fitted_rows_, leaf_count, leaf_rows_.data());
+  labels_.peers.add_up(leaf_rows_);
 }
 
 void ScoreTrack::sum_chunk(std::size_t chunk) {

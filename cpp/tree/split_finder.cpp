@@ -70,11 +70,13 @@ void SplitFinder::plan_level(bool is_last_level) {
     bytes += fits ? more : 0;
     return fits;
   };
+  // What is kept is settled first, since peers must agree on it, whatever their threads.
+  for (Group& group : groups)
+    group.keeps = !is_last_level && afford(group.histograms.level_bytes());
   for (std::size_t index = 0; index < groups.size(); ++index) {
     GroupHistograms& histograms = groups[index].histograms;
     const std::size_t cost = histograms.level_cost();
-    GroupHistograms::Plan plan;
-    plan.keep = !is_last_level && afford(histograms.level_bytes());
+    GroupHistograms::Plan plan{.keep = groups[index].keeps};
     // Rows are shared out, so that each stays in one core's cache from level to level, provided
     // that a part adds many more entries than it has bins to merge. A group that would be too
     // large a share of the level is cut finer.
@@ -99,10 +101,34 @@ std::span<const Candidate> SplitFinder::score(double noise, Random random, bool 
   team_.for_each(part_tasks_.size(), [&](std::size_t task, std::size_t) {
     groups_[part_tasks_[task].group].histograms.build_part(part_tasks_[task].part);
   });
-  team_.for_each(group_count_, [&](std::size_t group, std::size_t member) {
-    score_group(group, noise * sample_->chance_score, random.fork(group), spaces_[member]);
-  });
+  for (std::size_t first = 0, end = 0; first < group_count_; first = end) {
+    end = sample_->peers.size() == 1 ? group_count_ : add_peers_histograms(first);
+    team_.for_each(end - first, [&](std::size_t task, std::size_t member) {
+      score_group(first + task, noise * sample_->chance_score, random.fork(first + task),
+                  spaces_[member]);
+    });
+  }
   return candidates_;
+}
+
+/// Adds up as many groups as one message should hold, and returns the end of them.
+std::size_t SplitFinder::add_peers_histograms(std::size_t first_group) {
+  constexpr std::size_t kCellsInMessage = std::size_t{1} << 22;
+  std::vector<std::size_t> offsets = {0};
+  std::size_t end = first_group;
+  while (end < group_count_ && offsets.back() < kCellsInMessage)
+    offsets.push_back(offsets.back() + groups_[end++].histograms.built_cells());
+  if (offsets.back() > shared_.size()) {
+    require_memory(4.0 * sizeof(PackedSum) * static_cast<double>(offsets.back()),
+                   "at this depth, the histograms that workers exchange");
+  }
+  PackedSum* totals = zeroed_scratch(shared_, offsets.back());
+  team_.for_each(end - first_group, [&](std::size_t task, std::size_t member) {
+    groups_[first_group + task].histograms.move_built_to(totals + offsets[task],
+                                                         spaces_[member].histograms);
+  });
+  sample_->peers.add_up(std::span(totals, offsets.back()));
+  return end;
 }
 
 void SplitFinder::score_group(std::size_t index, double noise, Random random, Workspace& space) {

@@ -51,6 +51,7 @@ class SplitFinder {
   struct Group {
     Range columns;
     std::size_t bins = 0;
+    bool keeps = false;
     GroupHistograms histograms;
   };
   struct Workspace {
@@ -67,6 +68,7 @@ class SplitFinder {
   };
 
   void plan_level(bool is_last_level);
+  std::size_t add_peers_histograms(std::size_t first_group);
   void score_group(std::size_t index, double noise, Random random, Workspace& space);
   void scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space);
   void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
@@ -82,6 +84,7 @@ class SplitFinder {
   std::size_t group_count_ = 0;
   std::vector<PartTask> part_tasks_;
   std::vector<Workspace> spaces_;
+  Buffer<PackedSum> shared_;
   double unsplit_score_ = 0;
 };
 

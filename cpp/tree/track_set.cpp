@@ -44,6 +44,26 @@ void TrackSet::sum_derivatives(bool is_trial, Random random) {
   each_unsolved_chunk(is_trial && objective().is_row_wise, true);
 }
 
+/// Leaves the sums of all chunks and all peers where the first chunk's were.
+void TrackSet::add_peers_sums(std::size_t leaf_count) {
+  const std::size_t count = objective().outputs() * leaf_count;
+  std::vector<DerivativeSum> sums;
+  for (ScoreTrack& track : tracks_) {
+    if (!track.is_solving_) continue;
+    for (std::size_t output = 0; output < track.outputs(); ++output) track.add_up_chunks(output);
+    sums.insert(sums.end(), track.chunk_sums_.data(), track.chunk_sums_.data() + count);
+  }
+  peers().reduce(std::span(sums), [](DerivativeSum a, DerivativeSum b) {
+    return DerivativeSum{a.gradient + b.gradient, a.hessian + b.hessian};
+  });
+  const DerivativeSum* next = sums.data();
+  for (ScoreTrack& track : tracks_) {
+    if (!track.is_solving_) continue;
+    std::copy_n(next, count, track.chunk_sums_.data());
+    next += count;
+  }
+}
+
 void TrackSet::find_exact_shifts(std::size_t leaf_count) {
   for_each_chunk(
       [](ScoreTrack& track, std::size_t chunk, std::size_t) { track.count_chunk(chunk); });
@@ -68,9 +88,11 @@ void TrackSet::add_tree(std::size_t leaf_count, const LeafOptions& options) {
     } else {
       sum_derivatives(step > 1, options.random.fork(step));
     }
+    if (peers().size() > 1) add_peers_sums(leaf_count);
     team_.for_each(tracks_.size() * outputs, [&](std::size_t task, std::size_t) {
       ScoreTrack& track = tracks_[task / outputs];
-      if (track.is_solving_ && !is_exact) track.add_up_chunks(task % outputs);
+      if (track.is_solving_ && !is_exact && peers().size() == 1)
+        track.add_up_chunks(task % outputs);
       if (track.is_solving_) track.solve(task % outputs, options);
     });
     // Each track stops on its own, or a supporting model would depend on rows beyond its body.

@@ -28,10 +28,12 @@ class TrackSet {
   };
 
   const Objective& objective() const { return *tracks_.front().objective_; }
+  Peers peers() const { return tracks_.front().labels().peers; }
   template <class Work>
   void for_each_chunk(const Work& work);
   void differentiate_all(bool is_trial, Random random);
   void sum_derivatives(bool is_trial, Random random);
+  void add_peers_sums(std::size_t leaf_count);
   void find_exact_shifts(std::size_t leaf_count);
 
   Team& team_;

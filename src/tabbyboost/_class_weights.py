@@ -41,13 +41,19 @@ def find_class_weights(
     return np.array(value, float)
 
 
+def times_class_weights(weights: Floats | None, targets: Floats, class_weights: Floats) -> Floats:
+    """Multiply each row's weight by its class's."""
+    product: Floats = class_weights[targets.astype(int)] * (1 if weights is None else weights)
+    return product
+
+
 def weigh_rows(
     weights: Floats | None, targets: Floats, class_weights: Floats | None, argument: str
 ) -> Floats | None:
-    """Multiply each row's weight by its class's."""
+    """Return the weights of a whole table, with any class weights."""
     if class_weights is None:
         return weights
-    product: Floats = class_weights[targets.astype(int)] * (1 if weights is None else weights)
+    product = times_class_weights(weights, targets, class_weights)
     if not product.any():
         raise CatBoostError(f"with class_weights, every row of {argument} has the weight zero")
     return product

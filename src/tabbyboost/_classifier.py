@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from tabbyboost._about import with_parameters
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
-from tabbyboost._input.targets import find_classes, read_matrix, read_weights
+from tabbyboost._input.targets import Floats, find_classes, read_matrix, read_weights
 from tabbyboost._keywords import also_takes
 from tabbyboost._labelled import are_chances
-from tabbyboost._pool import as_rows
+from tabbyboost._pool import Rows, as_rows
 from tabbyboost._sklearn import ClassifierMixin
 
 
@@ -63,7 +63,8 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         -------
         ndarray of shape (n, n_classes)
         """
-        return np.asarray(self.predict(X, "Probability", ntree_start, ntree_end, thread_count))
+        chances: Floats = self.predict(X, "Probability", ntree_start, ntree_end, thread_count)
+        return chances
 
     def predict_proba_one(self, row: Any) -> NDArray[np.float64]:
         """Do as `predict_one`, and return the probabilities, of shape (n_classes,)."""
@@ -74,7 +75,8 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         self, X: Any, ntree_start: int = 0, ntree_end: int = 0, thread_count: int | None = None
     ) -> NDArray[np.float64]:
         """Return the logarithm of `predict_proba`."""
-        return np.asarray(self.predict(X, "LogProbability", ntree_start, ntree_end, thread_count))
+        logs: Floats = self.predict(X, "LogProbability", ntree_start, ntree_end, thread_count)
+        return logs
 
     @also_takes("verbose", "task_type", data="X")
     def staged_predict_proba(
@@ -102,7 +104,7 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         -------
         ndarray of shape (n, n_classes), or of shape (n,) with the log-odds of the second of two
         """
-        scores = np.asarray(self.predict(X, "RawFormulaVal"))
+        scores: Floats = self.predict(X, "RawFormulaVal")
         is_pair = self.model_._evaluator.outputs == 2 and not self.model_._is_multilabel
         return scores[..., 1] - scores[..., 0] if is_pair else scores
 
@@ -118,20 +120,28 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         -------
         float
         """
-        rows = as_rows(X, label=y, weight=sample_weight)
-        chances = self.predict_proba(rows)
+        return self._score_of([self._score_terms(as_rows(X, label=y, weight=sample_weight))])
+
+    def _score_terms(self, rows: Rows) -> tuple[float, float, bool]:
+        """Return the rows' weight, that of those predicted rightly, and if any label is known."""
+        chances, is_known = self.predict_proba(rows), True
         if self.model_._is_multilabel:
-            is_right = ((chances > 0.5) == (read_matrix(rows._label, len(chances), "y") > 0.5)).all(
-                axis=1
-            )
+            truths = read_matrix(rows._label, len(chances), "y") > 0.5
+            is_right = ((chances > 0.5) == truths).all(axis=1)
         elif are_chances(rows, self.model_._used("loss_function")):
             is_right = chances.argmax(axis=1) == (read_matrix(rows._label, len(chances), "y") > 0.5)
         else:
             indices = find_classes(rows._label, len(chances), self.classes_)
-            if (indices < 0).all():
-                raise CatBoostError(f"no label in y is one of the classes, {self.classes_!r}")
-            is_right = chances.argmax(axis=1) == indices
-        return float(np.average(is_right, weights=read_weights(rows._weight, len(chances))))
+            is_right, is_known = chances.argmax(axis=1) == indices, bool((indices >= 0).any())
+        weights = read_weights(rows._weight, len(chances))
+        weights = np.ones(len(chances)) if weights is None else weights
+        return weights.sum(), weights[is_right].sum(), is_known
+
+    def _score_of(self, terms: Sequence[tuple[float, float, bool]]) -> float:
+        weights, right_weights, are_known = zip(*terms, strict=True)
+        if not any(are_known):
+            raise CatBoostError(f"no label in y is one of the classes, {self.classes_!r}")
+        return float(sum(right_weights) / sum(weights))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,5 @@
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -252,6 +252,34 @@ class BinnedRows:
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
 
+class Channel:
+    def __init__(
+        self, rank: int, size: int, swap: Callable[[list[bytes]], list[bytes]], /
+    ) -> None: ...
+
+def border_sample_size(border_count: int, /) -> int: ...
+def sample_columns(
+    table: Table,
+    weights: _Floats | None,
+    features: Sequence[Feature],
+    border_count: int,
+    sample_size: int,
+    /,
+) -> tuple[list[Feature], list[_Floats]]: ...
+def lay_out(
+    features: Sequence[Feature],
+    samples: Sequence[_Floats],
+    border_count: int,
+    one_hot_max_size: int,
+    /,
+) -> BinnedRows: ...
+def cut_pieces(
+    layout: BinnedRows, data: _Data, rows: Sequence[NDArray[Any]], all_rows: int | None, /
+) -> tuple[list[NDArray[np.uint8]], list[int]]: ...
+def join_pieces(
+    layout: BinnedRows, pieces: Iterator[NDArray[np.uint8]], training_rows: int, rows: int, /
+) -> BinnedRows: ...
+
 class TrainResult:
     plan: Plan
     history: list[list[list[float]]]
@@ -278,6 +306,8 @@ def train(
     save_snapshot: Callable[[bytes], None] | None,
     snapshot: bytes,
     parameters: str,
+    channel: Channel | None = None,
+    row_sketch: Sequence[int] = (),
 ) -> TrainResult: ...
 
 class TargetEncoder:

@@ -23,9 +23,10 @@ from tabbyboost._parameters import (
     resolve_parameters,
 )
 from tabbyboost._plotting import Plotting
-from tabbyboost._pool import Rows, as_rows, take_pool
-from tabbyboost._progress import adapt_callback
+from tabbyboost._pool import Rows, as_rows, open_eval_sets, take_pool
+from tabbyboost._progress import Listener, adapt_callback
 from tabbyboost._record import describe, unpack_parameters, without_history
+from tabbyboost._training import Settings, warn_if_constant
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -94,7 +95,7 @@ class Estimator(Plotting):
         )
         arguments = {"early_stopping_rounds": early_stopping_rounds, **overrides}
         arguments |= {"init_model": init_model, "callbacks": callbacks, "plot": plot}
-        self._fit(training, _open_eval_sets(eval_set), arguments)
+        self._fit(training, open_eval_sets(eval_set), arguments)
         return self
 
     def grid_search(
@@ -173,7 +174,7 @@ class Estimator(Plotting):
         from tabbyboost._explain.selection import select_features
 
         pool = take_pool(X, y, fit_arguments)
-        evaluation = _open_eval_sets(eval_set)
+        evaluation = open_eval_sets(eval_set)
         wanted = features_for_select, num_features_to_select, steps, algorithm
         summary, ignored = select_features(self, pool, evaluation, wanted, fit_arguments)
         if train_final_model:
@@ -280,6 +281,15 @@ class Estimator(Plotting):
         arguments: dict[str, Any],
         classes: Array | None = None,
     ) -> None:
+        settings, listeners = self._read_arguments(arguments)
+        job = Job(settings, training, evaluation, listeners, classes)
+        model, was_interrupted = fit_model(job)
+        warn_if_constant(model)
+        self.model_ = model
+        if was_interrupted:
+            raise KeyboardInterrupt
+
+    def _read_arguments(self, arguments: dict[str, Any]) -> tuple[Settings, list[Listener]]:
         given = resolve_parameters(vars(self))
         init_model = arguments.pop("init_model", None)
         earlier = None if init_model is None else as_model(init_model, "init_model")
@@ -290,11 +300,7 @@ class Estimator(Plotting):
         parameters = override_parameters(given, arguments)
         if plots:
             listeners += live_curve(parameters["metric_period"])
-        self.model_, was_interrupted = fit_model(
-            Job(self._NAME, given, parameters, training, evaluation, earlier, listeners, classes)
-        )
-        if was_interrupted:
-            raise KeyboardInterrupt
+        return Settings(self._NAME, given, parameters, earlier), listeners
 
     def _adopt(self: Self, model: Model) -> Self:
         saved = model._record["estimator"]
@@ -315,21 +321,3 @@ def as_model(source: FittedState | Model | FilePath, argument: str) -> Model:
         kind = f"{type(source).__module__}.{type(source).__name__}"
         raise TypeError(f"{argument} must be a tabbyboost estimator, a Model or a path, not {kind}")
     return Model.load(source)
-
-
-def _open_eval_sets(eval_set: Any) -> list[Rows]:
-    def is_set(item: Any) -> bool:
-        return isinstance(item, Rows) or (isinstance(item, tuple | list) and len(item) in (2, 3))
-
-    def is_whole_set(item: Any) -> bool:
-        return isinstance(item, Rows) or (is_set(item) and len(getattr(item[0], "shape", ())) == 2)
-
-    if eval_set is None:
-        return []
-    # Scripts also write one set as [X, y], and several as a tuple.
-    are_several = isinstance(eval_set, list) and all(map(is_set, eval_set))
-    are_pools = isinstance(eval_set, tuple) and all(map(is_whole_set, eval_set))
-    items = eval_set if are_several or are_pools else [eval_set]
-    if not all(map(is_set, items)):
-        raise TypeError("eval_set must be a tuple (X, y), a Pool, or a list of those")
-    return [item if isinstance(item, Rows) else Rows(*item) for item in items]

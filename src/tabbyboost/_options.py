@@ -48,7 +48,7 @@ def make_options(
         raise CatBoostError("use_best_model needs an eval_set")
     patience = parameters["early_stopping_rounds"] or (parameters["od_type"] and _DEFAULT_PATIENCE)
     if patience and not has_eval_set:  # Not an error, since scripts refit with the same parameters.
-        warnings.warn("early stopping needs an eval_set, so this fit has none", stacklevel=5)
+        warnings.warn("early stopping needs an eval_set, so this fit has none", stacklevel=6)
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
         raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
     if has_groups and parameters["bootstrap_type"] == "MVS":

@@ -1,6 +1,6 @@
 """A table with its labels, binned once for any number of fits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -57,7 +57,7 @@ class Rows:
         self, table: _core.Table, weights: Floats | None, settings: Binning, threads: int
     ) -> _core.BinnedRows:
         schema, border_count, one_hot_max_size, levels_are_numbers = settings
-        features = list(map(_core.Feature, schema.names, schema.is_categorical, schema.is_ignored))
+        features = schema.features()
         for feature, are_numbers in zip(features, levels_are_numbers, strict=True):
             feature.levels_are_numbers = are_numbers
         return _core.BinnedRows(table, weights, features, border_count, one_hot_max_size, threads)
@@ -220,6 +220,33 @@ def take_pool(X: Any, y: Any, fit_arguments: dict[str, Any]) -> Pool:
     columns = {x: fit_arguments.pop(x, None) for x in ("baseline", "group_id", "group_weight")}
     columns |= {"label": y, "weight": fit_arguments.pop("sample_weight", None)}
     return cast(Pool, as_rows(X, **columns)) if isinstance(X, Pool) else Pool(X, **columns)
+
+
+def list_eval_sets(eval_set: Any, longest: int = 3) -> Sequence[Any]:
+    """Return the pools and tuples that an ``eval_set`` holds."""
+
+    def is_set(item: Any) -> bool:
+        return isinstance(item, Rows) or (
+            isinstance(item, tuple | list) and 2 <= len(item) <= longest
+        )
+
+    def is_whole_set(item: Any) -> bool:
+        return isinstance(item, Rows) or (is_set(item) and len(getattr(item[0], "shape", ())) == 2)
+
+    if eval_set is None:
+        return []
+    # Scripts also write one set as [X, y], and several as a tuple.
+    are_several = isinstance(eval_set, list) and all(map(is_set, eval_set))
+    are_pools = isinstance(eval_set, tuple) and all(map(is_whole_set, eval_set))
+    items = eval_set if are_several or are_pools else [eval_set]
+    if not all(map(is_set, items)):
+        raise TypeError("eval_set must be a tuple (X, y), a Pool, or a list of those")
+    return list(items)
+
+
+def open_eval_sets(eval_set: Any) -> list[Rows]:
+    """Return the rows of each table of an ``eval_set``."""
+    return [item if isinstance(item, Rows) else Rows(*item) for item in list_eval_sets(eval_set)]
 
 
 def _renamed(container: Container, names: list[str]) -> Container:

@@ -1,6 +1,7 @@
 """The regressor."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from tabbyboost import _core
 from tabbyboost._about import with_parameters
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
-from tabbyboost._input.targets import read_matrix, read_weights
+from tabbyboost._input.targets import Floats, read_matrix, read_weights
 from tabbyboost._labelled import read_labelled
 from tabbyboost._model import Model
-from tabbyboost._pool import as_rows
+from tabbyboost._pool import Rows, as_rows
 from tabbyboost._record import describe
 from tabbyboost._sklearn import RegressorMixin
 from tabbyboost._uncertainty import learn_errors
@@ -55,7 +56,10 @@ class CatBoostRegressor(RegressorMixin, Estimator):
             The mean over several targets. Of several quantiles, the middle one is judged.
             For constant targets, 1 if they are predicted exactly and otherwise 0.
         """
-        rows = as_rows(X, label=y, weight=sample_weight)
+        return self._score_of([self._score_terms(as_rows(X, label=y, weight=sample_weight))])
+
+    def _score_terms(self, rows: Rows) -> tuple[float, Floats, Floats, Floats]:
+        """Return the rows' weight, and for each target the squared error, mean and variance."""
         predicted, link = self.predict(rows), self.model_._evaluator.parts.link
         if link in (_core.Link.SORTED, _core.Link.MEAN_AND_VARIANCE):
             predicted = (
@@ -66,15 +70,18 @@ class CatBoostRegressor(RegressorMixin, Estimator):
             raise CatBoostError(
                 f"y has the shape {targets.shape}, and the predictions {predicted.shape}"
             )
-        mean = functools.partial(
-            np.average, axis=0, weights=read_weights(rows._weight, len(targets))
-        )
-        error, variance = mean((targets - predicted) ** 2), mean((targets - mean(targets)) ** 2)
-        return float(
-            np.mean(
-                np.where(variance > 0, 1 - error / np.where(variance > 0, variance, 1), error == 0)
-            )
-        )
+        weights = read_weights(rows._weight, len(targets))
+        mean = functools.partial(np.average, axis=0, weights=weights)
+        weight, centre = len(targets) if weights is None else weights.sum(), mean(targets)
+        return weight, mean((targets - predicted) ** 2), centre, mean((targets - centre) ** 2)
+
+    def _score_of(self, terms: Sequence[tuple[float, Floats, Floats, Floats]]) -> float:
+        weights, errors, centres, variances = map(np.array, zip(*terms, strict=True))
+        mean = functools.partial(np.average, axis=0, weights=weights / weights.sum())
+        offsets = centres - centres[0]
+        error, variance = mean(errors), mean(variances + (offsets - mean(offsets)) ** 2)
+        explained = 1 - error / np.where(variance > 0, variance, 1)
+        return float(np.mean(np.where(variance > 0, explained, error == 0)))
 
     def calibrate(self, X: Any, y: Any = None) -> "CatBoostRegressor":
         """Learn the size of the model's errors, for `predict_interval`. It is saved with the model.

@@ -37,6 +37,11 @@ def open_container(data: Any) -> Container:
         return _open_mapping(data)
     if isinstance(data, list | tuple):
         return _open_rows(data)
+    if is_instance(data, "dask.dataframe", "DataFrame"):
+        raise TypeError(
+            "this needs a table in memory: call compute() on the Dask frame, or fit and predict "
+            "with the estimators of tabbyboost.dask"
+        )
     if (frame := _as_narwhals(data)) is not None:
         names = frame.columns
         return Container(

@@ -36,6 +36,11 @@ def with_own_kind(column: TableColumn, name: str, is_all_text: bool) -> tuple[Ta
     return column if is_categorical and isinstance(column, _core.Column) else typed, is_categorical
 
 
+def has_words(levels: list[Any]) -> bool:
+    """Tell whether any level spells no number."""
+    return bool(_sort_out(levels)[1])
+
+
 def _is_categorical(levels: list[Any], name: str, is_all_text: bool) -> bool:
     if levels and not is_all_text and all(type(x) is str and x.isdigit() for x in levels):
         return True

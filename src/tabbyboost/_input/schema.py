@@ -77,6 +77,10 @@ class Schema(NamedTuple):
             found.add(column if isinstance(column, int) else position_of[column])
         return found
 
+    def features(self) -> list[_core.Feature]:
+        """Return the columns as the core describes them, with nothing learned yet."""
+        return list(map(_core.Feature, self.names, self.is_categorical, self.is_ignored))
+
     def names_array(self) -> Array:
         """Return scikit-learn's ``feature_names_in_``, which is absent if there were no names."""
         if not self.is_named:

@@ -104,6 +104,12 @@ def learn_classes(y: Any, rows: int, weights: Floats | None) -> tuple[Array, Flo
     if weights is not None:
         is_present = np.bincount(indices, weights > 0) > 0
         classes, indices = classes[is_present], np.maximum(np.cumsum(is_present) - 1, 0)[indices]
+    check_classes(classes, rows)
+    return classes, indices.astype(np.float64)
+
+
+def check_classes(classes: Array, rows: int) -> None:
+    """Refuse the distinct labels of so many rows if they cannot be a classifier's."""
     if (
         classes.dtype.kind == "f"
         and (classes != np.floor(classes)).any()
@@ -120,7 +126,6 @@ def learn_classes(y: Any, rows: int, weights: Floats | None) -> tuple[Array, Flo
             f"y has {len(classes)} classes, and the limit is {_core.MAX_CLASSES}; "
             "if it is a quantity, use CatBoostRegressor"
         )
-    return classes, indices.astype(np.float64)
 
 
 def find_classes(y: Any, rows: int, classes: Array, argument: str = "y") -> Array:

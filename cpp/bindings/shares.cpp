@@ -1,0 +1,115 @@
+// The steps of a fit whose rows are spread over several processes.
+#include "bindings/bindings.h"
+#include "boosting/warm_start.h"
+#include "data/categories.h"
+#include "data/pieces.h"
+
+namespace tabbyboost {
+namespace {
+
+/// The features, with their levels and origins, and the sample of each numeric one.
+py::tuple sample_columns(const Table& table, const OptionalNumbers& weights,
+                         std::vector<Feature> features, std::size_t border_count,
+                         std::size_t sample_size) {
+  std::vector<std::vector<double>> samples(features.size());
+  {
+    const py::gil_scoped_release release;
+    check_columns(table, features);
+    const PresentRows present(table.rows, span_of(weights));
+    const std::vector<RowIndex> sample = sample_rows(present.selection(), sample_size);
+    Buffer<CategoryId> ids(table.rows);
+    for (std::size_t index = 0; index < features.size(); ++index) {
+      if (features[index].is_categorical) {
+        learn_categories(table.columns[index], present.selection(), features[index], ids.data());
+      } else {
+        samples[index] = sample_values(table.columns[index], present.selection(), sample,
+                                       border_count, features[index]);
+      }
+    }
+  }
+  py::list arrays;
+  for (const auto& values : samples)
+    arrays.append(py::array_t<double>(std::ssize(values), values.data()));
+  return py::make_tuple(std::move(features), arrays);
+}
+
+BinnedRows lay_out(std::vector<Feature> features,
+                   const std::vector<ContiguousArray<double>>& samples, std::size_t border_count,
+                   std::size_t one_hot_max_size) {
+  BinnedRows layout;
+  layout.features = std::move(features);
+  for (std::size_t index = 0; index < layout.features.size(); ++index) {
+    layout.table.columns.push_back(
+        {choose_layout(layout.features[index], span_of(samples.at(index)),
+                       {border_count, one_hot_max_size}),
+         {},
+         {}});
+  }
+  return layout;
+}
+
+/// A piece for each list of rows and, if `all_rows` is given, this table's part of their sketch.
+py::tuple cut_pieces(const BinnedRows& layout, const PythonData& data,
+                     const std::vector<ContiguousArray<RowIndex>>& lists,
+                     std::optional<std::size_t> all_rows) {
+  const LabelledTable source = view_of(data);
+  BinnedTable table = layout.table;
+  table.features = layout.features;
+  std::vector<py::array_t<std::uint8_t>> pieces;
+  pieces.reserve(lists.size());
+  for (const auto& rows : lists)
+    pieces.emplace_back(rows.size() * static_cast<py::ssize_t>(bytes_per_row(table)));
+  RowSketch sketch;
+  {
+    const py::gil_scoped_release release;
+    Team team;
+    append_rows(team, *source.table,
+                PresentRows(source.table->rows, source.labels.weights).selection(), table);
+    table.training_rows = table.rows;
+    for (std::size_t index = 0; index < lists.size(); ++index) {
+      const std::span rows = span_of(lists[index]);
+      if (!rows.empty() && std::ranges::max(rows) >= table.rows) throw py::index_error();
+      write_piece(table, rows, pieces[index].mutable_data());
+    }
+    if (all_rows && has_statistics(table))
+      sketch = sketch_training_rows(team, source, table, all_rows);
+  }
+  return py::make_tuple(pieces, sketch);
+}
+
+/// Takes each piece from the iterator in turn, so that the caller can drop it.
+BinnedRows join_pieces(const BinnedRows& layout, const py::iterator& pieces,
+                       std::size_t training_rows, std::size_t rows) {
+  BinnedRows share = layout;
+  reserve_rows(share.table, rows);
+  for (const py::handle piece : pieces)
+    append_piece(share.table, span_of(piece.cast<ContiguousArray<std::uint8_t>>()));
+  if (share.table.rows != rows) throw py::value_error("the pieces do not hold that many rows");
+  share.table.training_rows = training_rows;
+  return share;
+}
+
+Channel open_channel(std::size_t rank, std::size_t size, const py::function& swap) {
+  return {rank, size, [function = share(swap)](std::vector<std::string>& messages) {
+            const py::gil_scoped_acquire acquire;
+            py::list outgoing;
+            for (std::string& message : messages)
+              outgoing.append(py::bytes(std::exchange(message, {})));
+            const py::list incoming = (*function)(outgoing);
+            for (std::size_t peer = 0; peer < messages.size(); ++peer)
+              messages[peer] = incoming[peer].cast<std::string>();
+          }};
+}
+
+}  // namespace
+
+void bind_shares(py::module_& module) {
+  py::class_<Channel>(module, "Channel").def(py::init(&open_channel));
+  module.def("border_sample_size", border_sample_size);
+  module.def("sample_columns", sample_columns);
+  module.def("lay_out", lay_out);
+  module.def("cut_pieces", cut_pieces);
+  module.def("join_pieces", join_pieces);
+}
+
+}  // namespace tabbyboost
