@@ -56,8 +56,8 @@ class Watch:
 
     def close(self) -> None:
         """End whatever still runs, and free the workers' memory even if a traceback lives on."""
-        if self.client.status == "running":
-            self.client.cancel(list(self._started))
+        for future in list(self._started):
+            future.release()
 
     def gather(self, futures: Sequence[Future[Any]]) -> list[Any]:
         """Do as `wait`, and return the results."""
