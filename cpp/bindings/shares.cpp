@@ -89,16 +89,29 @@ BinnedRows join_pieces(const BinnedRows& layout, const py::iterator& pieces,
   return share;
 }
 
-Channel open_channel(std::size_t rank, std::size_t size, const py::function& swap) {
-  return {rank, size, [function = share(swap)](std::vector<std::string>& messages) {
-            const py::gil_scoped_acquire acquire;
-            py::list outgoing;
-            for (std::string& message : messages)
-              outgoing.append(py::bytes(std::exchange(message, {})));
-            const py::list incoming = (*function)(outgoing);
-            for (std::size_t peer = 0; peer < messages.size(); ++peer)
-              messages[peer] = incoming[peer].cast<std::string>();
-          }};
+/// Messages cross in both directions as arrays of bytes, uncopied.
+Channel open_channel(std::size_t rank, std::size_t size, const py::function& function) {
+  const auto swap = [call = share(function),
+                     received = share(py::list())](std::vector<std::string> messages) {
+    const py::gil_scoped_acquire acquire;
+    py::list outgoing;
+    for (std::string& message : messages) {
+      auto* owned = new std::string(std::move(message));
+      const py::capsule owner(owned, [](void* text) { delete static_cast<std::string*>(text); });
+      outgoing.append(py::array_t<std::uint8_t>(
+          std::ssize(*owned), reinterpret_cast<const std::uint8_t*>(owned->data()), owner));
+    }
+    received->attr("clear")();
+    std::vector<std::string_view> incoming;
+    for (const py::handle message : (*call)(outgoing)) {
+      const auto bytes = message.cast<ContiguousArray<std::uint8_t>>();
+      received->attr("append")(bytes);
+      incoming.emplace_back(reinterpret_cast<const char*>(bytes.data()), span_of(bytes).size());
+    }
+    Peers::require_agreement(incoming.size() == messages.size());
+    return incoming;
+  };
+  return {rank, size, swap};
 }
 
 }  // namespace

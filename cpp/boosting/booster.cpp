@@ -97,7 +97,8 @@ std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSpli
   return levels;
 }
 
-std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
+std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
+  const std::size_t leaf_count = std::size_t{1} << splits.size();
   const std::size_t rows = table_.training_rows;
   const std::size_t chunk_rows = std::max({std::size_t{8192}, 8 * leaf_count, rows / 64});
   const std::size_t chunks = ceil_div(rows, chunk_rows);
@@ -112,7 +113,13 @@ std::vector<double> Booster::weigh_leaves(std::size_t leaf_count) {
     for (std::size_t leaf = 0; leaf < leaf_count; ++leaf)
       weights[leaf] += sums[chunk * leaf_count + leaf];
   }
+  // Peers whose maths libraries round differently could break a near tie in different ways, so a
+  // hash of the splits travels with the weights.
+  const auto hash = static_cast<double>(hash_splits(splits) >> 32);
+  weights.push_back(hash);
   table_.peers.add_up(weights);
+  Peers::require_agreement(weights.back() == hash * static_cast<double>(table_.peers.size()));
+  weights.pop_back();
   return weights;
 }
 
@@ -129,10 +136,7 @@ void Booster::add_tree(double learning_rate) {
   std::vector<std::size_t> targets = outputs;
   std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });
   targets.resize(std::clamp<std::size_t>(targets.size(), 1, kStatisticTargets));
-  const std::span splits = parts_->grower.grow({&sample, fold, targets, score_noise(), random});
-  // Peers whose maths libraries round differently could break a near tie in different ways.
-  if (table_.peers.size() > 1) table_.peers.require_same(hash_splits(splits));
-  fit_leaves(splits, learning_rate);
+  fit_leaves(parts_->grower.grow({&sample, fold, targets, score_noise(), random}), learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
@@ -167,7 +171,7 @@ void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rat
        std::span(directions).first(splits.size()), options_.posterior_sampling ? noise : 0,
        tree_random().fork(Purpose::kLeaves)});
   length_ += learning_rate;
-  ensemble_.add_tree(splits, leaf_values(), weigh_leaves(std::size_t{1} << splits.size()));
+  ensemble_.add_tree(splits, leaf_values(), weigh_leaves(splits));
 }
 
 Model Booster::finish(std::size_t trees) && {

@@ -53,7 +53,7 @@ class Booster {
   double score_noise() const;
   std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
   void fit_leaves(std::span<const GrownSplit> splits, double learning_rate);
-  std::vector<double> weigh_leaves(std::size_t leaf_count);
+  std::vector<double> weigh_leaves(std::span<const GrownSplit> splits);
 
   Team& team_;
   const BinnedTable& table_;

@@ -18,13 +18,13 @@ void Peers::append_list(std::string& message, std::span<const std::byte> list) {
   if (size > 0) message.append(reinterpret_cast<const char*>(list.data()), size);
 }
 
-std::span<const std::byte> Peers::next_list(const std::string& message, std::size_t& place) {
-  require_agreement(message.size() - place >= sizeof(std::uint64_t));
-  const auto size = load_word<std::uint64_t>(&message[place]);
-  place += sizeof size;
-  require_agreement(message.size() - place >= size);
-  place += size;
-  return std::as_bytes(std::span(message)).subspan(place - size, size);
+std::span<const std::byte> Peers::take_list(std::string_view& unread) {
+  require_agreement(unread.size() >= sizeof(std::uint64_t));
+  const auto size = load_word<std::uint64_t>(unread.data());
+  require_agreement(unread.size() - sizeof size >= size);
+  const std::span list = std::as_bytes(std::span(unread)).subspan(sizeof size, size);
+  unread.remove_prefix(sizeof size + size);
+  return list;
 }
 
 }  // namespace tabbyboost

@@ -12,6 +12,8 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "support/range.h"
@@ -22,8 +24,9 @@ namespace tabbyboost {
 struct Channel {
   std::size_t rank = 0;
   std::size_t size = 1;
-  /// Sends message i to peer i, and puts that peer's message in its place. It skips `rank`.
-  std::function<void(std::vector<std::string>&)> swap;
+  /// Sends message i to peer i, and returns each peer's, which last until the next call. It skips
+  /// `rank`.
+  std::function<std::vector<std::string_view>(std::vector<std::string>)> swap;
 };
 
 /// Records for each peer, or from each.
@@ -48,10 +51,9 @@ class Peers {
     for_each_list(batch, [&](std::size_t peer, const std::vector<Record>& records) {
       append_list(messages[peer], std::as_bytes(std::span(records)));
     });
-    channel_->swap(messages);
-    std::vector<std::size_t> places(size());
+    std::vector<std::string_view> unread = channel_->swap(std::move(messages));
     for_each_list(batch, [&](std::size_t peer, std::vector<Record>& records) {
-      const std::span bytes = next_list(messages[peer], places[peer]);
+      const std::span bytes = take_list(unread[peer]);
       require_agreement(bytes.size() % sizeof(Record) == 0);
       records.resize(bytes.size() / sizeof(Record));
       std::ranges::copy(bytes, std::as_writable_bytes(std::span(records)).begin());
@@ -118,10 +120,7 @@ class Peers {
       records.insert(records.end(), more.begin(), more.end());
   }
 
-  /// Throws std::runtime_error unless all peers have this value.
-  void require_same(std::uint64_t value) const {
-    require_agreement(total(value) == value * size());
-  }
+  /// Throws std::runtime_error if they do not.
   static void require_agreement(bool do_agree);
 
  private:
@@ -136,7 +135,7 @@ class Peers {
     }
   }
   static void append_list(std::string& message, std::span<const std::byte> list);
-  static std::span<const std::byte> next_list(const std::string& message, std::size_t& place);
+  static std::span<const std::byte> take_list(std::string_view& unread);
 
   const Channel* channel_ = nullptr;
 };

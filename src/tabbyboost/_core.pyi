@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
+_Bytes: TypeAlias = NDArray[np.uint8]
 _Data: TypeAlias = tuple[Table, _Floats, _Floats | None, _Floats | None, NDArray[np.uint32] | None]
 CustomLoss: TypeAlias = Callable[[_Floats, _Floats], tuple[_Floats, _Floats]]
 Metric: TypeAlias = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
@@ -254,7 +255,7 @@ class BinnedRows:
 
 class Channel:
     def __init__(
-        self, rank: int, size: int, swap: Callable[[list[bytes]], list[bytes]], /
+        self, rank: int, size: int, swap: Callable[[list[_Bytes]], list[_Bytes]], /
     ) -> None: ...
 
 def border_sample_size(border_count: int, /) -> int: ...
@@ -275,9 +276,9 @@ def lay_out(
 ) -> BinnedRows: ...
 def cut_pieces(
     layout: BinnedRows, data: _Data, rows: Sequence[NDArray[Any]], all_rows: int | None, /
-) -> tuple[list[NDArray[np.uint8]], list[int]]: ...
+) -> tuple[list[_Bytes], list[int]]: ...
 def join_pieces(
-    layout: BinnedRows, pieces: Iterator[NDArray[np.uint8]], training_rows: int, rows: int, /
+    layout: BinnedRows, pieces: Iterator[_Bytes], training_rows: int, rows: int, /
 ) -> BinnedRows: ...
 
 class TrainResult:

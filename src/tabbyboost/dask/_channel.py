@@ -5,13 +5,19 @@ import threading
 from concurrent.futures import CancelledError
 from typing import Any
 
+import numpy as np
 from distributed import Status, get_worker
+from distributed.protocol.serialize import to_serialize
+from numpy.typing import NDArray
 
 from tabbyboost.dask._watch import lost_worker
 
 _HANDLER = "tabbyboost_deliver"
 _SECONDS_BETWEEN_CHECKS = 0.5
 _SECONDS_BETWEEN_OFFERS = 0.01
+_BYTES_WORTH_A_FRAME = 2**15  # Dask sends a frame uncopied, but takes longer to describe it.
+
+Message = NDArray[np.uint8]
 
 _open_channels: dict[tuple[str, int], "Channel"] = {}
 
@@ -62,7 +68,7 @@ class Channel:
         ):
             raise CancelledError
 
-    def swap(self, messages: list[bytes]) -> list[bytes]:
+    def swap(self, messages: list[Message]) -> list[Message]:
         """Send each peer its message, and return each one's."""
         self._rounds += 1
         self._bytes_sent += sum(map(len, messages))
@@ -73,12 +79,14 @@ class Channel:
                 self.check()
                 self._arrival.wait(_SECONDS_BETWEEN_CHECKS)
             del self._inboxes[self._rounds]
-        return [inbox.get(peer, b"") for peer in range(len(messages))]
+        return [np.frombuffer(inbox.get(peer, b""), np.uint8) for peer in range(len(messages))]
 
-    def _send_all(self, number: int, messages: list[bytes]) -> None:
+    def _send_all(self, number: int, messages: list[Message]) -> None:
         for peer, message in enumerate(messages):
             if peer != self._rank:
-                task = asyncio.create_task(self._send(peer, number=number, message=message))
+                is_large = len(message) >= _BYTES_WORTH_A_FRAME
+                packed = to_serialize(message.data) if is_large else message.tobytes()
+                task = asyncio.create_task(self._send(peer, number=number, message=packed))
                 self._sending.add(task)
                 task.add_done_callback(self._sending.discard)
 

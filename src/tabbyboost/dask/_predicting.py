@@ -6,30 +6,40 @@ from typing import Any
 
 import dask
 import dask.array as da
-import numpy as np
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
 from tabbyboost._input.columns import Array
 from tabbyboost._model import Request
-from tabbyboost.dask._partitions import Partition, in_partition, open_partition, split_table
+from tabbyboost.dask._partitions import Partition, in_partition, open_partition
 
 
-def predict_lazily(local: Estimator, X: Any, kind: str | None, *rest: Any) -> Any:
+def predict_lazily(
+    local: Estimator, X: Any, kind: str | None, first: int, end: int, threads: int | None
+) -> Any:
     """Return the array of what `predict` gives each partition with these arguments."""
     model = local.model_
     no_rows = _core.Table(0, len(model.feature_names))
-    like = model._predict(Request(no_rows, None, model._tree_range(*rest[:2]), 1), kind)
+    like = model._predict(Request(no_rows, None, model._tree_range(first, end), 1), kind)
     shared = dask.delayed(local, traverse=False)
-    predict = dask.delayed(functools.partial(_predict_partition, like, kind, *rest))
-    partitions = split_table(X)
-    sizes = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(partitions)
-    blocks = [
-        da.from_delayed(predict(shared, index, partition), (size, *like.shape[1:]), meta=like)
-        for index, (partition, size) in enumerate(zip(partitions, sizes, strict=True))
-    ]
-    return da.concatenate(blocks)
+    predict = functools.partial(_predict_partition, like, kind, first, end, threads)
+    if not isinstance(X, da.Array):
+        return X.map_partitions(
+            lambda part, own, partition_info: predict(part, own, partition_info["number"]),
+            shared,
+            meta=like,
+            enforce_metadata=False,
+        )
+    if X.ndim != 2:
+        raise CatBoostError(f"expected rows and columns, but the shape is {X.shape}")
+    return X.rechunk({1: -1}).map_blocks(
+        lambda block, own, block_id: predict(block, own, block_id[0]),
+        shared,
+        meta=like,
+        chunks=(X.chunks[0], *like.shape[1:]),
+        drop_axis=[1] if like.ndim == 1 else [],
+    )
 
 
 def _predict_partition(
@@ -38,17 +48,16 @@ def _predict_partition(
     first: int,
     end: int,
     threads: int | None,
+    partition: Any,
     local: Estimator,
     index: int,
-    partition: Any,
 ) -> Array:
-    # Dask runs partitions side by side, so each takes one thread unless the caller asks for more.
+    if len(partition) == 0:
+        return like
     with in_partition(index):
-        return (
-            like
-            if len(partition) == 0
-            else local.predict(partition, kind, first, end, threads or 1)
-        )
+        # Dask runs partitions side by side, so each takes one thread unless asked for more.
+        predictions: Array = local.predict(partition, kind, first, end, threads or 1)
+    return predictions
 
 
 def summarise_partitions(

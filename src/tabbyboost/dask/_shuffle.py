@@ -104,8 +104,7 @@ def _deal_partition(
         if parameters["nan_mode"] == "Forbidden":
             refuse_gaps(reader.schema, data.table, reader.name)
         notes = [] if training_rows else _check_known(deal, layout, data)
-        random = np.random.default_rng([parameters["random_state"] or 0, index])
-        ranks = random.integers(len(workers), size=count_present(data), dtype=np.uint16)
+        ranks = _draw_ranks(count_present(data), len(workers), parameters["random_state"], index)
         sizes = np.bincount(ranks, minlength=len(workers))
         hands = np.split(ranks.argsort(kind="stable"), sizes.cumsum()[:-1])
         bins, row_sketch = _core.cut_pieces(layout.empty_table, data, hands, training_rows)
@@ -121,6 +120,12 @@ def _deal_partition(
         for own, hand in zip(bins, hands, strict=True)
     ]
     return _Receipt(sizes.tolist(), row_sketch, notes), pieces
+
+
+def _draw_ranks(rows: int, workers: int, seed: int | None, partition: int) -> NDArray[np.uint16]:
+    return np.random.default_rng([seed or 0, partition]).integers(
+        workers, size=rows, dtype=np.uint16
+    )
 
 
 def _check_known(deal: Deal, layout: Layout, data: Labelled) -> list[str]:
