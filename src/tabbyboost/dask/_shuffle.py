@@ -91,6 +91,8 @@ def shuffle_table(
     for worker, own in zip(deal.workers, pieces, strict=True):
         lists = [own[at : at + _PIECES_IN_BATCH] for at in range(0, len(own), _PIECES_IN_BATCH)]
         batches.append(watch.map(_land, lists, workers=[worker]))
+    for future in itertools.chain(dealt, *pieces):
+        future.release()  # Left to the garbage collector, they would hold every row a second time.
     return batches, np.sum([receipt.row_sketch for receipt in receipts], axis=0, dtype=int).tolist()
 
 
