@@ -26,7 +26,7 @@ def test_quickstart(capsys):
 @pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=lambda page: page.name)
 def test_code_blocks(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(python_blocks(page)), {})
+    exec("\n".join(python_blocks(page)), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize(
