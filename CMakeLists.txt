@@ -7,6 +7,7 @@ project(tabbyboost VERSION ${version} LANGUAGES CXX)
 option(TABBYBOOST_PYTHON "Build the Python extension modules" OFF)
 option(TABBYBOOST_TESTS "Build the C++ unit tests" OFF)
 option(TABBYBOOST_OPENMP "Start training threads through OpenMP where the compiler has it" ON)
+option(TABBYBOOST_FUZZER "Build the fuzzer of the model loader, with Clang" OFF)
 option(TABBYBOOST_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,15 +21,25 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL MSVC)
+  message(FATAL_ERROR "The kernels need GCC or Clang. On Windows, use clang-cl: -T ClangCL")
+endif()
+
 find_package(Threads REQUIRED)
 add_library(tabbyboost_settings INTERFACE)
 target_include_directories(tabbyboost_settings INTERFACE cpp)
 target_link_libraries(tabbyboost_settings INTERFACE Threads::Threads)
 # A fused multiply-add rounds differently, so results would depend on the instruction set. The next
 # two flags change no result, and let loops with comparisons and roots vectorise.
-target_compile_options(tabbyboost_settings INTERFACE
-  -ffp-contract=off -fno-math-errno -fno-trapping-math
-  -Wall -Wextra -Wshadow $<$<BOOL:${TABBYBOOST_WERROR}>:-Werror>)
+set(flags -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow)
+if(MSVC)  # clang-cl, which lacks the run-time routines for 128-bit integers unless it is told.
+  list(TRANSFORM flags PREPEND /clang:)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} /clang:--rtlib=compiler-rt /clang:-print-libgcc-file-name
+    OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_libraries(tabbyboost_settings INTERFACE ${builtins})
+  target_compile_definitions(tabbyboost_settings INTERFACE _CRT_SECURE_NO_WARNINGS NOMINMAX)
+endif()
+target_compile_options(tabbyboost_settings INTERFACE ${flags} $<$<BOOL:${TABBYBOOST_WERROR}>:-Werror>)
 
 function(glob_sources result)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -78,7 +89,7 @@ install(EXPORT tabbyboost FILE tabbyboostConfig.cmake NAMESPACE tabbyboost:: DES
 write_basic_package_version_file(tabbyboostConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tabbyboostConfigVersion.cmake DESTINATION ${config_folder})
 
-if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS)
+if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
   glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/boosting)
   add_library(tabbyboost_core STATIC ${training_sources})
   add_library(tabbyboost_team OBJECT cpp/support/team.cpp)
@@ -122,6 +133,13 @@ if(TABBYBOOST_TESTS)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE tabbyboost_core)
-    add_test(NAME ${name} COMMAND ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   endforeach()
+endif()
+
+if(TABBYBOOST_FUZZER)
+  target_compile_options(tabbyboost_settings INTERFACE -fsanitize=fuzzer-no-link)
+  add_executable(fuzz_model tests/cpp/fuzz_model.cpp)
+  target_link_libraries(fuzz_model PRIVATE tabbyboost_core)
+  target_link_options(fuzz_model PRIVATE -fsanitize=fuzzer)
 endif()

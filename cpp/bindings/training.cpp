@@ -78,6 +78,8 @@ TrainResult train_from_python(
 }  // namespace
 
 void bind_training(py::module_& module) {
+  module.attr("MAX_ROWS") = kMaxRows;
+  module.attr("MAX_COLUMNS") = kMaxFeatures;
   py::class_<BinnedRows>(module, "BinnedRows")
       .def(py::init(&bin_rows))
       .def(

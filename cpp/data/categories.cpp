@@ -97,6 +97,12 @@ CategoryId find_level(const Feature& feature, std::string_view text) {
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids) {
   const bool respells = feature.levels_are_numbers && !column.holds_numbers();
   const auto identify = [&](std::string_view text) {
+    if (text.size() > kMaxLevelBytes) {
+      throw std::invalid_argument(
+          (feature.name.empty() ? "a value" : "a value of column '" + feature.name + "'") +
+          " has " + std::to_string(text.size()) + " bytes, and the limit is " +
+          std::to_string(kMaxLevelBytes));
+    }
     const std::optional<std::string> plain = respells ? respell(text) : std::nullopt;
     if (!plain) return feature.levels.insert(text);
     return plain->empty() ? kMissingCategory : feature.levels.insert(*plain);

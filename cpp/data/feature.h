@@ -12,6 +12,9 @@ namespace tabbyboost {
 
 using FeatureIndex = std::uint32_t;
 
+inline constexpr std::size_t kMaxFeatures = 1'000'000;
+inline constexpr std::size_t kMaxLevelBytes = 1'000'000;
+
 struct Feature {
   std::string name;
   bool is_categorical = false;

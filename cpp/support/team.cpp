@@ -16,21 +16,33 @@
 #endif
 #ifndef _WIN32
 #include <pthread.h>
+#include <sys/resource.h>
 #endif
 
 namespace tabbyboost {
 namespace {
 
+#if defined(_OPENMP) && !defined(_WIN32)
 // libgomp hangs in a child that was forked after it started threads, so children use plain threads.
 bool is_forked_child = false;
-#ifndef _WIN32
 [[maybe_unused]] const int fork_watch =
     pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+
+/// It also ends the process if it cannot start a thread, which a limit on memory makes likely.
+bool is_openmp_safe() {
+  const auto is_limited = [](auto resource) {
+    rlimit limit = {};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
+  return !is_forked_child && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA);
+}
+#elif defined(_OPENMP)
+bool is_openmp_safe() { return true; }
 #endif
 
 void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
 #ifdef _OPENMP
-  if (!is_forked_child) {
+  if (is_openmp_safe()) {
 #pragma omp parallel num_threads(static_cast<int>(threads))
     work(static_cast<std::size_t>(omp_get_thread_num()));
     return;
@@ -40,7 +52,7 @@ void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
   helpers.reserve(threads);
   try {
     while (helpers.size() + 1 < threads) helpers.emplace_back(work, helpers.size() + 1);
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
   }
   work(0);
   for (std::thread& helper : helpers) helper.join();

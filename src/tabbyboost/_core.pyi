@@ -14,6 +14,8 @@ AfterTree: TypeAlias = Callable[[int, int, bool, list[list[float | None]]], bool
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
+MAX_COLUMNS: int
+MAX_ROWS: int
 REGRESSION_LOSSES: dict[str, str]
 CLASS_LOSSES: dict[str, str]
 RANKING_LOSSES: dict[str, str]

@@ -1,6 +1,7 @@
 // Training, the file and the evaluator, with no Python. Training finds the leaves of held-out rows
 // from bins and the evaluator finds them from raw values, so each checks the other.
 #include <cmath>
+#include <fstream>
 #include <vector>
 
 #include "boosting/train.h"
@@ -37,7 +38,7 @@ struct Data {
   Table table;
 };
 
-void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered) {
+void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered, const char* path) {
   const Data training(8000, Random(1));
   const Data held_out(1000, Random(2));
   std::vector<Feature> features(kColumns);
@@ -56,6 +57,7 @@ void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered) {
       train({team, training.table, {}, features, {.border_count = 200}},
             {training.labelled(), {held_out.labelled()}, 0, {named_metric("RMSE")}}, options, {});
 
+  if (path != nullptr) std::ofstream(path, std::ios::binary) << serialize(result.model);
   std::vector<double> predicted(held_out.table.rows);
   Evaluator(deserialize(serialize(result.model)))
       .predict(held_out.table, {.raw = true, .threads = 2}, predicted.data());
@@ -70,7 +72,9 @@ void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered) {
 
 }  // namespace
 
-int main() {
+/// Given a path, it saves the last model there, for another platform to read.
+int main(int count, char** arguments) {
   for (std::size_t depth = 3; depth <= 9; ++depth)
-    the_saved_model_has_the_recorded_loss(depth, depth % 2 == 0);
+    the_saved_model_has_the_recorded_loss(depth, depth % 2 == 0,
+                                          count > 1 ? arguments[1] : nullptr);
 }

@@ -109,6 +109,11 @@ def learn_schema(
         raise CatBoostError(
             f"X has 0 {lacking} (shape={container[:2]}) while a minimum of 1 is required."
         )
+    if container.rows > _core.MAX_ROWS or container.width > _core.MAX_COLUMNS:
+        raise CatBoostError(
+            f"X has {container.rows:,} rows and {container.width:,} columns, and the limits are "
+            f"{_core.MAX_ROWS:,} and {_core.MAX_COLUMNS:,}"
+        )
     every = range(container.width)
     names = tuple(map(str, container.labels or every))
     _refuse_duplicates(names, "X")

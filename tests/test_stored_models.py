@@ -1,0 +1,49 @@
+"""What a released version saved or pickled opens whole. tests/models/store.py wrote the files."""
+
+import ast
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tabbyboost import load_model
+
+FOLDERS = sorted(Path(__file__).with_name("models").glob("format-*"))
+
+
+def expected_in(folder):
+    return json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [(folder, name) for folder in FOLDERS for name in expected_in(folder)["models"]],
+)
+def test_model_files(folder, name):
+    stored = expected_in(folder)
+    rows, expected = stored["rows"], stored["models"][name]
+    model = load_model(folder / f"{name}.tbm")
+    assert type(model).__name__ == expected["estimator"]
+    assert model.predict(rows, "RawFormulaVal").tolist() == expected["raw"]
+    assert model.predict(rows).ravel().tolist() == pytest.approx(
+        np.ravel(expected["predictions"]).tolist(), rel=1e-12
+    )
+    parameters = dict(ast.literal_eval(expected["parameters"]))
+    assert {key: model.get_all_params()[key] for key in parameters} == parameters
+    assert model.evals_result_ == expected["history"]
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_pickles(folder):
+    stored = expected_in(folder)
+    rows, models = stored["rows"], stored["models"]
+    binary, bare, ranker, on_dask, encoder = pickle.loads((folder / "objects.pickle").read_bytes())
+    for estimator, name in ((binary, "binary"), (ranker, "YetiRank"), (on_dask, "binary")):
+        assert estimator.predict(rows, "RawFormulaVal").tolist() == models[name]["raw"]
+        assert estimator.get_params()["depth"] == 3
+    np.testing.assert_allclose(bare.predict_interval(rows, 0.5), stored["intervals"], rtol=1e-12)
+    encoded = encoder.transform(pd.DataFrame(rows)[["city", "shop"]])
+    assert np.asarray(encoded).tolist() == stored["encoded"]
