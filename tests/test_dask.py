@@ -9,6 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from clusters import dask_estimator, spread, start_cluster
 from jobs import labelled
 from reference_model import parse
@@ -206,6 +207,19 @@ def test_columns_of_a_shuffled_frame_stay_with_their_labels(tmp_path):
     frame = dd.read_parquet(tmp_path).shuffle("key")
     model = DaskCatBoostClassifier(20).fit(frame[list(X)], frame["y"])
     assert roc_auc_score(y, model.predict_proba(X)[:, 1]) > 0.85
+    for source in (frame, dd.read_parquet(tmp_path)):
+        scored = source.assign(label=model.predict(source[list(X)])).compute()
+        assert np.array_equal(scored["label"], model.predict(scored))
+
+
+def test_sparse_chunks_and_a_search():
+    X, y = np.eye(4)[np.arange(800) % 4], np.arange(800) % 4 == 1
+    lazy = da.from_array(X, 300).map_blocks(scipy.sparse.csr_matrix)
+    model = DaskCatBoostClassifier(5, loss_function="MultiClass").fit(lazy, y)
+    assert np.array_equal(model.predict(lazy).compute(), y)
+    frame = dd.from_pandas(pd.DataFrame(X), 2)
+    assert np.array_equal(model.decision_function(frame).compute() > 0, y)
+    assert model.grid_search({"depth": [1]}, X, y)["params"] == {"depth": 1}
 
 
 def test_the_fitted_estimator(client, tmp_path):
@@ -218,7 +232,7 @@ def test_the_fitted_estimator(client, tmp_path):
     assert local.get_params() | {"client": client} == model.get_params()
     for method in ("predict", "predict_proba", "predict_log_proba", "decision_function"):
         result = getattr(model, method)(lazy)
-        assert isinstance(result, da.Array)
+        assert dask.is_dask_collection(result)
         assert np.array_equal(result.compute(), getattr(local, method)(X))
     assert model.score(lazy, labels) == pytest.approx(local.score(X, y))
 
@@ -244,7 +258,8 @@ def test_the_fitted_estimator(client, tmp_path):
         ({"loss_function": "Poisson"}, r"y has -\S+, but Poisson"),
         ({"nan_mode": "Forbidden"}, r"in partition \d: nan_mode is 'Forbidden'"),
         ({"group_id": [1]}, "group_id"),
-        ({"sample_weight": np.ones(700)}, r"sample_weight has 1 partition\(s\) and X has 3"),
+        ({"sample_weight": da.ones(700)}, r"sample_weight has 1 partition\(s\) and X has 3"),
+        ({"eval_metric": "RMES"}, "RMES.* is not a metric"),
     ],
 )
 def test_refusals_keep_the_earlier_fit(arguments, message):
@@ -264,6 +279,8 @@ def test_bad_rows_are_named():
         DaskCatBoostClassifier(2).fit(*spread(X, np.ones(900)))
     with pytest.raises(CatBoostError, match="no rows"):
         DaskCatBoostRegressor(2).fit(*spread(X, y, np.zeros(900)))
+    with pytest.raises(TypeError, match="y must be a Dask collection as X is"):
+        DaskCatBoostRegressor(2).fit(spread(X)[0], "target")
     with pytest.raises(TypeError, match="must be a Dask frame"):
         DaskCatBoostRegressor(2).fit(X, y)
     with pytest.raises(TypeError, match=r"tabbyboost\.dask"):

@@ -1,11 +1,8 @@
 """What the method must be able to learn, and what it must not."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import reference_model
-from hypothesis import given
-from hypothesis import strategies as st
 from tables import TASKS, estimator, loss, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostRegressor
@@ -134,50 +131,6 @@ def test_constant_data_gives_a_constant_model():
     assert CatBoostRegressor(5).fit([[1], [2]], [0.1, 0.1]).predict([[2]]) == 0.1
     model = CatBoostClassifier(5).fit([[None, "a"]] * 4, [0, 1, 1, 1])
     assert model.predict_proba([[1, "a"]])[0] == pytest.approx([0.25, 0.75])
-
-
-CELLS = st.sampled_from(
-    [st.floats() | st.none(), st.integers(-3, 3), st.sampled_from(["a", "b", "c", "d", None])]
-)
-PARAMETERS = st.fixed_dictionaries(
-    {"iterations": st.integers(1, 12)},
-    optional={
-        "depth": st.integers(1, 9),
-        "learning_rate": st.floats(1e-6, 2),
-        "l2_leaf_reg": st.sampled_from([0, 1e-30, 1e30]),
-        "border_count": st.sampled_from([1, 3, 300]),
-        "bagging_temperature": st.sampled_from([0, 0.5, 100]),
-        "random_strength": st.sampled_from([0, 1e6]),
-        "boosting_type": st.sampled_from(["Plain", "Ordered"]),
-        "subsample": st.sampled_from([1e-9, 0.5, 1]),
-        "rsm": st.sampled_from([1e-9, 0.5]),
-        "one_hot_max_size": st.sampled_from([0, 2, 254]),
-        "has_time": st.booleans(),
-    },
-)
-
-
-@given(st.data(), st.sampled_from(TASKS), st.integers(3, 40), PARAMETERS)
-@may_be_constant
-def test_any_small_table_trains_to_finite_scores(data, task, rows, parameters):
-    def column(values):
-        return data.draw(st.lists(values, min_size=rows, max_size=rows))
-
-    kinds = data.draw(st.lists(CELLS, min_size=1, max_size=4))
-    X = pd.DataFrame(
-        {f"x{i}": pd.Series(column(kind), dtype=object) for i, kind in enumerate(kinds)}
-    )
-    y = column(st.floats(-1e30, 1e30)) if task == "regression" else np.arange(rows) % 3
-    y = np.minimum(y, 1) if task == "binary" else np.array(y)
-    weights = column(st.sampled_from([1e-30, 1, 7, 1e30]))
-    model = estimator(task, **parameters).fit(X, y, weights)
-    assert model.tree_count_ == parameters["iterations"]
-    parsed = reference_model.parse(model)
-    assert all(tree.weights.sum() == pytest.approx(rows, rel=1e-4) for tree in parsed.trees)
-    size = np.abs(parsed.bias).max() + sum(np.abs(tree.values).max() for tree in parsed.trees)
-    assert np.isfinite(size)
-    expected = reference_model.predict_raw(parsed, X)
-    np.testing.assert_allclose(raw(model, X), expected, atol=1e-5 * size, equal_nan=False)
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -1,6 +1,8 @@
 import copy
 import os
 import pickle
+import re
+import signal
 import struct
 import subprocess
 import sys
@@ -50,13 +52,17 @@ def test_pickles_name_only_public_paths(content):
     assert content in pickle.dumps(Model.from_bytes(content))
 
 
-def test_every_truncation_and_flipped_byte_is_refused(content):
-    damaged = [content[:size] for size in range(len(content))] + [content + b"\0"]
-    for place in range(len(content)):
-        flipped = bytearray(content)
-        flipped[place] ^= 1 << place % 8
-        damaged.append(flipped)
-    for file in damaged:
+def test_every_truncation_and_flipped_bit_is_refused(content):
+    def damaged_files():
+        yield from (content[:size] for size in range(len(content)))
+        yield content + b"\0"
+        for bit in range(8 * len(content)):
+            flipped = bytearray(content)
+            flipped[bit // 8] ^= 1 << bit % 8
+            yield flipped
+
+    assert 8 * len(content) > 10_000
+    for file in damaged_files():
         with pytest.raises(CatBoostError, match="damaged"):
             Model.from_bytes(file)
 
@@ -96,18 +102,27 @@ def test_the_wrong_class_refuses_and_keeps_its_fit(content, tmp_path):
     assert model.tree_count_ == 3
 
 
-def test_a_failed_save_leaves_the_old_file(content, tmp_path, monkeypatch):
-    path = tmp_path / "m"
-    path.write_bytes(b"old")
-
-    def disk_is_full(_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", disk_is_full)
-    with pytest.raises(OSError, match="No space"):
-        Model.from_bytes(content).save(path)
-    assert path.read_bytes() == b"old"
-    assert os.listdir(tmp_path) == ["m"]
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_save_that_is_cut_short_leaves_the_old_file(content, tmp_path, is_killed):
+    (tmp_path / "new").write_bytes(content)
+    (tmp_path / "m").write_bytes(b"old")
+    # Past the limit a write fails, as on a full disk, or else the signal kills the process.
+    script = f"""
+import resource, signal
+from tabbyboost import Model
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL if {is_killed} else signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+Model.load("new").save("m")
+"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (tmp_path / "m").read_bytes() == b"old"
+    if is_killed:
+        assert result.returncode == -signal.SIGXFSZ
+    else:
+        assert re.search(rb"OSError.*too large: 'm'", result.stderr)
+        assert sorted(os.listdir(tmp_path)) == ["m", "new"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")

@@ -28,9 +28,11 @@ def test_model_files(folder, name):
     model = load_model(folder / f"{name}.tbm")
     assert type(model).__name__ == expected["estimator"]
     assert model.predict(rows, "RawFormulaVal").tolist() == expected["raw"]
-    assert model.predict(rows).ravel().tolist() == pytest.approx(
-        np.ravel(expected["predictions"]).tolist(), rel=1e-12
-    )
+    predictions = model.predict(rows)
+    if predictions.dtype.kind == "f":  # A link's last digit is up to the platform.
+        np.testing.assert_allclose(predictions, expected["predictions"], rtol=1e-12)
+    else:
+        assert predictions.tolist() == expected["predictions"]
     parameters = dict(ast.literal_eval(expected["parameters"]))
     assert {key: model.get_all_params()[key] for key in parameters} == parameters
     assert model.evals_result_ == expected["history"]

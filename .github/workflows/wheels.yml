@@ -45,7 +45,7 @@ jobs:
         shell: bash
         run: tar --extract --gzip --strip-components 1 --file tabbyboost-*.tar.gz
       # pyproject.toml holds the settings. Each Linux job builds for glibc and for musl.
-      - run: pipx run "cibuildwheel>=3,<4" --output-dir wheelhouse
+      - run: pipx run "cibuildwheel>=4,<5" --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

@@ -68,8 +68,10 @@ CategoryTable renumber(const CategoryTable& table, const Model& part, const Renu
   for (std::size_t entry = 0; entry < table.keys.size(); ++entry) {
     std::uint64_t key = split_key(part.features, table, table.keys[entry], ids);
     for (std::size_t member = 0; member < ids.size(); ++member) {
-      key = key * sum.features[moved.features[member]].levels.id_count() +
-            places.ids[table.features[member]].at(ids[member]);
+      const Dictionary& levels = sum.features[moved.features[member]].levels;
+      const std::vector<CategoryId>& new_ids = places.ids[table.features[member]];
+      key = key * levels.id_count() +
+            (ids[member] < new_ids.size() ? new_ids[ids[member]] : levels.unseen());
     }
     entries.emplace_back(key, entry);
   }

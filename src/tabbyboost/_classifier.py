@@ -105,8 +105,7 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         ndarray of shape (n, n_classes), or of shape (n,) with the log-odds of the second of two
         """
         scores: Floats = self.predict(X, "RawFormulaVal")
-        is_pair = self.model_._evaluator.outputs == 2 and not self.model_._is_multilabel
-        return scores[..., 1] - scores[..., 0] if is_pair else scores
+        return scores[..., 1] - scores[..., 0] if self._has_two_scores() else scores
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the accuracy of the predictions.
@@ -121,6 +120,9 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         float
         """
         return self._score_of([self._score_terms(as_rows(X, label=y, weight=sample_weight))])
+
+    def _has_two_scores(self) -> bool:
+        return self.model_._evaluator.outputs == 2 and not self.model_._is_multilabel
 
     def _score_terms(self, rows: Rows) -> tuple[float, float, bool]:
         """Return the rows' weight, that of those predicted rightly, and if any label is known."""

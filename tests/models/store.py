@@ -1,6 +1,7 @@
 """Store a model of each kind, with its predictions, as a new folder beside this file.
 
-Run it once for each format version. Later releases must read every folder, so none is ever rewritten.
+Run it once for each format version. Later releases must read every folder, so none is rewritten.
+Then add the digests that the C++ test_stored_models prints for its files to digests.txt.
 """
 
 import json

@@ -14,6 +14,7 @@ from tabbyboost._classifier import CatBoostClassifier
 from tabbyboost._constructor import Constructor
 from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
+from tabbyboost._input.containers import is_instance
 from tabbyboost._keywords import also_takes
 from tabbyboost._pool import Rows, list_eval_sets
 from tabbyboost._regressor import CatBoostRegressor
@@ -81,6 +82,15 @@ class DaskEstimator(Estimator):
         RuntimeError
             If a worker is lost.
         """
+        arguments: dict[str, Any] = {
+            "early_stopping_rounds": early_stopping_rounds,
+            "callbacks": callbacks,
+        }
+        if isinstance(X, Rows):  # As from a search. A pool is in memory, so it is fitted here.
+            columns = {"baseline": baseline, "group_id": group_id, "group_weight": group_weight}
+            return Estimator.fit(
+                self, X, y, sample_weight, eval_set, **columns | arguments | overrides
+            )
         if not dask.is_dask_collection(X):
             raise TypeError(
                 f"X must be a Dask frame or array, not {type(X).__name__}; for a table in memory, "
@@ -90,7 +100,6 @@ class DaskEstimator(Estimator):
             raise CatBoostError(
                 "group_id needs a group's rows in one place, so it cannot go with Dask"
             )
-        arguments = {"early_stopping_rounds": early_stopping_rounds, "callbacks": callbacks}
         settings, listeners = self._read_arguments(arguments | overrides)
         tables = [_split((X, y, sample_weight, baseline))]
         sets = list_eval_sets(eval_set, longest=4)
@@ -127,7 +136,8 @@ class DaskEstimator(Estimator):
 
         Returns
         -------
-        Dask array with a chunk for each partition, or ndarray
+        Dask collection or ndarray
+            For a Dask frame, a series with its index, or a frame with the columns 0, 1, and so on.
         """
         arguments = prediction_type, ntree_start, ntree_end, thread_count
         if dask.is_dask_collection(X):
@@ -140,7 +150,8 @@ class DaskEstimator(Estimator):
             return float(self.to_local().score(X, y, sample_weight))
         local = self.to_local()
         partitions = _split((X, y, sample_weight))
-        sums = summarise_partitions(local, partitions, type(local)._score_terms, self.client)
+        client = self.client if self.client is None or self.client.status == "running" else None
+        sums = summarise_partitions(local, partitions, type(local)._score_terms, client)
         return float(local._score_of(sums))
 
     def to_local(self) -> Any:
@@ -189,6 +200,13 @@ class DaskCatBoostClassifier(DaskEstimator, CatBoostClassifier):
     """
 
     __module__ = "tabbyboost.dask"
+
+    def decision_function(self, X: Any) -> Any:
+        """Return raw scores, as the ordinary estimator does, and lazily as `predict` does."""
+        if not is_instance(X, "dask.dataframe", "DataFrame"):
+            return super().decision_function(X)
+        scores = self.predict(X, "RawFormulaVal")
+        return scores[1] - scores[0] if self._has_two_scores() else scores
 
 
 class DaskCatBoostRegressor(DaskEstimator, CatBoostRegressor):

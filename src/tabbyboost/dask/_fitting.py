@@ -16,6 +16,8 @@ from distributed import get_worker, secede
 import tabbyboost
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
+from tabbyboost._input.targets import Floats
+from tabbyboost._labelled import Labelled
 from tabbyboost._model import Model
 from tabbyboost._progress import Listener, reporters
 from tabbyboost._record import is_code
@@ -59,7 +61,7 @@ def fit_on_cluster(
         classes = np.arange((*survey.no_targets.shape, 2)[1])
     findings = Findings(reader.schema, classes, reader.class_weights, False, len(tables) - 1)
     training = plan_training(settings, findings, survey.no_targets)
-    training.options()  # Its refusals should not wait for the shuffle.
+    _rehearse(training, survey.no_targets)
     snapshot, save_snapshot = training.open_snapshot()
 
     workers = watch.choose_workers(max(survey.rows // _LEAST_ROWS_FOR_A_WORKER, 1))
@@ -119,6 +121,23 @@ def _refuse_what_needs_all_rows(settings: Settings) -> None:
     for name, is_asked in refusals.items():
         if is_asked:
             raise CatBoostError(f"{name} needs all rows in one place, so it cannot go with Dask")
+
+
+def _rehearse(training: Training, no_targets: Floats) -> None:
+    """Train on two blank rows, so that the core's refusals do not wait for the shuffle."""
+    options, features = training.options(), training.findings.schema.features()
+    options.iterations = 1
+    table, targets = _core.Table(2, len(features)), np.ones((2, *no_targets.shape[1:]))
+    training.run(
+        options,
+        [Labelled(table, targets, None, None, None)],
+        binned=_core.BinnedRows(table, None, features, 1, 1, 1),
+        keeps_binned=False,
+        after_tree=None,
+        save_snapshot=None,
+        snapshot=b"",
+        channel=_core.Channel(0, 1, list),
+    )
 
 
 def _train_share(

@@ -39,10 +39,16 @@ def split_rows(X: Any, columns: dict[str, Any], owner: str = "") -> list[Partiti
         if column is not None and isinstance(X, da.Array) and not np.isnan(X.shape[0]):
             column = _chunked_like(X, column, owner + name)
         parts.append([None] * len(parts[0]) if column is None else split_table(column))
+        if len(parts[-1]) != len(parts[0]) and not dask.is_dask_collection(column):
+            raise TypeError(
+                f"{owner}{name} must be a Dask collection as {owner}X is, such as a column of the "
+                f"same frame, not {type(column).__name__}"
+            )
         if len(parts[-1]) != len(parts[0]):
             raise CatBoostError(
                 f"{owner}{name} has {len(parts[-1])} partition(s) and {owner}X has "
-                f"{len(parts[0])}; take both from one Dask frame, or partition them alike"
+                f"{len(parts[0])}; give both as columns of one Dask frame, or as arrays "
+                "with the same chunks"
             )
     return list(zip(*parts, strict=True))
 

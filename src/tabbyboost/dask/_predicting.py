@@ -6,6 +6,7 @@ from typing import Any
 
 import dask
 import dask.array as da
+import pandas as pd
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
@@ -18,17 +19,20 @@ from tabbyboost.dask._partitions import Partition, in_partition, open_partition
 def predict_lazily(
     local: Estimator, X: Any, kind: str | None, first: int, end: int, threads: int | None
 ) -> Any:
-    """Return the array of what `predict` gives each partition with these arguments."""
+    """Return the collection of what `predict` gives each partition with these arguments."""
     model = local.model_
     no_rows = _core.Table(0, len(model.feature_names))
     like = model._predict(Request(no_rows, None, model._tree_range(first, end), 1), kind)
     shared = dask.delayed(local, traverse=False)
     predict = functools.partial(_predict_partition, like, kind, first, end, threads)
     if not isinstance(X, da.Array):
+        # With its index, a prediction can be assigned to the frame however Dask repartitions it.
         return X.map_partitions(
-            lambda part, own, partition_info: predict(part, own, partition_info["number"]),
+            lambda part, own, partition_info: _with_index(
+                predict(part, own, partition_info["number"]), part
+            ),
             shared,
-            meta=like,
+            meta=_with_index(like, X._meta),
             enforce_metadata=False,
         )
     if X.ndim != 2:
@@ -42,6 +46,11 @@ def predict_lazily(
     )
 
 
+def _with_index(predictions: Array, frame: Any) -> Any:
+    kind = pd.Series if predictions.ndim == 1 else pd.DataFrame
+    return kind(predictions, index=frame.index, dtype=predictions.dtype)
+
+
 def _predict_partition(
     like: Array,
     kind: str | None,
@@ -52,7 +61,7 @@ def _predict_partition(
     local: Estimator,
     index: int,
 ) -> Array:
-    if len(partition) == 0:
+    if partition.shape[0] == 0:
         return like
     with in_partition(index):
         # Dask runs partitions side by side, so each takes one thread unless asked for more.

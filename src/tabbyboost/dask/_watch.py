@@ -76,7 +76,12 @@ class Watch:
         # A lost worker comes first, since it would be the cause of the other errors.
         if failed or time.monotonic() - self._checked_at >= SECONDS_BETWEEN_CHECKS:
             self._check_workers()
-        for future in failed:
+        for future in sorted(failed, key=lambda x: x.status == "cancelled"):
+            if future.status == "cancelled":
+                raise RuntimeError(
+                    "Dask cancelled a task of the fit. If the client is still connected, persisted "
+                    "partitions may be lost; see whether the input itself can be computed"
+                )
             future.result()
         return [future for future in futures if future.status != "finished"]
 

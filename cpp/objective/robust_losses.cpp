@@ -1,0 +1,234 @@
+// The losses of quantiles, and others that outliers sway little. docs/losses.md gives their
+// formulas.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <sstream>
+
+#include "objective/block_math.h"
+#include "objective/residual_loss.h"
+#include "support/text.h"
+
+namespace tabbyboost {
+namespace {
+
+/// The pinball loss, at one level or at several.
+class Pinball : public ResidualLoss {
+ public:
+  void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
+    for (std::size_t output = 0; output < outputs(); ++output) {
+      const auto level = static_cast<float>(levels_[output]);
+      each_residual(rows, scores, output, [level, own = result[output]](std::size_t row, double r) {
+        const auto narrow = static_cast<float>(r);
+        own[row] = {(narrow > 0 ? level : 0) - (narrow < 0 ? 1 - level : 0), 1};
+      });
+    }
+  }
+  void measure(Labels rows, Scores scores, double* losses) const override {
+    const auto loss = [](double r, double level) { return std::max(level * r, (level - 1) * r); };
+    if (outputs() == 1) {
+      return each_residual(rows, scores, 0, [&, level = levels_[0]](std::size_t row, double r) {
+        losses[row] = loss(r, level);
+      });
+    }
+    std::vector<double> quantiles(outputs());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t output = 0; output < outputs(); ++output)
+        quantiles[output] = scores[output][row];
+      if (!std::ranges::is_sorted(quantiles)) apply_link(link, outputs(), quantiles.data());
+      losses[row] = 0;
+      for (std::size_t output = 0; output < outputs(); ++output) {
+        losses[row] += loss((rows.targets[row] - quantiles[output]) / unit, levels_[output]);
+      }
+    }
+  }
+  double metric(double mean_loss) const override {
+    return unit * mean_loss / static_cast<double>(outputs());
+  }
+  double best_shift(std::size_t output, std::span<Residual> residuals) const override {
+    return weighted_quantile(residuals, levels_[output]);
+  }
+
+ protected:
+  Pinball(Labels labels, std::vector<double> levels)
+      : ResidualLoss(labels), levels_(std::move(levels)) {
+    start.assign(levels_.size(), start.front());
+    use_exact_leaves();
+  }
+
+ private:
+  std::vector<double> levels_;
+};
+
+struct Quantile final : Pinball {
+  explicit Quantile(LossSetup setup)
+      : Pinball(setup.labels, {setup.spec.take_number("alpha", 0.5, 0, 1)}) {}
+};
+
+struct MultiQuantile final : Pinball {
+  explicit MultiQuantile(LossSetup setup) : Pinball(setup.labels, take_levels(setup.spec)) {
+    link = Link::kSorted;
+  }
+
+  static std::vector<double> take_levels(Spec& spec) {
+    std::istringstream list(spec.take("alpha").value_or(""));
+    std::vector<double> levels;
+    for (std::string item; std::getline(list, item, ',');)
+      levels.push_back(parse_number<double>(item).value_or(0));
+    if (levels.size() < 2 || levels.front() <= 0 || levels.back() >= 1 ||
+        std::ranges::adjacent_find(levels, std::greater_equal{}) != levels.end()) {
+      spec.refuse("needs two or more ascending levels between 0 and 1, as in alpha=0.1,0.5,0.9");
+    }
+    return levels;
+  }
+};
+
+struct AbsoluteError : Pinball {
+  explicit AbsoluteError(LossSetup setup) : Pinball(setup.labels, {0.5}) {}
+  double metric(double mean_loss) const override { return 2 * unit * mean_loss; }
+};
+
+/// The absolute error over max(1, |target|).
+class RelativeError final : public AbsoluteError {
+ public:
+  explicit RelativeError(LossSetup setup) : AbsoluteError(setup) {
+    double sum = 0;
+    for (std::size_t row = 0; row < setup.labels.size(); ++row)
+      sum += setup.labels.weight(row) * share(setup.labels, row);
+    typical_share_ = sum / static_cast<double>(setup.labels.size());
+  }
+
+  void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
+    AbsoluteError::differentiate(rows, scores, result);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const double weight = share(rows, row) / typical_share_;
+      result[0][row] = derivative(result[0][row].gradient * weight, weight);
+    }
+  }
+  void measure(Labels rows, Scores scores, double* losses) const override {
+    AbsoluteError::measure(rows, scores, losses);
+    for (std::size_t row = 0; row < rows.size(); ++row) losses[row] *= share(rows, row);
+  }
+
+ private:
+  static double share(Labels rows, std::size_t row) {
+    return 1 / std::max(1.0, std::abs(rows.targets[row]));
+  }
+  double typical_share_;
+};
+
+/// Squared within about `width` of the target, and absolute beyond. `Pull` gives the loss's slope,
+/// from -1 to 1, for a block of residuals in widths.
+template <class Pull>
+class RobustLoss : public ResidualLoss {
+ public:
+  void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
+    BlockFloats pulls;
+    each_residual(rows, scores, 0, [&](std::size_t row, double r) { pulls[row] = in_widths(r); });
+    Pull{}(pulls, rows.size());
+    // The gradient is kept near 1 in size, whether the width is far below the unit or above it.
+    const auto scale = static_cast<float>(std::max(width_, 1.0));
+    for (std::size_t row = 0; row < rows.size(); ++row) result[0][row] = {pulls[row] * scale, 1};
+  }
+
+  /// From the median, a few steps of reweighted least squares, none of which can overshoot.
+  double best_shift(std::size_t /*output*/, std::span<Residual> residuals) const override {
+    double shift = weighted_quantile(residuals, 0.5);
+    for (int step = 0; step < 3; ++step) {
+      double pull = 0;
+      double stiffness = 0;
+      for (std::size_t block = 0; block < ceil_div(residuals.size(), kObjectiveBlock); ++block) {
+        const Range rows = nth_block(block, kObjectiveBlock, residuals.size());
+        const Residual* own = &residuals[rows.begin];
+        BlockFloats distances;
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          distances[i] = in_widths(own[i].value - shift);
+        BlockFloats pulls;
+        std::copy_n(distances.begin(), rows.size(), pulls.begin());
+        Pull{}(pulls, rows.size());
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          distances[i] =
+              own[i].weight * (std::abs(distances[i]) > 1e-6F ? pulls[i] / distances[i] : 1);
+        }
+        pull += sum_in_lanes(rows.size(), [&](std::size_t i) { return own[i].weight * pulls[i]; });
+        stiffness += sum_in_lanes(rows.size(), [&](std::size_t i) { return distances[i]; });
+      }
+      if (stiffness > 0) shift += width_ * pull / stiffness;
+    }
+    return shift;
+  }
+
+ protected:
+  RobustLoss(Labels labels, double width)
+      : ResidualLoss(labels), width_(std::clamp(width / unit, 1e-15, 1e15)) {
+    use_exact_leaves();
+  }
+
+ private:
+  float in_widths(double residual) const { return static_cast<float>(residual * (1 / width_)); }
+  double width_;
+};
+
+struct ClippedPull {
+  void operator()(BlockFloats& values, std::size_t count) const {
+    for (std::size_t i = 0; i < count; ++i) values[i] = std::min(std::max(values[i], -1.0F), 1.0F);
+  }
+};
+
+class Huber final : public RobustLoss<ClippedPull> {
+ public:
+  explicit Huber(LossSetup setup)
+      : Huber(setup.labels, setup.spec.take_number("delta", {}, 0, HUGE_VAL)) {}
+
+  void measure(Labels rows, Scores scores, double* losses) const override {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const double error = std::abs(rows.targets[row] - scores[0][row]);
+      losses[row] = std::min(error, delta_) * (error - std::min(error, delta_) / 2);
+    }
+  }
+
+ private:
+  Huber(Labels labels, double delta) : RobustLoss(labels, delta), delta_(delta) {}
+  double delta_;
+};
+
+struct TanhPull {
+  void operator()(BlockFloats& values, std::size_t count) const {
+    const BlockFloats powers = block_exp(count, [&](std::size_t i) { return 2 * values[i]; });
+    for (std::size_t i = 0; i < count; ++i) {
+      const float x = values[i];  // Near 0, the ratio would lose its digits.
+      values[i] = std::abs(x) < 0.05F ? x - x * x * x / 3 : (powers[i] - 1) / (powers[i] + 1);
+    }
+  }
+};
+
+struct LogCosh final : RobustLoss<TanhPull> {
+  explicit LogCosh(LossSetup setup) : RobustLoss(setup.labels, 1) {}
+
+  void measure(Labels rows, Scores scores, double* losses) const override {
+    const auto error = [&](std::size_t row) {
+      return std::abs(rows.targets[row] - scores[0][row]);
+    };
+    const BlockFloats tails =
+        block_soft_tail(rows.size(), [&](std::size_t row) { return 2 * error(row); });
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const double square = error(row) * error(row);
+      losses[row] = square < 0.01 ? square / 2 - square * square / 12
+                                  : error(row) + tails[row] - std::numbers::ln2;
+    }
+  }
+};
+
+}  // namespace
+
+std::span<const LossEntry> robust_losses() {
+  static constexpr LossEntry kLosses[] = {
+      {"MAE", make_loss<AbsoluteError>}, {"MAPE", make_loss<RelativeError>},
+      {"Quantile", make_loss<Quantile>}, {"MultiQuantile", make_loss<MultiQuantile>},
+      {"Huber", make_loss<Huber>},       {"LogCosh", make_loss<LogCosh>},
+  };
+  return kLosses;
+}
+
+}  // namespace tabbyboost
