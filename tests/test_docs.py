@@ -3,6 +3,7 @@
 import doctest
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,6 +39,22 @@ def test_docstring_examples(name):
     result = doctest.DocTestRunner().run(example, out=sys.stdout.write)
     assert result.attempted > 0
     assert result.failed == 0
+
+
+def test_the_reference_and_the_site_lack_nothing():
+    reference = (ROOT / "docs" / "api.rst").read_text(encoding="utf-8")
+    assert set(tabbyboost.__all__) <= set(re.findall(r":: (\w+)", reference))
+    contents = (ROOT / "docs" / "index.md").read_text(encoding="utf-8").split()
+    assert {page.stem for page in PAGES} - set(contents) == {"README", "index"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_shell_blocks_parse_and_name_real_files(page):
+    """They build, install or time for minutes, so they are not run here."""
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+        subprocess.run(["bash", "-n"], input=block, text=True, check=True)
+        for path in re.findall(r"(?<![\w/])(?:wheels|examples|docs)/[\w/.]+", block):
+            assert (ROOT / path).exists()
 
 
 def test_the_parameter_page_is_current():

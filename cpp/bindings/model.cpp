@@ -3,6 +3,7 @@
 #include "bindings/bindings.h"
 #include "data/unknown_values.h"
 #include "model/edit.h"
+#include "model/json_dump.h"
 #include "model/model_file.h"
 #include "predict/evaluator.h"
 
@@ -84,6 +85,8 @@ void bind_model(py::module_& module) {
       .def_property_readonly("prediction_width",
                              [](const Evaluator& self) { return self.width(false); })
       .def("to_bytes", [](const Evaluator& self) { return py::bytes(serialize(self.model())); })
+      .def("dump_tables_and_trees",
+           [](const Evaluator& self) { return py::bytes(dump_tables_and_trees(self.model())); })
       .def("predict", predict)
       .def("redescribe",
            [](const Evaluator& self, Description about) {

@@ -1,5 +1,6 @@
 """The JSON that a model file carries beside its trees: labels, parameters and metrics."""
 
+import copy
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -54,10 +55,7 @@ def pack_parameters(parameters: Mapping[str, Any]) -> Record:
 
 def unpack_parameters(stored: Mapping[str, Any]) -> Record:
     """Return a fresh copy of the parameters that were packed."""
-    return {
-        name: dict(value["items"]) if isinstance(value, dict) else json.loads(json.dumps(value))
-        for name, value in stored.items()
-    }
+    return {name: _unpack(value) for name, value in stored.items()}
 
 
 def pack_labels(labels: NDArray[Any]) -> Record:
@@ -90,6 +88,12 @@ def _pack(value: Any) -> Any:
     if isinstance(value, dict):
         return {"items": list(value.items())}
     return [x for x in value if not is_code(x)] if isinstance(value, list) else value
+
+
+def _unpack(value: Any) -> Any:
+    if isinstance(value, dict):
+        return dict(value["items"])
+    return copy.deepcopy(value) if isinstance(value, list) else value
 
 
 def is_code(value: Any) -> bool:

@@ -11,6 +11,7 @@
 #include "explain/importance.h"
 #include "explain/shap.h"
 #include "model/edit.h"
+#include "model/json_dump.h"
 #include "model/model_file.h"
 #include "predict/evaluator.h"
 #include "support/checksum.h"
@@ -101,6 +102,7 @@ inline bool exercise_model(const std::string& file) {
     compute_shap(evaluator, first_rows, false, 1, {}, values.data());
     value_changes(model, model.leaf_weights);
     interaction_strengths(model);
+    dump_tables_and_trees(model);
     const Model half = slice_trees(model, {0, model.depths.size() / 2});
     const Evaluator sum(deserialize(serialize(sum_models({{&model, &half}}, {{1, 0.5}}))));
     raw_scores(sum, ProbeRows(sum.model()));

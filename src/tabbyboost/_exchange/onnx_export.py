@@ -12,12 +12,12 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._exchange.onnx_graph import DOUBLE, INT64, STRING, Graph, onnx
-from tabbyboost._exchange.trees import each_tree
 from tabbyboost._input.columns import Array
 from tabbyboost._model import Model
 from tabbyboost._record import label_texts
 
 _MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
+_MODES = np.array([b"LEAF", b"BRANCH_GT", b"BRANCH_EQ"], object)
 
 
 def to_onnx(model: Model) -> bytes:
@@ -67,7 +67,7 @@ class _Columns:
             self._ids[index] = graph(
                 "LabelEncoder",
                 graph.column(texts, place),
-                keys_strings=list(id_of),
+                keys_strings=[text.encode() for text in id_of],
                 values_int64s=list(id_of.values()),
                 default_int64=len(levels[index]) + 1,
             )
@@ -127,28 +127,24 @@ def _spellings(feature: _core.Feature) -> dict[str, int]:
 
 def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
     """Spell out each tree as a full binary one, whose node i has the children 2i + 1 and 2i + 2."""
-    nodes: list[Array] = []
-    leaves: list[Array] = []
-    outputs = len(parts.bias)
-    for number, (splits, values, _) in enumerate(each_tree(parts)):
-        # The last split is the root, so that the leaves come in the order of their indices.
-        tests = [
-            (
-                columns.place(x),
-                x.border if x.kind == _core.SplitKind.NUMERIC else x.value,
-                x.missing_goes_right,
-                1 + (x.kind == _core.SplitKind.ONE_HOT),
-            )
-            for x in reversed(splits)
-        ]
-        rows = np.repeat([*tests, (0, 0, 0, 0)], 1 << np.arange(len(tests) + 1), axis=0)
-        nodes.append(np.column_stack([np.full(len(rows), number), np.arange(len(rows)), rows]))
-        leaf, output = np.divmod(np.arange(values.size), outputs)
-        leaves.append(
-            np.column_stack([0 * leaf + number, leaf + len(values) - 1, output, values.ravel()])
+    depths, outputs = parts.depths.astype(np.int64), len(parts.bias)
+    tests = [
+        (
+            columns.place(x),
+            x.border if x.kind == _core.SplitKind.NUMERIC else x.value,
+            x.missing_goes_right,
+            1 + (x.kind == _core.SplitKind.ONE_HOT),
         )
-    tree, node, column, border, missing, mode = np.vstack(nodes).astype(np.float64).T
-    leaf_tree, leaf_node, leaf_output, value = np.vstack(leaves).T
+        for x in parts.splits
+    ]
+    tree, node = _count_within((2 << depths) - 1)
+    level = np.frexp(node + 1)[1] - 1
+    # The last split is the root, so that the leaves come in the order of their indices.
+    test = np.where(level < depths[tree], depths.cumsum()[tree] - 1 - level, -1)
+    column, border, missing, mode = np.array([*tests, (0, 0, 0, 0)], np.float64)[test].T
+    leaf_tree, cell = _count_within(outputs << depths)
+    leaf_output, leaf = np.divmod(cell, 1 << depths[leaf_tree])
+    leaf_node, value = leaf + (1 << depths[leaf_tree]) - 1, parts.leaf_values.astype(np.float64)
     integers = {
         "nodes_treeids": tree,
         "nodes_nodeids": node,
@@ -162,11 +158,17 @@ def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
     }
     return {
         **{name: values.astype(int).tolist() for name, values in integers.items()},
-        "nodes_modes": np.array(["LEAF", "BRANCH_GT", "BRANCH_EQ"])[mode.astype(int)].tolist(),
+        "nodes_modes": _MODES[mode.astype(int)].tolist(),
         "nodes_values_as_tensor": onnx.numpy_helper.from_array(border),
         "target_weights_as_tensor": onnx.numpy_helper.from_array(value),
         "n_targets": outputs,
     }
+
+
+def _count_within(sizes: Array) -> tuple[Array, Array]:
+    """For runs of these sizes, return each element's run and its place in it."""
+    run = np.repeat(np.arange(len(sizes)), sizes)
+    return run, np.arange(len(run)) - (sizes.cumsum() - sizes)[run]
 
 
 def _add_outputs(graph: Graph, raw: str, link: _core.Link, model: Model) -> None:

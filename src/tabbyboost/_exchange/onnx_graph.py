@@ -36,15 +36,16 @@ class Graph:
         names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
         result = f"value{len(self._proto.node)}"
         domain = _ML if operator in ("LabelEncoder", "TreeEnsembleRegressor") else ""
-        self._proto.node.append(
-            onnx.helper.make_node(
-                operator,
-                names,
-                [result + "_" * index for index in range(results)],
-                domain=domain,
-                **attributes,
-            )
-        )
+        outputs = [result + "_" * index for index in range(results)]
+        node = self._proto.node.add(op_type=operator, input=names, output=outputs, domain=domain)
+        for name, value in sorted(attributes.items()):
+            # The helper would check the type of each element, which takes most of an export's time.
+            if isinstance(value, list) and isinstance(value[0], int):
+                node.attribute.add(name=name, type=onnx.AttributeProto.INTS, ints=value)
+            elif isinstance(value, list):
+                node.attribute.add(name=name, type=onnx.AttributeProto.STRINGS, strings=value)
+            else:
+                node.attribute.append(onnx.helper.make_attribute(name, value))
         return result
 
     def column(self, matrix: str, index: int) -> str:

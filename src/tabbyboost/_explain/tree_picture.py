@@ -1,6 +1,5 @@
 """A picture of one oblivious tree: its questions, and a column for each leaf."""
 
-import itertools
 import math
 import textwrap
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._exchange.trees import each_tree
 from tabbyboost._explain.canvas import FAINT, LOWERS, NEUTRAL, RAISES, axes_or_new, literal, shorten
 from tabbyboost._explain.cells import MISSING
 from tabbyboost._model import Model
@@ -21,14 +19,18 @@ _LINE = 58
 def draw_tree(model: Model, index: int, output: int, title: str, ax: Any) -> Any:
     """Draw the leaves that hold the most training weight, with their values as bars."""
     parts = model._evaluator.parts
-    splits, values, weights = next(itertools.islice(each_tree(parts), index, None))
+    depths, outputs = parts.depths.astype(int), len(parts.bias)
+    first_leaf, leaves = (1 << depths[:index]).sum(), 1 << depths[index]
+    splits = parts.splits[depths[:index].sum() :][: depths[index]]
+    values = parts.leaf_values[first_leaf * outputs + output * leaves :][:leaves].astype(float)
+    weights = parts.leaf_weights[first_leaf:][:leaves]
     heaviest = np.argsort(-weights, kind="stable")[
         : min(_MOST_LEAVES, np.count_nonzero(weights) or 1)
     ]
     answers = np.array(
         sorted([leaf >> level & 1 for level in range(len(splits))] for leaf in heaviest), int
     )
-    shown = values[answers @ (1 << np.arange(len(splits))), output] * parts.scale
+    shown = values[answers @ (1 << np.arange(len(splits)))] * parts.scale
     questions = [_question(split, parts, model) for split in splits]
     heights = [0.4 + 0.6 * len(lines) for lines in questions]
     tops, columns = np.cumsum([0, *heights]), np.arange(len(shown))

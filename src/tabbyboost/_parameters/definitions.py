@@ -237,7 +237,7 @@ DEFINITIONS = (
         "class_weights",
         Each(Real(0, 1e30), "class", "balanced"),
         None,
-        "Multiplies the weight of each class's rows, in eval sets too. A list follows classes_.",
+        "Multiplies the weight of each class's rows, in eval sets too. A list follows `classes_`.",
         ("class_weight",),
     ),
     Parameter(
@@ -262,7 +262,7 @@ DEFINITIONS = (
         "custom_metric",
         Code(several=True),
         None,
-        "More metrics to record in evals_result_.",
+        "More metrics to record in `evals_result_`.",
         ("custom_loss",),
         shapes_model=False,
     ),
@@ -345,7 +345,7 @@ DEFINITIONS = (
             ("text_features", Lacking("vectorise the text, or use cat_features"), None, ()),
             ("embedding_features", Lacking("give each dimension a column"), None, ()),
             ("od_pval", Lacking("use early_stopping_rounds"), None, ()),
-            ("train_dir", Lacking("no logs are written; read evals_result_"), None, ()),
+            ("train_dir", Lacking("no logs are written; read `evals_result_`"), None, ()),
         )
     ),
 )
