@@ -115,6 +115,10 @@ if(TABBYBOOST_PYTHON)
   # Most of the time to compile a binding goes to pybind11's headers.
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   install(TARGETS _core DESTINATION tabbyboost)
+  if(SKBUILD)  # Its licence must go with the code that is compiled in.
+    file(GLOB_RECURSE licence ${pybind11_DIR}/../../../../pybind11-*.dist-info/LICENSE)
+    install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/pybind11)
+  endif()
 
   foreach(name _objects _rows)
     set(source ${PROJECT_SOURCE_DIR}/src/tabbyboost/_input/${name}.pyx)

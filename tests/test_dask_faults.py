@@ -72,13 +72,15 @@ def test_ctrl_c_frees_the_workers(client):
 def test_a_snapshot_resumes_on_fewer_workers_but_not_on_other_rows(client, tmp_path):
     model = DaskCatBoostClassifier(20, snapshot_file=tmp_path / "s")
     weights = np.random.default_rng(0).exponential(size=len(y))
-    first = model.fit(*spread(X, y, weights), callbacks=at_tree(8, lambda: False)).model_
+    model.set_params(use_best_model=False)
+    tiny = X[:1], y[:1]
+    first = model.fit(*spread(X, y, weights), tiny, callbacks=at_tree(8, lambda: False)).model_
     with pytest.raises(CatBoostError, match="other data"):
         model.fit(*spread(X, y[::-1], weights))
     client.cluster.scale(1)
     while len(client.nthreads()) > 1:
         time.sleep(0.05)
-    model.fit(*spread(X, y, weights))
+    model.fit(*spread(X, y, weights), tiny)
     assert (first.tree_count, model.tree_count_) == (8, 20)
     sources = [[x.kind for x in m._evaluator.parts.splits[:48]] for m in (first, model.model_)]
     assert sources[0] == sources[1]

@@ -61,3 +61,29 @@ def test_threadpoolctl_and_joblib():
     output = subprocess.check_output([sys.executable, "-c", COUNT_THREADS], env=environment)
     limited, in_job, free = map(int, output.split())
     assert limited == in_job == 0 < free
+
+
+EXIT_WHILE_BUSY = """
+import sys, threading, time
+import numpy as np
+from tabbyboost import CatBoostRegressor
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)  # The other threads ask for the GIL while the interpreter is exiting.
+
+X = np.random.default_rng(0).normal(size=(20_000, 4))
+model = CatBoostRegressor(50).fit(X, X[:, 0])
+for work in (
+    lambda: CatBoostRegressor(10**6).fit(X, X[:, 0]),
+    lambda: CatBoostRegressor(10**6).fit(X, X[:, 0], callbacks=[lambda _: time.sleep(0.01)]),
+    lambda: all(len(model.predict(X)) for _ in range(10**9)),
+):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.3)
+sys.modules["slow"] = Slow()
+"""
+
+
+def test_the_interpreter_exits_cleanly_while_daemon_threads_work():
+    subprocess.run([sys.executable, "-c", EXIT_WHILE_BUSY], check=True, timeout=300)

@@ -122,3 +122,10 @@ def test_saving_to_bytes_and_files_keeps_every_parameter():
         model.save_model(file, format="cbm")
     for source in ({"blob": file.getvalue()}, {"stream": io.BytesIO(file.getvalue())}):
         assert CatBoostClassifier().load_model(**source).get_params() == model.get_params()
+
+
+def test_weights_and_baselines_can_be_read_back():
+    pool = Pool([[0], [1]], [0, 1])
+    assert (pool.get_weight().tolist(), pool.get_baseline().shape) == ([1, 1], (2, 0))
+    pool.set_weight([2, 3]).set_baseline([0.5, 1])
+    assert (pool.get_weight().tolist(), pool.get_baseline().tolist()) == ([2, 3], [[0.5], [1]])

@@ -13,14 +13,12 @@
 #include <variant>
 #include <vector>
 
+#include "bindings/gil.h"
 #include "boosting/training_set.h"
 #include "objective/metric.h"
 #include "predict/evaluator.h"
-#include "support/stopwatch.h"
 
 namespace tabbyboost {
-
-namespace py = pybind11;
 
 template <class T>
 using ContiguousArray = py::array_t<T, py::array::c_style | py::array::forcecast>;
@@ -71,29 +69,6 @@ inline py::array_t<double> targets_of(Labels rows) {
 /// A name, or a function and whether its higher values are better.
 using PythonMetric = std::variant<std::string, std::pair<py::function, bool>>;
 MetricMaker metric_maker(const PythonMetric& metric);
-
-/// Calls into Python from the core. Ctrl-C becomes `Interrupted`.
-template <class Call>
-auto call_python(const Call& call) {
-  const py::gil_scoped_acquire acquire;
-  try {
-    return call();
-  } catch (const py::error_already_set& error) {
-    if (error.matches(PyExc_KeyboardInterrupt)) throw Interrupted();
-    throw;
-  }
-}
-
-/// Lets Python handle signals. It seldom takes the GIL, which may mean waiting for another thread.
-inline std::function<void()> make_poll() {
-  return [since = Stopwatch()]() mutable {
-    if (since.seconds() < 0.04) return;
-    call_python([] {
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    });
-    since = {};
-  };
-}
 
 py::list level_list(const Dictionary& levels);
 

@@ -23,7 +23,7 @@ std::pair<TargetEncoder, Encoded> fit(const Table& input, const ContiguousArray<
   const Labels labels{span_of(targets), weights ? weights->data() : nullptr};
   TargetEncoder encoder;
   {
-    const py::gil_scoped_release release;
+    const WithoutGil release;
     encoder = TargetEncoder::fit(input, labels, {prior, prior_weight, has_time, seed}, values);
   }
   return {std::move(encoder), encoded};
@@ -32,7 +32,7 @@ std::pair<TargetEncoder, Encoded> fit(const Table& input, const ContiguousArray<
 Encoded transform(const TargetEncoder& self, const Table& input) {
   Encoded encoded({input.rows, input.columns.size()});
   double* values = encoded.mutable_data();
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   self.transform(input, values);
   return encoded;
 }

@@ -15,7 +15,7 @@ py::array_t<double> shap_values(const Evaluator& evaluator, const Table& table, 
                  "these SHAP values");
   py::array_t<double> result(shape);
   const std::span values(result.mutable_data(), static_cast<std::size_t>(result.size()));
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   std::ranges::fill(values, 0);
   compute_shap(evaluator, table, pairs, threads, make_poll(), values.data());
   return result;

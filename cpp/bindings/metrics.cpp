@@ -61,7 +61,9 @@ MetricMaker metric_maker(const PythonMetric& metric) {
   const auto& given = std::get<1>(metric);
   return [function = share(given.first), higher_is_better = given.second](Task task, Labels) {
     const auto evaluate = [=](Team&, Labels labels, Planes<const double> scores) {
-      return call_python([&] { return call_metric(*function, task, labels, scores); });
+      double value = 0;
+      call_python([&] { value = call_metric(*function, task, labels, scores); });
+      return value;
     };
     return Metric{evaluate, higher_is_better, true};
   };

@@ -22,7 +22,7 @@ py::array_t<double> predict(const Evaluator& self, const Table& table, bool raw,
                     stage_ends, span_of(baseline).data()};
   py::array_t<double> result({stage_ends.size(), table.rows, self.width(raw)});
   double* values = result.mutable_data();
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   self.predict(table, query, values);
   return result;
 }
@@ -31,7 +31,7 @@ py::array_t<LeafIndex> find_leaves(const Evaluator& self, const Table& table, st
                                    std::size_t first, std::size_t end) {
   py::array_t<LeafIndex> result({end - first, table.rows});
   LeafIndex* leaves = result.mutable_data();
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   Team::run(self.useful_threads(table.rows, {first, end}, threads), [&](Team& team) {
     self.find_leaves(team, table, {0, table.rows}, {first, end}, leaves);
   });
@@ -62,7 +62,6 @@ std::unique_ptr<Evaluator> make_evaluator(Model model, Description about) {
 }
 
 void bind_model(py::module_& module) {
-  using WithoutGil = py::call_guard<py::gil_scoped_release>;
   module.attr("MAX_CLASSES") = kMaxOutputs;
   py::class_<UnknownValues>(module, "UnknownValues")
       .def_readonly("feature", &UnknownValues::feature)
@@ -71,7 +70,7 @@ void bind_model(py::module_& module) {
       .def_readonly("first_level", &UnknownValues::first_level);
   py::class_<Evaluator>(module, "Evaluator")
       .def(py::init([](std::string_view file) {
-        const py::gil_scoped_release release;
+        const WithoutGil release;
         return std::make_unique<Evaluator>(deserialize(file));
       }))
       .def_static("from_parts", make_evaluator)
@@ -98,13 +97,13 @@ void bind_model(py::module_& module) {
           [](const Evaluator& self, const Table& table, bool numeric, bool categorical) {
             return find_unknown_values(table, self.model().features, numeric, categorical);
           },
-          WithoutGil())
+          py::call_guard<WithoutGil>())
       .def(
           "slice",
           [](const Evaluator& self, std::size_t first, std::size_t end, Description about) {
             return make_evaluator(slice_trees(self.model(), {first, end}), std::move(about));
           },
-          WithoutGil())
+          py::call_guard<WithoutGil>())
       .def_static(
           "sum",
           [](const std::vector<std::pair<const Evaluator*, double>>& terms, Description about) {
@@ -116,7 +115,7 @@ void bind_model(py::module_& module) {
             }
             return make_evaluator(sum_models(models, weights), std::move(about));
           },
-          WithoutGil())
+          py::call_guard<WithoutGil>())
       .def_property_readonly("metadata",
                              [](const Evaluator& self) { return self.model().about.metadata; })
       .def_property_readonly("tree_count",

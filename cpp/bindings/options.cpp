@@ -6,7 +6,6 @@ namespace tabbyboost {
 
 void bind_options(py::module_& module) {
   py::enum_<RowSampling>(module, "RowSampling")
-      .value("NONE", RowSampling::kNone)
       .value("MINIMAL_VARIANCE", RowSampling::kMinimalVariance)
       .value("UNIFORM", RowSampling::kUniform);
   py::enum_<NanMode>(module, "NanMode")

@@ -13,7 +13,7 @@ py::tuple sample_columns(const Table& table, const OptionalNumbers& weights,
                          std::size_t sample_size) {
   std::vector<std::vector<double>> samples(features.size());
   {
-    const py::gil_scoped_release release;
+    const WithoutGil release;
     check_columns(table, features);
     const PresentRows present(table.rows, span_of(weights));
     const std::vector<RowIndex> sample = sample_rows(present.selection(), sample_size);
@@ -61,7 +61,7 @@ py::tuple cut_pieces(const BinnedRows& layout, const PythonData& data,
     pieces.emplace_back(rows.size() * static_cast<py::ssize_t>(bytes_per_row(table)));
   RowSketch sketch;
   {
-    const py::gil_scoped_release release;
+    const WithoutGil release;
     Team team;
     append_rows(team, *source.table,
                 PresentRows(source.table->rows, source.labels.weights).selection(), table);

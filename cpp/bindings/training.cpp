@@ -9,7 +9,7 @@ std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& 
                                      std::vector<Feature> features, std::size_t border_count,
                                      std::size_t one_hot_max_size, std::size_t threads) {
   std::unique_ptr<BinnedRows> binned;
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   Team::run(fitting_threads(table.rows * table.columns.size(), threads), [&](Team& team) {
     team.set_poll(make_poll());
     binned = std::make_unique<BinnedRows>(team, table, span_of(weights), std::move(features),
@@ -58,11 +58,13 @@ TrainResult train_from_python(
   Observer observer{make_poll(), {}, {}};
   if (after_tree) {
     observer.after_tree = [&](const Progress& progress) {
-      return call_python([&] {
-        return (*after_tree)(progress.trees, progress.planned_trees, progress.is_last,
-                             progress.latest)
-            .cast<bool>();
+      bool goes_on = false;
+      call_python([&] {
+        goes_on =
+            (*after_tree)(progress.trees, progress.planned_trees, progress.is_last, progress.latest)
+                .cast<bool>();
       });
+      return goes_on;
     };
   }
   if (save_snapshot) {
@@ -70,7 +72,7 @@ TrainResult train_from_python(
       call_python([&] { (*save_snapshot)(py::bytes(file)); });
     };
   }
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   return train(keeps_binned ? BinnedRows(binned) : std::move(binned), std::move(job), options,
                observer);
 }
@@ -87,8 +89,8 @@ void bind_training(py::module_& module) {
           [](const BinnedRows& self, const Table& table, bool numeric, bool categorical) {
             return find_unknown_values(table, self.features, numeric, categorical);
           },
-          py::call_guard<py::gil_scoped_release>());
-  module.def("find_gaps", find_gaps, py::call_guard<py::gil_scoped_release>());
+          py::call_guard<WithoutGil>());
+  module.def("find_gaps", find_gaps, py::call_guard<WithoutGil>());
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("plan", &TrainResult::plan)
       .def_readonly("history", &TrainResult::history)
@@ -100,7 +102,7 @@ void bind_training(py::module_& module) {
       .def_property_readonly("tree_count",
                              [](const TrainResult& self) { return self.model.depths.size(); })
       .def("take_evaluator", [](TrainResult& self, Description about) {
-        const py::gil_scoped_release release;
+        const WithoutGil release;
         return make_evaluator(std::exchange(self.model, {}), std::move(about));
       });
   module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),

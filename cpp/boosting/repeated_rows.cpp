@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <numeric>
 
 #include "categorical/permutation.h"
 #include "categorical/shared_totals.h"
@@ -84,12 +82,12 @@ bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64
 
   std::array<double, 3> sums = {};
   auto& [conflicts, chance_conflicts, pairs] = sums;
-  const std::span targets = data.labels().targets;
+  const Labels labels = data.labels();
   Random random(0);
   for (std::size_t place = 0; place < rows.size(); ++place) {
     const double count = twins.count_like(place);
     conflicts += 1 - copies.count_like(place) / count;
-    if (targets[rows[place]] != targets[random.below(hashes.size())])
+    if (hash_label(labels, rows[place]) != hash_label(labels, random.below(hashes.size())))
       chance_conflicts += 1 - 1 / count;
     pairs += (count - 1) / share;
   }

@@ -27,11 +27,14 @@ static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
 std::uint64_t hash_data(Team& team, const TrainingSet& data) {
   const BinnedTable& table = data.table;
   const Labels labels = data.labels();
-  const Buffer<std::uint64_t> features = hash_rows(team, table, table.rows);
-  // A sum ignores how rows are dealt out, so a shared fit can resume with more peers, or fewer.
+  // A shared fit can resume with more peers, or fewer. So its rows' places do not count, and nor do
+  // its evaluation rows, which choose no split and which each peer may have a copy of.
+  const bool is_shared = table.peers.is_shared();
+  const Buffer<std::uint64_t> features =
+      hash_rows(team, table, is_shared ? table.training_rows : table.rows);
   std::uint64_t hash = 0;
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    const std::uint64_t place = table.peers.is_shared() ? row >= table.training_rows : row;
+  for (std::size_t row = 0; row < features.size(); ++row) {
+    const std::uint64_t place = is_shared ? 0 : row;
     const std::uint64_t group = labels.groups == nullptr ? 0 : labels.groups[row];
     const std::uint64_t rest = group << 32 | std::bit_cast<std::uint32_t>(labels.weight(row));
     hash += mix_bits(mix_bits(mix_bits(features[row] + place) + hash_label(labels, row)) + rest);

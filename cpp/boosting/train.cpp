@@ -135,7 +135,7 @@ class Fit {
 std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
   constexpr std::size_t kCellsWorthThreads = 2000;
   if (cells < kCellsWorthThreads) return 1;
-  return wanted == 0 ? default_thread_count() : wanted;
+  return thread_count(wanted);
 }
 
 TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,

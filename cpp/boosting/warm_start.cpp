@@ -208,8 +208,7 @@ std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
       are_its_own_rows ? std::min(count_permutations(options, rows), kMostReplayedFolds) : 1;
   std::vector<double> scores(rows * folds * outputs);
   if (!are_its_own_rows) {
-    earlier.predict(*source.table, {.raw = true, .threads = 1, .baseline = baseline.data()},
-                    scores.data());
+    earlier.predict(team, *source.table, {.raw = true, .baseline = baseline.data()}, scores.data());
     return scores;
   }
   for (std::size_t cell = 0; cell < scores.size(); ++cell) {

@@ -1,6 +1,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -57,8 +58,16 @@ tabbyboost_status load(const void* source, tabbyboost_model** model, const Read&
   });
 }
 
+std::FILE* open_file(const char* path) {
+#ifdef _WIN32  // There, fopen does not take UTF-8.
+  return _wfopen(std::filesystem::path(reinterpret_cast<const char8_t*>(path)).c_str(), L"rb");
+#else
+  return std::fopen(path, "rb");
+#endif
+}
+
 std::string read_file(const char* path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(open_file(path), std::fclose);
   std::string bytes;
   std::array<char, 16384> piece;
   for (std::size_t size = piece.size(); file && size == piece.size();) {

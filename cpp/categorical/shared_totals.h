@@ -2,7 +2,7 @@
 //
 // Peers number categories in their own ways, so totals travel under keys that all agree on. Each
 // key has an owner, chosen by its hash, who adds up what the peers have and answers each of them.
-// No process sees all the keys.
+// No process sees all the keys, until they are in the model.
 #pragma once
 
 #include <cstddef>

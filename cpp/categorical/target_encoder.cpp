@@ -14,7 +14,7 @@ namespace {
 template <class Work>
 void for_each_column(const Table& table, const Work& work) {
   constexpr std::size_t kRowsWorthThreads = 10000;
-  const std::size_t threads = table.rows < kRowsWorthThreads ? 1 : default_thread_count();
+  const std::size_t threads = table.rows < kRowsWorthThreads ? 1 : thread_count();
   Team::run(std::min(threads, table.columns.size()), [&](Team& team) {
     team.for_each(table.columns.size(), [&](std::size_t column, std::size_t) {
       Buffer<CategoryId> ids(table.rows);

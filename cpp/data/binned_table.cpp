@@ -83,7 +83,7 @@ BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
       const std::vector<double> values =
           sample_values(source.columns[index], rows, sample, options.border_count, feature);
       column = {choose_layout(feature, values, options), {}, {}};
-      column.bins.resize(table.rows * (column.is_wide() ? 2 : 1));
+      column.bins.resize(table.rows * column.bytes_per_value());
     }
   });
   const auto has_missing = bin_numbers(team, source, rows, table, 0);
@@ -105,7 +105,7 @@ void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable
     if (column.has_ids()) {
       extend(column.ids, table.rows);
     } else {
-      extend(column.bins, table.rows * (column.is_wide() ? 2 : 1));
+      extend(column.bins, table.rows * column.bytes_per_value());
     }
     if (!table.features[index].is_categorical) return;
     Buffer<CategoryId> one_hot_ids(column.is_one_hot ? rows.size() : 0);

@@ -24,6 +24,9 @@ struct BinnedColumn : ColumnLayout {
 
   bool has_ids() const { return bin_count == 0; }
   bool is_wide() const { return bin_count > 256; }
+  std::size_t bytes_per_value() const {
+    return has_ids() ? sizeof(CategoryId) : (is_wide() ? 2 : 1);
+  }
   BinView view() const { return {bins.data(), is_wide()}; }
   /// The row's bin or category id.
   std::uint32_t value(std::size_t row) const {

@@ -7,11 +7,6 @@
 namespace tabbyboost {
 namespace {
 
-std::size_t bytes_per_value(const BinnedColumn& column) {
-  if (column.has_ids()) return sizeof(CategoryId);
-  return column.is_wide() ? 2 : 1;
-}
-
 template <class Work>
 void with_storage(auto& column, const Work& work) {
   if (column.has_ids()) return work(column.ids);
@@ -22,7 +17,7 @@ void with_storage(auto& column, const Work& work) {
 
 std::size_t bytes_per_row(const BinnedTable& table) {
   std::size_t bytes = 0;
-  for (const BinnedColumn& column : table.columns) bytes += bytes_per_value(column);
+  for (const BinnedColumn& column : table.columns) bytes += column.bytes_per_value();
   return bytes;
 }
 
@@ -31,7 +26,7 @@ void write_piece(const BinnedTable& table, std::span<const RowIndex> rows, std::
     const BinnedColumn selected = select_rows(column, rows);
     with_storage(selected, [&](const auto& values) {
       piece = std::copy_n(reinterpret_cast<const std::uint8_t*>(values.data()),
-                          rows.size() * bytes_per_value(column), piece);
+                          rows.size() * column.bytes_per_value(), piece);
     });
   }
 }
@@ -41,7 +36,7 @@ void reserve_rows(BinnedTable& table, std::size_t rows) {
                  "one worker's share of the binned table");
   for (BinnedColumn& column : table.columns) {
     with_storage(column, [&](auto& values) {
-      values.reserve(rows * bytes_per_value(column) / sizeof values[0]);
+      values.reserve(rows * column.bytes_per_value() / sizeof values[0]);
     });
   }
 }
@@ -50,7 +45,7 @@ void append_piece(BinnedTable& table, std::span<const std::uint8_t> piece) {
   if (piece.empty()) return;
   const std::size_t rows = piece.size() / bytes_per_row(table);
   for (BinnedColumn& column : table.columns) {
-    const std::size_t bytes = rows * bytes_per_value(column);
+    const std::size_t bytes = rows * column.bytes_per_value();
     with_storage(column, [&](auto& values) {
       const std::size_t first = values.size();
       values.resize(first + bytes / sizeof values[0]);

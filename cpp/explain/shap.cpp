@@ -166,7 +166,7 @@ void compute_shap(const Evaluator& evaluator, const Table& table, bool pairs, st
                   const std::function<void()>& poll, double* result) {
   constexpr std::size_t kLeavesWorthThreads = 1000000;
   const bool is_small = table.rows * evaluator.model().leaf_values.size() < kLeavesWorthThreads;
-  Team::run(is_small ? 1 : (threads == 0 ? default_thread_count() : threads), [&](Team& team) {
+  Team::run(is_small ? 1 : (thread_count(threads)), [&](Team& team) {
     team.set_poll(poll);
     Explainer(team, evaluator, pairs).explain(table, result);
   });

@@ -1,6 +1,7 @@
 #include "explain/tree_game.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "simd/kernels.h"
 

@@ -90,8 +90,7 @@ Metric area_metric(Task task, std::size_t label, double (*area)(std::vector<Rank
       }
       if (task.outputs > 1) apply_link(task.link, task.outputs, chances.data());
       rows[row] = {task.outputs > 1 ? chances[label] : (label == 1 ? chances[0] : -chances[0]),
-                   labels.weight(row),
-                   std::ceil(labels.targets[row] - 0.5) == static_cast<double>(label)};
+                   labels.weight(row), labels.class_of(row) == label};
       // On the grid, a rare class's chances need their logarithms to stay apart.
       if (task.outputs > 1 && labels.peers.size() > 1)
         rows[row].score = std::log(rows[row].score + 1e-300);
@@ -117,7 +116,7 @@ Metric pairwise_roc_metric(Task task) {
       members[static_cast<std::size_t>(labels.targets[row])].push_back(row);
     }
     std::vector<std::size_t> sizes(task.outputs);
-    std::ranges::transform(members, sizes.begin(), &std::vector<RowIndex>::size);
+    std::ranges::transform(members, sizes.begin(), std::ranges::size);
     labels.peers.add_up(sizes);
     std::vector<double> areas(task.outputs);
     Team alone;

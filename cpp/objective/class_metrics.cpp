@@ -57,8 +57,7 @@ Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tall
       for (std::size_t output = 1; output < task.outputs; ++output) {
         if (scores[output][row] > scores[predicted][row]) predicted = output;
       }
-      // A soft label counts as the likelier class.
-      const auto actual = static_cast<std::size_t>(std::ceil(block.targets[row] - 0.5));
+      const std::size_t actual = block.class_of(row);
       sums[actual] += block.weight(row);
       sums[classes + predicted] += block.weight(row);
       sums[2 * classes + actual] += actual == predicted ? block.weight(row) : 0;

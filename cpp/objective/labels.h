@@ -1,6 +1,7 @@
 // What is known about rows besides their features.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -36,6 +37,10 @@ struct Labels {
 
   std::size_t size() const { return targets.size(); }
   float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
+  /// A soft label counts as the likelier class.
+  std::size_t class_of(std::size_t row) const {
+    return static_cast<std::size_t>(std::ceil(targets[row] - 0.5));
+  }
 
   Labels slice(Range rows) const {
     Labels part = *this;

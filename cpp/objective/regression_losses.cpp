@@ -186,7 +186,7 @@ std::span<const LossEntry> regression_losses() {
         {"MultiRMSE", make_loss<SquaredError<true>>},
         {"RMSEWithUncertainty", make_loss<NormalLikelihood>},
     };
-    losses.insert(losses.end(), robust_losses().begin(), robust_losses().end());
+    for (const LossEntry& entry : robust_losses()) losses.push_back(entry);
     return losses;
   }();
   return all;

@@ -51,7 +51,7 @@ std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t
   const std::size_t visits =
       rows * (trees.size() * model_.outputs() + std::size_t{10} * slot_number(plan_.bytes));
   const std::size_t useful = std::min(ceil_div(rows, kPredictBlock), visits / kVisitsPerThread);
-  return useful <= 1 ? 1 : std::min(useful, wanted == 0 ? default_thread_count() : wanted);
+  return useful <= 1 ? 1 : std::min(useful, thread_count(wanted));
 }
 
 template <class Work>
@@ -71,6 +71,12 @@ void Evaluator::for_each_block(Team& team, const Table& table, Range rows, Range
 }
 
 void Evaluator::predict(const Table& table, const Query& query, double* result) const {
+  const Range trees = query.trees.value_or(Range{0, model_.depths.size()});
+  Team::run(useful_threads(table.rows, trees, query.threads),
+            [&](Team& team) { predict(team, table, query, result); });
+}
+
+void Evaluator::predict(Team& team, const Table& table, const Query& query, double* result) const {
   const std::size_t outputs = model_.outputs();
   const std::size_t row_width = width(query.raw);
   const Range trees = query.trees.value_or(Range{0, model_.depths.size()});
@@ -98,9 +104,7 @@ void Evaluator::predict(const Table& table, const Query& query, double* result) 
       }
     }
   };
-  Team::run(useful_threads(table.rows, trees, query.threads), [&](Team& team) {
-    for_each_block(team, table, {0, table.rows}, trees, predict_block);
-  });
+  for_each_block(team, table, {0, table.rows}, trees, predict_block);
 }
 
 void Evaluator::find_leaves(Team& team, const Table& table, Range rows, Range trees,

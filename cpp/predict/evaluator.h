@@ -43,6 +43,8 @@ class Evaluator {
 
   /// Writes the scores of `table`, row by row. Its columns are the model's features, in order.
   void predict(const Table& table, const Query& query, double* result) const;
+  /// The same on a team that is at hand.
+  void predict(Team& team, const Table& table, const Query& query, double* result) const;
 
   /// The same for one row of all the trees. Returns what the row holds, as in row_call.h.
   int predict_row(const Cell* cells, bool raw, double* result) const;

@@ -1,4 +1,4 @@
-// The one exp, log and random hash of training. They have no branches, so loops over them
+// The kernels' exp, log and random hash. They have no branches, so loops over them
 // vectorise, and they give the same bits everywhere, which the C library's do not.
 #pragma once
 

@@ -6,6 +6,8 @@
 
 #ifdef __linux__
 #include <sys/mman.h>
+#endif
+#ifndef _WIN32
 #include <unistd.h>
 #endif
 
@@ -18,7 +20,7 @@ constexpr std::size_t kMappedBytes = std::size_t{2} << 20;
 #endif
 
 void require_memory([[maybe_unused]] double bytes, [[maybe_unused]] const char* purpose) {
-#ifdef __linux__
+#ifndef _WIN32  // Windows refuses memory that it could not provide.
   const auto installed = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (installed <= 0 || bytes <= installed) return;
   const auto gigabytes = [](double size) {

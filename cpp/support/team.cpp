@@ -93,7 +93,8 @@ std::size_t cgroup_quota() {
 
 }  // namespace
 
-std::size_t default_thread_count() {
+std::size_t thread_count(std::size_t wanted) {
+  if (wanted > 0) return wanted;
 #ifdef _OPENMP
   auto count = static_cast<std::size_t>(omp_get_max_threads());
 #else

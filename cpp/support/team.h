@@ -19,8 +19,9 @@
 
 namespace tabbyboost {
 
-/// The least of the CPU affinity, the cgroup quota and OpenMP's own limit, read at each call.
-std::size_t default_thread_count();
+/// The `wanted` threads or, for 0, the least of the CPU affinity, the cgroup quota and OpenMP's own
+/// limit, read at each call.
+std::size_t thread_count(std::size_t wanted = 0);
 
 /// Thrown by a poll or an observer when the user wants the work to stop.
 struct Interrupted : std::exception {};

@@ -1,6 +1,7 @@
 #include "tree/monotone.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <vector>
 

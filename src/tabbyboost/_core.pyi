@@ -193,7 +193,6 @@ class NanMode(enum.Enum):
     MAX = 2
 
 class RowSampling(enum.Enum):
-    NONE = 0
     MINIMAL_VARIANCE = 1
     UNIFORM = 2
 

@@ -163,7 +163,7 @@ class Estimator(Plotting):
         train_final_model : bool, default True
             Whether to fit this estimator on all the rows, ignoring the dropped columns.
         **fit_arguments
-            Passed to each ``fit``.
+            Passed to each ``fit``, but for CatBoost's ``shap_calc_type``, since values are exact.
 
         Returns
         -------
