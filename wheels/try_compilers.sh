@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the C++ in the ways that .ci/run does not, with warnings as errors, and runs its tests.
-# Usage: wheels/try_compilers.sh BUILD_FOLDER [clang] [threads] [aarch64] [fuzz]
+# Usage: wheels/try_compilers.sh BUILD_FOLDER [gcc] [clang] [threads] [aarch64] [fuzz]
 # It needs CMake and Ninja; Clang 16 or newer with its runtimes (or set CLANG); and Debian's
 # g++-aarch64-linux-gnu and qemu-user.
 set -euo pipefail
@@ -20,6 +20,7 @@ run_tests() {
 
 for way in "${@:2}"; do
   case $way in
+    gcc) run_tests -DCMAKE_CXX_COMPILER=g++ ;;
     clang) run_tests "$clang" ;;
     threads) # Without OpenMP, whose runtime ThreadSanitizer cannot see into.
       run_tests "$clang" -DTABBYBOOST_OPENMP=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1 -fsanitize=thread" ;;

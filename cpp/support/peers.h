@@ -62,7 +62,7 @@ class Peers {
 
   /// Combines the peers' values, always in the order of their ranks.
   template <class T, class Combine>
-  void reduce(std::span<T> values, const Combine& combine) const {
+  [[gnu::noinline]] void reduce(std::span<T> values, const Combine& combine) const {
     if (size() == 1) return;
     // Long arrays take two rounds, in which each peer combines a part and then hands it round.
     const bool is_cut = size() > 2 && values.size_bytes() * size() > kBytesWorthTwoRounds;
