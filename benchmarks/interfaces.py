@@ -136,7 +136,12 @@ def make_own_calls(X: pd.DataFrame, y: np.ndarray) -> Calls:
         "count_unknown": lambda: model.model_.count_unknown(X),
         "from_catboost": lambda: tabbyboost.from_catboost(peer, X),
         "encoder's transform": lambda: encoder.transform(X[CATEGORIES]),
-        "plot_tree": lambda: model.plot_tree(0),
+        "explain": lambda: model.explain(X),
+        "plot_importance": model.plot_importance,
+        "plot_learning_curve": model.plot_learning_curve,
+        "plot_tree": model.plot_tree,
+        "plot_partial_dependence": lambda: model.plot_partial_dependence(X, "x0"),
+        "plot_explanation": lambda: model.plot_explanation(X.iloc[0]),
     }
 
 
@@ -155,6 +160,8 @@ def main() -> None:
                 if not any(word in name for word in arguments.words or [""]):
                     continue
                 with contextlib.redirect_stdout(io.StringIO()):
+                    if len(y) == min(arguments.rows):
+                        call()  # The first call imports what it needs.
                     seconds = quickest(call, 0.2)
                     ratio = (
                         f"{quickest(theirs[name], 0.2) / seconds:,.1f}×" if name in theirs else ""

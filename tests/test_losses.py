@@ -193,7 +193,7 @@ def test_a_faulty_custom_loss(function, error, message):
         ("Tweedie:variance_power=2", {}, "variance_power"),
         ("MAE", {"eval_metric": "Poisson"}, "cannot judge"),
         ("MAE", {"eval_metric": "NDCG"}, "needs group_id"),
-        ("Lq:q=2", {}, "does not suit CatBoostRegressor, which has RMSE, MAE"),
+        ("Lq:q=2", {}, "does not suit CatBoostRegressor, which has RMSE, .*MAE"),
     ],
 )
 def test_what_makes_no_sense_is_refused(loss, arguments, message):

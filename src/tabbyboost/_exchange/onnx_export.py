@@ -1,9 +1,10 @@
 """Export to ONNX's standard operators.
 
-Numbers, category ids and the bins of statistics become the columns of one matrix of doubles, and
+Numbers, one-hot tests and the bins of statistics become the columns of one matrix of doubles, and
 a tree ensemble splits on those.
 """
 
+import itertools
 import json
 from typing import Any
 
@@ -17,7 +18,10 @@ from tabbyboost._model import Model
 from tabbyboost._record import label_texts
 
 _MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
-_MODES = np.array([b"LEAF", b"BRANCH_GT", b"BRANCH_EQ"], object)
+_MODES = np.array([b"LEAF", b"BRANCH_GT"], object)
+
+_Test = tuple[int, float, bool]
+"""A column of the matrix, the value to be above, and whether NaN is."""
 
 
 def to_onnx(model: Model) -> bytes:
@@ -29,8 +33,10 @@ def to_onnx(model: Model) -> bytes:
             f"{_MAX_LEAF_VALUES:,}; use fewer or shallower trees"
         )
     graph = Graph()
-    columns = _Columns(graph, parts)
-    sums = graph("TreeEnsembleRegressor", columns.matrix(), **_ensemble(parts, columns))
+    splits = parts.splits
+    columns = _Columns(graph, parts, splits)
+    tests = list(map(columns.test, splits))
+    sums = graph("TreeEnsembleRegressor", columns.matrix(), **_ensemble(parts, tests))
     raw = graph(
         "Add", graph("Mul", graph("Cast", sums, to=DOUBLE), np.float64(parts.scale)), parts.bias
     )
@@ -41,7 +47,7 @@ def to_onnx(model: Model) -> bytes:
 class _Columns:
     """The graph's inputs, and the columns that are computed from them."""
 
-    def __init__(self, graph: Graph, parts: _core.ModelParts) -> None:
+    def __init__(self, graph: Graph, parts: _core.ModelParts, splits: list[_core.Split]) -> None:
         self._graph, features = graph, parts.features
         numeric = {
             i: x for i, x in enumerate(features) if not x.is_categorical and not x.is_ignored
@@ -56,7 +62,7 @@ class _Columns:
             "missing_category": missing,
         }
         self._blocks: list[str] = []
-        self._place_of = {feature: place for place, feature in enumerate([*numeric, *levels])}
+        self._place_of = {feature: place for place, feature in enumerate(numeric)}
         self._ids: dict[int, str] = {}
         if numeric:
             origins = np.array([feature.origin for feature in numeric.values()])
@@ -71,25 +77,36 @@ class _Columns:
                 values_int64s=list(id_of.values()),
                 default_int64=len(levels[index]) + 1,
             )
-            self._blocks.append(graph("Cast", self._ids[index], to=DOUBLE))
-        self._table_places = [len(self._place_of)]
+        # The ensemble has equality tests of its own, but onnxruntime 1.22 gets them wrong.
+        tests = sorted({(x.source, x.value) for x in splits if x.kind == _core.SplitKind.ONE_HOT})
+        self._test_places = {test: len(numeric) + place for place, test in enumerate(tests)}
+        for index, own in itertools.groupby(tests, key=lambda test: test[0]):
+            is_equal = graph("Equal", self._ids[index], np.array([x for _, x in own], np.int64))
+            self._blocks.append(graph("Cast", is_equal, to=DOUBLE))
+        self._table_places = [len(numeric) + len(tests)]
         for table in parts.tables:
             self._blocks.append(self._look_up(table, [len(levels[x]) + 2 for x in table.features]))
             self._table_places.append(self._table_places[-1] + len(table.statistics))
 
     def matrix(self) -> str:
+        if not self._blocks:  # Categories that no tree uses.
+            return self._graph("Cast", next(iter(self._ids.values())), to=DOUBLE)
         return self._graph("Concat", *self._blocks, axis=1)
 
-    def place(self, split: _core.Split) -> int:
-        if split.kind == _core.SplitKind.STATISTIC:
-            return self._table_places[split.source] + split.statistic
-        return self._place_of[split.source]
+    def test(self, split: _core.Split) -> _Test:
+        kind = split.kind
+        if kind == _core.SplitKind.NUMERIC:
+            return self._place_of[split.source], split.border, split.missing_goes_right
+        if kind == _core.SplitKind.ONE_HOT:
+            return self._test_places[split.source, split.value], 0, False
+        return self._table_places[split.source] + split.statistic, split.value, False
 
     def _goes_right(self, split: _core.Split) -> str:
         graph = self._graph
         if split.kind == _core.SplitKind.ONE_HOT:
             return graph("Equal", self._ids[split.source], np.int64(split.value))
-        values, border = graph.column(self._blocks[0], self.place(split)), np.float64(split.border)
+        values = graph.column(self._blocks[0], self._place_of[split.source])
+        border = np.float64(split.border)
         if split.missing_goes_right:  # NaN fails every comparison.
             return graph("Not", graph("LessOrEqual", values, border))
         return graph("Greater", values, border)
@@ -125,23 +142,14 @@ def _spellings(feature: _core.Feature) -> dict[str, int]:
     return with_point | dict.fromkeys(_core.GAP_SPELLINGS, 0) | id_of
 
 
-def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
+def _ensemble(parts: _core.ModelParts, tests: list[_Test]) -> dict[str, Any]:
     """Spell out each tree as a full binary one, whose node i has the children 2i + 1 and 2i + 2."""
     depths, outputs = parts.depths.astype(np.int64), len(parts.bias)
-    tests = [
-        (
-            columns.place(x),
-            x.border if x.kind == _core.SplitKind.NUMERIC else x.value,
-            x.missing_goes_right,
-            1 + (x.kind == _core.SplitKind.ONE_HOT),
-        )
-        for x in parts.splits
-    ]
     tree, node = _count_within((2 << depths) - 1)
     level = np.frexp(node + 1)[1] - 1
     # The last split is the root, so that the leaves come in the order of their indices.
     test = np.where(level < depths[tree], depths.cumsum()[tree] - 1 - level, -1)
-    column, border, missing, mode = np.array([*tests, (0, 0, 0, 0)], np.float64)[test].T
+    column, border, missing = np.array([*tests, (0, 0, 0)], np.float64)[test].T
     leaf_tree, cell = _count_within(outputs << depths)
     leaf_output, leaf = np.divmod(cell, 1 << depths[leaf_tree])
     leaf_node, value = leaf + (1 << depths[leaf_tree]) - 1, parts.leaf_values.astype(np.float64)
@@ -150,15 +158,15 @@ def _ensemble(parts: _core.ModelParts, columns: _Columns) -> dict[str, Any]:
         "nodes_nodeids": node,
         "nodes_featureids": column,
         "nodes_missing_value_tracks_true": missing,
-        "nodes_falsenodeids": (2 * node + 1) * (mode > 0),
-        "nodes_truenodeids": (2 * node + 2) * (mode > 0),
+        "nodes_falsenodeids": (2 * node + 1) * (test >= 0),
+        "nodes_truenodeids": (2 * node + 2) * (test >= 0),
         "target_treeids": leaf_tree,
         "target_nodeids": leaf_node,
         "target_ids": leaf_output,
     }
     return {
         **{name: values.astype(int).tolist() for name, values in integers.items()},
-        "nodes_modes": _MODES[mode.astype(int)].tolist(),
+        "nodes_modes": _MODES[(test >= 0).astype(int)].tolist(),
         "nodes_values_as_tensor": onnx.numpy_helper.from_array(border),
         "target_weights_as_tensor": onnx.numpy_helper.from_array(value),
         "n_targets": outputs,
