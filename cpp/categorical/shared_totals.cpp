@@ -129,12 +129,12 @@ void share_totals(Team& team, Peers peers, std::span<KeyedTotals> batch) {
   std::vector<Mail<Report>> reports(batch.size());
   std::vector<Mail<Answer>> answers(batch.size());
   for_each([&](std::size_t index) { reports[index] = write_reports(batch[index], peers.size()); });
-  peers.swap<Report>(reports);
+  peers.exchange<Report>(reports);
   for_each([&](std::size_t index) {
     answers[index] = answer_reports(reports[index], batch[index].fold);
     reports[index] = {};
   });
-  peers.swap<Answer>(answers);
+  peers.exchange<Answer>(answers);
   for_each([&](std::size_t index) { read_answers(answers[index], batch[index]); });
 }
 

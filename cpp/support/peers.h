@@ -45,7 +45,7 @@ class Peers {
 
   /// Sends all the mail in one round, and replaces it by what arrives.
   template <class Record>
-  void swap(std::span<Mail<Record>> batch) const {
+  void exchange(std::span<Mail<Record>> batch) const {
     if (size() == 1) return;
     std::vector<std::string> messages(size());
     for_each_list(batch, [&](std::size_t peer, const std::vector<Record>& records) {
@@ -73,14 +73,14 @@ class Peers {
     Mail<T> mail(size());
     for (std::size_t peer = 0; peer < size(); ++peer)
       mail[peer].assign(part(peer).begin(), part(peer).end());
-    swap<T>({&mail, 1});
+    exchange<T>({&mail, 1});
     for (std::size_t peer = 0; peer < size(); ++peer) {
       require_agreement(mail[peer].size() == part(rank()).size());
       if (peer > 0) std::ranges::transform(mail[0], mail[peer], mail[0].begin(), combine);
     }
     if (is_cut) {
       std::fill(mail.begin() + 1, mail.end(), mail[0]);
-      swap<T>({&mail, 1});
+      exchange<T>({&mail, 1});
     }
     for (std::size_t peer = 0; peer < (is_cut ? size() : 1); ++peer) {
       require_agreement(mail[peer].size() == part(peer).size());
@@ -115,7 +115,7 @@ class Peers {
     if (size() == 1) return;
     Mail<Record> mail(size());
     mail[0].swap(records);
-    swap<Record>({&mail, 1});
+    exchange<Record>({&mail, 1});
     for (const std::vector<Record>& more : mail)
       records.insert(records.end(), more.begin(), more.end());
   }
