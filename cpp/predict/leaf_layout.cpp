@@ -12,11 +12,12 @@ LeafLayout::LeafLayout(const Model& model) {
   const std::size_t outputs = model.outputs();
   width_ = outputs == 1 ? 1 : (outputs <= 4 ? 4 : ceil_div(outputs, 8) * 8);
   if (width_ > 1) by_leaf_.assign(model.leaf_weights.size() * width_, 0);
+  const bool has_planes = width_ == 1 && kernels().reads_planes;
   std::size_t first = 0;
   for (const std::size_t depth : model.depths) {
     const std::size_t count = std::size_t{1} << depth;
     const float* leaves = &model.leaf_values[first * outputs];
-    if (width_ == 1 && depth <= kMaxShuffleDepth) add_planes(leaves, count);
+    if (has_planes && depth <= kMaxShuffleDepth) add_planes(leaves, count);
     for (std::size_t cell = 0; width_ > 1 && cell < count * outputs; ++cell) {
       by_leaf_[(first + (cell & (count - 1))) * width_ + (cell >> depth)] = leaves[cell];
     }

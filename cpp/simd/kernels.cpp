@@ -1,7 +1,7 @@
 // Compiled once for each instruction set, with TABBYBOOST_ISA naming its namespace.
 #include "simd/kernels.h"
 
-#include "simd/binning_kernels.h"
+#include "simd/border_kernels.h"
 #include "simd/forest_kernels.h"
 #include "simd/histogram_kernels.h"
 #include "simd/leaf_kernels.h"
@@ -12,12 +12,15 @@
 #include "simd/row_kernels.h"
 #include "simd/sampling_kernels.h"
 #include "simd/score_kernels.h"
+#include "simd/slot_kernels.h"
+#include "simd/statistic_kernels.h"
 #include "simd/subset_kernels.h"
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
 extern const Kernels kKernels = {
     .instruction_set = TABBYBOOST_ISA_NAME,
+    .reads_planes = kReadsPlanes,
     .exponentiate = exponentiate,
     .take_logarithms = take_logarithms,
     .find_bins = find_bins,

@@ -192,7 +192,7 @@ struct Forest {
   const std::uint8_t* depths;
   const SlotTest* tests;
   const float* leaves;         ///< By tree, then leaf, then output.
-  const std::uint8_t* planes;  ///< The shallow trees' leaves again; see forest_kernels.h.
+  const std::uint8_t* planes;  ///< The shallow trees' leaves again; see shallow_tree_kernels.h.
 };
 
 /// A single row takes this many trees at once, as a band.
@@ -220,7 +220,7 @@ struct RowForest {
   const float* leaves;  ///< As in `Forest`.
 };
 
-/// Trees up to this depth have their leaves looked up by byte shuffles.
+/// Trees up to this depth have planes.
 inline constexpr std::size_t kMaxShuffleDepth = 7;
 /// Leaves that one shuffle can reach.
 inline constexpr std::size_t kShuffleLeaves = 16;
@@ -233,14 +233,17 @@ inline constexpr std::size_t kTreesPerRun = 32;
 /// Each kernel is described where it is defined, in the header named above it.
 struct Kernels {
   const char* instruction_set;
+  bool reads_planes;  ///< Otherwise a `Forest` needs none.
 
   // math_kernels.h
   void (*exponentiate)(float* values, std::size_t count);
   void (*take_logarithms)(float* values, std::size_t count);
 
-  // binning_kernels.h
+  // border_kernels.h
   void (*find_bins)(const double* values, std::size_t count, const BorderTable& table,
                     std::uint16_t* bins);
+
+  // statistic_kernels.h
   void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,
                          std::uint8_t* bins);
   void (*look_up_bins)(const std::uint32_t* ids, std::size_t count, const std::uint8_t* by_id,
@@ -290,9 +293,11 @@ struct Kernels {
   void (*add_leaf_values)(const double* values, const LeafIndex* leaves, std::size_t count,
                           double* scores);
 
-  // forest_kernels.h
+  // slot_kernels.h
   void (*find_leaves)(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
                       std::size_t count, LeafIndex* index);
+
+  // forest_kernels.h
   void (*apply_forest)(const Forest& forest, const std::int8_t* slots, std::size_t count,
                        float* run_sums, double* sums);
 

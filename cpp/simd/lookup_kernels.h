@@ -1,9 +1,9 @@
 // From the keys of a category table to its statistics' slots. predict/bin_lookup.h has the layout.
 #pragma once
 
-#include "simd/binning_kernels.h"
-#include "simd/forest_kernels.h"
 #include "simd/kernels.h"
+#include "simd/slot_kernels.h"
+#include "simd/statistic_kernels.h"
 #include "simd/vector.h"
 
 namespace tabbyboost::TABBYBOOST_ISA {

@@ -2,7 +2,7 @@
 // forest_kernels.h, so a row gets the same bits alone as in a batch.
 #pragma once
 
-#include "simd/binning_kernels.h"
+#include "simd/border_kernels.h"
 #include "simd/kernels.h"
 #include "simd/vector.h"
 

@@ -203,6 +203,40 @@ inline Vector<double, 16> widen_pair(const void* pair) {
 #endif
 }
 
+#ifdef __AVX512BW__
+#define TABBYBOOST_HAS_WORD_LOOKUP
+/// Deals the lanes of twice `kVectors` integer vectors out to `even` and `odd`.
+template <std::size_t kVectors, class V>
+inline void deal_lanes(const V* lanes, V* even, V* odd) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kVectors; ++i) {
+    even[i] = shuffle<alternate_lane<0>>(lanes[2 * i], lanes[2 * i + 1]);
+    odd[i] = shuffle<alternate_lane<1>>(lanes[2 * i], lanes[2 * i + 1]);
+  }
+}
+
+/// Lane `index` of a table of `kVectors` vectors, a power of two, of 16-bit or 32-bit integers.
+template <std::size_t kVectors, class V>
+inline V look_up(const V* table, V index) {
+  constexpr bool kIsNarrow = sizeof(index[0]) == 2;
+  const auto places = bits_as<__m512i>(index);
+  if constexpr (kVectors > 2) {
+    constexpr int kHalf = kVectors / 2 * kVectorBytes / sizeof(index[0]);
+    const auto first = bits_as<__m512i>(look_up<kVectors / 2>(table, index));
+    const auto second = bits_as<__m512i>(look_up<kVectors / 2>(table + kVectors / 2, index));
+    const auto half = bits_as<__m512i>(V{} + kHalf);
+    return bits_as<V>(
+        kIsNarrow ? _mm512_mask_blend_epi16(_mm512_test_epi16_mask(places, half), first, second)
+                  : _mm512_mask_blend_epi32(_mm512_test_epi32_mask(places, half), first, second));
+  } else {
+    const auto first = bits_as<__m512i>(table[0]);
+    const auto second = bits_as<__m512i>(table[kVectors - 1]);
+    return bits_as<V>(kIsNarrow ? _mm512_permutex2var_epi16(first, places, second)
+                                : _mm512_permutex2var_epi32(first, places, second));
+  }
+}
+#endif
+
 #if defined(__AVX2__) || defined(__aarch64__)
 #define TABBYBOOST_HAS_BYTE_LOOKUP
 /// `table[index % 16]` in each lane, or 0 where the index is negative.

@@ -1,0 +1,194 @@
+// Numbers to bins.
+#pragma once
+
+#include "simd/kernels.h"
+#include "simd/vector.h"
+
+namespace tabbyboost::TABBYBOOST_ISA {
+
+/// Searches the rounded borders, first for a run and then within it. Rounding keeps the order, so
+/// that falls short only where the value and a border round to the same float.
+inline std::size_t search_borders(double value, const BorderTable& table) {
+  const auto rounded = static_cast<float>(value);
+  std::size_t below = kBorderRun * count_below_in_16(table.rounded, rounded);
+  below += count_below_in_16(table.rounded + kBorderRun + below, rounded);
+  while (__builtin_expect(value > table.borders[below], 0)) ++below;
+  return below;
+}
+
+inline std::size_t bisect_borders(double value, const BorderTable& table) {
+  const double* found = table.borders;
+  for (std::size_t span = table.count + 1; span > 1; span -= span / 2) {
+    found += (value > found[span / 2 - 1]) * (span / 2);
+  }
+  return static_cast<std::size_t>(found - table.borders);
+}
+
+/// A value's bin is one more than the number of borders below it; NaN gets `missing_bin`.
+inline std::uint16_t find_bin(double value, const BorderTable& table) {
+  const std::size_t below =
+      table.rounded == nullptr ? bisect_borders(value, table) : search_borders(value, table);
+  return __builtin_isnan(value) ? table.missing_bin : static_cast<std::uint16_t>(below + 1);
+}
+
+/// Moves counts of rounded borders on to those of the borders themselves.
+inline void settle_ties(const double* values, std::size_t count, const double* borders,
+                        std::uint16_t* below) {
+  for (std::size_t i = 0; i < count; ++i) {
+    while (values[i] > borders[below[i]]) ++below[i];
+  }
+}
+
+#ifdef TABBYBOOST_HAS_WORD_LOOKUP
+/// A bisection of the rounded borders, with a value in each lane.
+struct LaneSearch {
+  Floats values;
+  __m512i below = {};
+  __mmask16 untied = 0xffff;
+
+  Vector<std::int32_t> place() const { return bits_as<Vector<std::int32_t>>(below); }
+
+  void step(Vector<std::int32_t> probes, __m512i from, int size) {
+    const auto borders = bits_as<Floats>(probes);
+    untied = _mm512_mask_cmp_ps_mask(untied, values, borders, _CMP_NEQ_UQ);
+    below = _mm512_mask_add_epi32(from, _mm512_cmp_ps_mask(borders, values, _CMP_LT_OQ), from,
+                                  _mm512_set1_epi32(size));
+  }
+};
+
+/// Each step waits for the one before, so several searches go side by side.
+inline constexpr std::size_t kSearches = 4;
+using Searches = LaneSearch[kSearches];
+
+/// Runs of borders, held in registers. The last step of a search asks for an even border, and the
+/// steps before it are a search of the odd ones.
+template <std::size_t kRuns>
+struct BorderTree {
+  Vector<std::int32_t> even[kRuns / 2];
+  BorderTree<kRuns / 2> coarser;
+
+  void lay_out(const Vector<std::int32_t>* runs) {
+    Vector<std::int32_t> odd[kRuns / 2];
+    deal_lanes<kRuns / 2>(runs, even, odd);
+    coarser.lay_out(odd);
+  }
+
+  [[gnu::always_inline]] void narrow(Searches& searches) const {
+    coarser.narrow(searches);
+#pragma GCC unroll 4
+    for (LaneSearch& search : searches) {
+      search.step(look_up<kRuns / 2>(even, search.place()),
+                  _mm512_add_epi32(search.below, search.below), 1);
+    }
+  }
+};
+
+template <>
+struct BorderTree<1> {
+  Vector<std::int32_t> run;
+
+  void lay_out(const Vector<std::int32_t>* runs) { run = runs[0]; }
+
+  [[gnu::always_inline]] void narrow(Searches& searches) const {
+#pragma GCC unroll 4
+    for (int size = kBorderRun / 2; size > 0; size /= 2) {
+#pragma GCC unroll 4
+      for (LaneSearch& search : searches)
+        search.step(look_up<1>(&run, search.place() + (size - 1)), search.below, size);
+    }
+  }
+};
+
+/// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
+template <std::size_t kRuns = kBorderRun>
+inline void count_borders_below(const double* __restrict values, std::size_t count,
+                                const BorderTable& table, std::uint16_t* __restrict below) {
+  const std::size_t run_count = table.count / kBorderRun + 1;
+  if constexpr (kRuns > 1) {
+    if (run_count <= kRuns / 2) return count_borders_below<kRuns / 2>(values, count, table, below);
+  }
+  Vector<std::int32_t> runs[kRuns];
+  for (std::size_t run = 0; run < kRuns; ++run) {
+    store(runs + run, run < run_count ? load<Floats>(table.rounded + (run + 1) * kBorderRun)
+                                      : Floats{} + __builtin_inff());
+  }
+  BorderTree<kRuns> tree;
+  tree.lay_out(runs);
+  constexpr std::size_t kLanes = kVectorBytes / sizeof(float);
+  for (std::size_t row = 0; row < count; row += kVectorBytes) {
+    Searches searches;
+    for (std::size_t i = 0; i < kSearches; ++i) {
+      Vector<double, 2 * kVectorBytes> own;
+      __builtin_memcpy(&own, values + row + i * kLanes, sizeof own);
+      searches[i].values = __builtin_convertvector(own, Floats);
+    }
+    tree.narrow(searches);
+    __mmask16 untied = 0xffff;
+    for (std::size_t i = 0; i < kSearches; ++i) {
+      store(below + row + i * kLanes,
+            __builtin_convertvector(searches[i].place(), Vector<std::uint16_t, 2 * kLanes>));
+      untied &= searches[i].untied;
+    }
+    if (untied != 0xffff) settle_ties(values + row, kVectorBytes, table.borders, below + row);
+  }
+}
+#else
+/// Counts the `pivots` below each of `kBatch` values, with a value in each lane.
+template <std::size_t kBatch, class Number, class Count>
+inline void count_pivots_below(const Number* values, const Number* pivots, std::size_t pivot_count,
+                               Count* below) {
+  constexpr std::size_t kLanes = kVectorBytes / sizeof(Number);
+  Vector<Count> counts[kBatch / kLanes] = {};
+  for (std::size_t pivot = 0; pivot < pivot_count; ++pivot) {
+    for (std::size_t part = 0; part < kBatch / kLanes; ++part) {
+      counts[part] -= load<Vector<Number>>(values + part * kLanes) > pivots[pivot];
+    }
+  }
+  for (std::size_t part = 0; part < kBatch / kLanes; ++part)
+    store(below + part * kLanes, counts[part]);
+}
+
+/// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
+inline void count_borders_below(const double* __restrict values, std::size_t count,
+                                const BorderTable& table, std::uint16_t* __restrict bins) {
+  constexpr std::size_t kBatch = kVectorBytes;
+  for (std::size_t row = 0; row < count; row += kBatch) {
+    const double* batch = values + row;
+    std::uint16_t* own = bins + row;
+    if (table.count <= kVectorBytes / 4) {
+      std::int64_t below[kBatch];
+      count_pivots_below<kBatch>(batch, table.borders, table.count, below);
+      for (std::size_t i = 0; i < kBatch; ++i) own[i] = static_cast<std::uint16_t>(below[i]);
+      continue;
+    }
+    float rounded[kBatch];
+    std::int32_t runs[kBatch];
+    for (std::size_t i = 0; i < kBatch; ++i) rounded[i] = static_cast<float>(batch[i]);
+    count_pivots_below<kBatch>(rounded, table.rounded, table.count / kBorderRun, runs);
+    int short_counts = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kBatch; ++i) {
+      std::size_t below = kBorderRun * static_cast<std::uint32_t>(runs[i]);
+      below += count_below_in_16(table.rounded + kBorderRun + below, rounded[i]);
+      own[i] = static_cast<std::uint16_t>(below);
+      short_counts += batch[i] > table.borders[below];
+    }
+    if (short_counts > 0) settle_ties(batch, kBatch, table.borders, own);
+  }
+}
+#endif
+
+/// As `find_bin`, for many values.
+inline void find_bins(const double* __restrict values, std::size_t count,
+                      const BorderTable& shared_table, std::uint16_t* __restrict bins) {
+  const BorderTable table = shared_table;
+  const std::size_t batched = table.rounded == nullptr ? 0 : count - count % kVectorBytes;
+  if (batched > 0) count_borders_below(values, batched, table, bins);
+  for (std::size_t i = 0; i < batched; ++i) {
+    bins[i] =
+        __builtin_isnan(values[i]) ? table.missing_bin : static_cast<std::uint16_t>(bins[i] + 1);
+  }
+  for (std::size_t row = batched; row < count; ++row) bins[row] = find_bin(values[row], table);
+}
+
+}  // namespace tabbyboost::TABBYBOOST_ISA
