@@ -111,6 +111,9 @@ def make_calls(library: ModuleType, X: pd.DataFrame, y: np.ndarray, folder: Path
         "save_model, JSON": lambda: model.save_model(f"{path}.json", format="json"),
         "save_model, ONNX": lambda: numeric.save_model(f"{path}.onnx", format="onnx"),
         "load_model": lambda: library.CatBoostClassifier().load_model(path),
+        "load_model, then predict": lambda: (
+            library.CatBoostClassifier().load_model(path).predict(rows[0])
+        ),
         "pickle.dumps": lambda: pickle.dumps(model),
         "pickle.loads": lambda: pickle.loads(pickled),
         "copy and shrink": lambda: model.copy().shrink(100),
@@ -145,6 +148,12 @@ def make_own_calls(X: pd.DataFrame, y: np.ndarray) -> Calls:
     }
 
 
+def warmed(call: Callable[[], object]) -> float:
+    """Time a call after a first one, which imports what it needs and touches new memory."""
+    call()
+    return quickest(call, 0.2)
+
+
 def main() -> None:
     """Print our milliseconds for each call, and CatBoost's time over ours."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -160,13 +169,11 @@ def main() -> None:
                 if not any(word in name for word in arguments.words or [""]):
                     continue
                 with contextlib.redirect_stdout(io.StringIO()):
-                    if len(y) == min(arguments.rows):
-                        call()  # The first call imports what it needs.
-                    seconds = quickest(call, 0.2)
-                    ratio = (
-                        f"{quickest(theirs[name], 0.2) / seconds:,.1f}×" if name in theirs else ""
-                    )
-                cells.setdefault(name, []).extend([f"{seconds * 1000:,.2f}", ratio])
+                    seconds = warmed(call)
+                    ratio = f"{warmed(theirs[name]) / seconds:,.1f}×" if name in theirs else ""
+                cells.setdefault(name, []).extend(
+                    [f"{seconds * 1000:,.{2 if seconds > 1e-4 else 3}f}", ratio]
+                )
     print("| call |", *(f"{rows:,} rows, ms | ratio |" for rows in arguments.rows))
     print("|---" * (1 + 2 * len(arguments.rows)) + "|")
     for name, row in cells.items():

@@ -20,6 +20,8 @@ CASES = [
     ("multiclass", 9_000, {"boosting_type": "Ordered", "bootstrap_type": "Bernoulli"}),
     ("regression", 30_000, {"border_count": 1000, "depth": 10}),
     ("binary", 3_000, {"iterations": None}),
+    # Each depth has its own way of looking leaves up.
+    *(("regression", 700, {"depth": depth}) for depth in range(1, 10)),
 ]
 
 

@@ -101,6 +101,18 @@ def test_a_warm_start_learns_as_much_as_one_fit(task, rows):
     assert recorded[-1] == pytest.approx(loss(model, *new), rel=1e-5)
 
 
+@pytest.mark.parametrize("task", TASKS)
+def test_a_warm_start_on_the_same_rows_starts_where_training_stopped(task):
+    X, y = mixed_table(3000, task)
+    weights = np.arange(len(y)) % 4
+    parameters = {"boosting_type": "Plain", "has_time": True, "model_size_reg": 0}
+    first = estimator(task, iterations=60, learning_rate=0.2, **parameters).fit(X, y, weights)
+    more = estimator(task, iterations=1, learning_rate=1e-9, **parameters)
+    more.fit(X, y, weights, init_model=first)
+    (before,), (after,) = (x.evals_result_["learn"].values() for x in (first, more))
+    assert after[0] == pytest.approx(before[-1], rel=1e-4)
+
+
 def test_a_warm_start_learns_new_categories_and_keeps_its_classes():
     first = CatBoostClassifier(20).fit(
         {"c": [1, 2, 3] * 20}, ["x", "y", "z"] * 20, cat_features=[0]

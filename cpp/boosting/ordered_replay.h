@@ -2,18 +2,16 @@
 // tables.
 #pragma once
 
-#include <cstddef>
+#include <vector>
 
 #include "boosting/options.h"
 #include "boosting/training_set.h"
-#include "model/model.h"
+#include "predict/evaluator.h"
 
 namespace tabbyboost {
 
-inline constexpr std::size_t kMostReplayedFolds = 8;
-
-/// Adds the trees' scores to `scores`, which is by row, fold and output.
-void replay_trees(Team& team, const Model& model, const LabelledTable& source, std::size_t folds,
-                  const Options& options, double* scores);
+/// Returns the raw scores, with the baseline, by row, fold and output.
+std::vector<double> replay_trees(Team& team, const Evaluator& evaluator,
+                                 const LabelledTable& source, const Options& options);
 
 }  // namespace tabbyboost

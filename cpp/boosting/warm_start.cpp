@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 
-#include "boosting/defaults.h"
 #include "boosting/ordered_replay.h"
 #include "support/random.h"
 
@@ -58,23 +57,10 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
 std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options) {
-  const Model& model = earlier.model();
-  const std::size_t rows = source.table->rows;
-  const std::size_t outputs = model.outputs();
-  const std::span baseline = source.labels.baseline;
-  const std::size_t folds =
-      are_its_own_rows ? std::min(count_permutations(options, rows), kMostReplayedFolds) : 1;
-  std::vector<double> scores(rows * folds * outputs);
-  if (!are_its_own_rows) {
-    earlier.predict(team, *source.table, {.raw = true, .baseline = baseline.data()}, scores.data());
-    return scores;
-  }
-  for (std::size_t cell = 0; cell < scores.size(); ++cell) {
-    const std::size_t output = cell % outputs;
-    scores[cell] = model.bias[output] +
-                   (baseline.empty() ? 0 : baseline[cell / (folds * outputs) * outputs + output]);
-  }
-  replay_trees(team, model, source, folds, options, scores.data());
+  if (are_its_own_rows) return replay_trees(team, earlier, source, options);
+  std::vector<double> scores(source.table->rows * earlier.model().outputs());
+  earlier.predict(team, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
+                  scores.data());
   return scores;
 }
 

@@ -5,10 +5,12 @@
 
 namespace tabbyboost {
 
-BlockBinner::BlockBinner(const Model& model, const SlotPlan& plan, const Table& table)
+BlockBinner::BlockBinner(const Model& model, const SlotPlan& plan, const Table& table,
+                         GivenStatistics given)
     : model_(model),
       plan_(plan),
       table_(table),
+      given_(given),
       slots_(plan.bytes),
       ids_(plan.categorical.size() * kPredictBlock) {
   for (const FeaturePlan& feature : plan.categorical) {
@@ -18,11 +20,24 @@ BlockBinner::BlockBinner(const Model& model, const SlotPlan& plan, const Table& 
 
 const std::int8_t* BlockBinner::bin(Range rows) {
   for (const FeaturePlan& feature : plan_.numeric) bin_numbers(feature, rows);
-  for (std::size_t index = 0; index < readers_.size(); ++index) read_categories(index, rows);
-  for (const KeyTable& table : plan_.tables) {
-    kernels().look_up_table(table, ids_.data(), rows.size(), slots_.data());
+  for (std::size_t index = 0; index < readers_.size(); ++index) {
+    if (given_.empty() || !plan_.categorical[index].one_hot.empty()) read_categories(index, rows);
+  }
+  if (given_.empty()) {
+    for (const KeyTable& table : plan_.tables)
+      kernels().look_up_table(table, ids_.data(), rows.size(), slots_.data());
+  } else {
+    copy_given(rows);
   }
   return slots_.data();
+}
+
+void BlockBinner::copy_given(Range rows) {
+  std::size_t offset = plan_.tables.front().offset;
+  for (const std::int8_t* values : given_) {
+    if (values != nullptr) std::copy_n(values + rows.begin, rows.size(), &slots_[offset]);
+    offset += kPredictBlock;
+  }
 }
 
 void BlockBinner::bin_numbers(const FeaturePlan& feature, Range rows) {

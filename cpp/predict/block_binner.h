@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "data/categories.h"
@@ -10,9 +11,13 @@
 
 namespace tabbyboost {
 
+/// For each statistic of each table in turn, every row's slot value, or null if no tree needs it.
+using GivenStatistics = std::span<const std::int8_t* const>;
+
 class BlockBinner {
  public:
-  BlockBinner(const Model& model, const SlotPlan& plan, const Table& table);
+  /// If any statistics are `given`, they take the place of the model's tables.
+  BlockBinner(const Model& model, const SlotPlan& plan, const Table& table, GivenStatistics given);
 
   /// The slots of up to `kPredictBlock` rows. Past the last row, they hold anything.
   const std::int8_t* bin(Range rows);
@@ -20,10 +25,12 @@ class BlockBinner {
  private:
   void bin_numbers(const FeaturePlan& feature, Range rows);
   void read_categories(std::size_t index, Range rows);
+  void copy_given(Range rows);
 
   const Model& model_;
   const SlotPlan& plan_;
   const Table& table_;
+  GivenStatistics given_;
   Buffer<std::int8_t> slots_;
   Buffer<CategoryId> ids_;
   std::vector<CategoryReader> readers_;

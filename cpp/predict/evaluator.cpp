@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "predict/block_binner.h"
 #include "support/buffer.h"
 #include "support/team.h"
 
@@ -56,7 +55,7 @@ std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t
 
 template <class Work>
 void Evaluator::for_each_block(Team& team, const Table& table, Range rows, Range trees,
-                               const Work& work) const {
+                               GivenStatistics given, const Work& work) const {
   check_columns(table, model_.features);
   if (trees.begin > trees.end || trees.end > model_.depths.size()) {
     throw std::invalid_argument("the model has no such trees");
@@ -64,7 +63,7 @@ void Evaluator::for_each_block(Team& team, const Table& table, Range rows, Range
   std::vector<std::optional<BlockSpace>> spaces(team.size());
   team.for_each(ceil_div(rows.size(), kPredictBlock), [&](std::size_t index, std::size_t member) {
     std::optional<BlockSpace>& own = spaces[member];
-    if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table), {}, {}});
+    if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table, given), {}, {}});
     const Range block = nth_block(index, kPredictBlock, rows.size());
     work(block, own->binner.bin({rows.begin + block.begin, rows.begin + block.end}), *own);
   });
@@ -104,20 +103,21 @@ void Evaluator::predict(Team& team, const Table& table, const Query& query, doub
       }
     }
   };
-  for_each_block(team, table, {0, table.rows}, trees, predict_block);
+  for_each_block(team, table, {0, table.rows}, trees, query.statistics, predict_block);
 }
 
 void Evaluator::find_leaves(Team& team, const Table& table, Range rows, Range trees,
                             LeafIndex* result) const {
-  for_each_block(team, table, rows, trees, [&](Range block, const std::int8_t* slots, BlockSpace&) {
-    std::array<LeafIndex, kPredictBlock> leaves;
-    for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
-      kernels().find_leaves(plan_.tests.data() + places_[tree].split, model_.depths[tree], slots,
-                            block.size(), leaves.data());
-      std::copy_n(leaves.data(), block.size(),
-                  result + (tree - trees.begin) * rows.size() + block.begin);
-    }
-  });
+  for_each_block(team, table, rows, trees, {},
+                 [&](Range block, const std::int8_t* slots, BlockSpace&) {
+                   std::array<LeafIndex, kPredictBlock> leaves;
+                   for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+                     kernels().find_leaves(plan_.tests.data() + places_[tree].split,
+                                           model_.depths[tree], slots, block.size(), leaves.data());
+                     std::copy_n(leaves.data(), block.size(),
+                                 result + (tree - trees.begin) * rows.size() + block.begin);
+                   }
+                 });
 }
 
 }  // namespace tabbyboost

@@ -10,6 +10,7 @@
 
 #include "data/column.h"
 #include "model/model.h"
+#include "predict/block_binner.h"
 #include "predict/row_plan.h"
 #include "predict/slot_plan.h"
 #include "support/team.h"
@@ -26,6 +27,7 @@ struct Query {
   /// If there are any, the result holds a whole prediction for the trees up to each of these.
   std::span<const std::size_t> stage_ends = {};
   const double* baseline = nullptr;  ///< By row, then output; added to the raw scores.
+  GivenStatistics statistics = {};   ///< In place of the tables' own, if there are any.
 };
 
 /// A model made ready to predict. It never changes, so any number of threads may share it.
@@ -61,7 +63,7 @@ class Evaluator {
   /// Calls `work(block, slots, space)`, with the block counted from the first of the rows.
   template <class Work>
   void for_each_block(Team& team, const Table& table, Range rows, Range trees,
-                      const Work& work) const;
+                      GivenStatistics given, const Work& work) const;
 
   Model model_;
   SlotPlan plan_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <span>
 #include <stdexcept>
 #include <tuple>
@@ -12,14 +11,16 @@ namespace {
 
 constexpr std::size_t kBordersPerSlot = 254;
 
-/// Identifies a numeric or one-hot split within its feature. Sorted, a feature's splits that send
-/// missing values right come first.
-using SplitKey = std::tuple<bool, double, CategoryId>;
-using FeatureTests = std::map<SplitKey, SlotTest>;
+/// A numeric or one-hot split, and where its test goes.
+struct Use {
+  /// Sorted by these, a feature's splits that send missing values right come first.
+  FeatureIndex feature;
+  bool missing_goes_left;
+  double point;  ///< The border, or the category.
+  SlotTest* test;
 
-SplitKey key_of(const Split& split) {
-  return {!split.missing_goes_right, split.border, split.value};
-}
+  auto key() const { return std::tuple(feature, missing_goes_left, point); }
+};
 
 SlotTest make_test(std::size_t offset, std::int8_t threshold) {
   return {static_cast<std::uint32_t>(offset), threshold, {threshold, threshold, threshold}};
@@ -35,63 +36,82 @@ std::uint32_t add_slots(std::size_t& bytes, std::size_t count) {
 }
 
 /// Splits share a slot while their borders ascend. Missing values then act as one of its bins.
-void plan_borders(FeatureTests& tests, FeaturePlan& plan, std::size_t& bytes) {
-  for (auto next = tests.begin(); next != tests.end();) {
+void plan_borders(std::span<const Use> uses, FeaturePlan& plan, std::size_t& bytes) {
+  for (auto next = uses.begin(); next != uses.end();) {
     const std::uint32_t offset = add_slots(bytes, 1);
     std::vector<double> borders;
     std::uint16_t missing_bin = 0;
-    for (; next != tests.end() && borders.size() < kBordersPerSlot; ++next) {
-      const auto& [missing_goes_left, border, unused] = next->first;
-      if (!borders.empty() && border < borders.back()) break;
-      borders.push_back(border);
-      next->second = make_test(offset, to_slot_value(borders.size()));
-      if (!missing_goes_left) missing_bin = static_cast<std::uint16_t>(borders.size() + 1);
+    for (; next != uses.end(); ++next) {
+      if (borders.empty() || next->key() != next[-1].key()) {
+        if (borders.size() == kBordersPerSlot || (!borders.empty() && next->point < borders.back()))
+          break;
+        borders.push_back(next->point);
+      }
+      *next->test = make_test(offset, to_slot_value(borders.size()));
+      if (!next->missing_goes_left) missing_bin = static_cast<std::uint16_t>(borders.size() + 1);
     }
     plan.numeric.push_back({offset, {borders, missing_bin}});
   }
 }
 
-void plan_one_hot(FeatureTests& tests, FeaturePlan& plan, std::size_t& bytes) {
-  for (auto& [key, test] : tests) {
-    test = make_test(add_slots(bytes, 1), 0);
-    plan.one_hot.push_back({test.offset, std::get<2>(key)});
+void plan_one_hot(std::span<const Use> uses, FeaturePlan& plan, std::size_t& bytes) {
+  for (const Use& use : uses) {
+    const auto category = static_cast<CategoryId>(use.point);
+    if (plan.one_hot.empty() || plan.one_hot.back().category != category)
+      plan.one_hot.push_back({add_slots(bytes, 1), category});
+    *use.test = make_test(plan.one_hot.back().offset, 0);
   }
 }
 
 }  // namespace
 
-SlotPlan::SlotPlan(const Model& model) {
-  std::map<FeatureIndex, FeatureTests> used;
-  const auto note = [&](const Split& split) {
-    if (split.kind != SplitKind::kStatistic) used[split.source][key_of(split)] = {};
-  };
-  std::ranges::for_each(model.splits, note);
-  for (const CategoryTable& table : model.tables) {
-    std::ranges::for_each(table.conditions, note);
-    for (const FeatureIndex feature : table.features) used.try_emplace(feature);
+SlotPlan::SlotPlan(const Model& model) : tests(model.splits.size()) {
+  plan_tables(model, plan_features(model));
+  for (std::size_t index = 0; index < tests.size(); ++index) {
+    const Split& split = model.splits[index];
+    if (split.kind != SplitKind::kStatistic) continue;
+    const std::size_t offset = tables[split.source].offset + split.statistic * kPredictBlock;
+    tests[index] = make_test(offset, to_slot_value(split.value));
   }
+}
+
+std::vector<std::uint32_t> SlotPlan::plan_features(const Model& model) {
+  std::vector<Use> uses;
+  std::vector<bool> is_used(model.features.size());
+  const auto note = [&](const Split& split, SlotTest& test) {
+    if (split.kind == SplitKind::kStatistic) return;
+    const double point = split.kind == SplitKind::kNumeric ? split.border : split.value;
+    uses.push_back({split.source, !split.missing_goes_right, point, &test});
+    is_used[split.source] = true;
+  };
+  for (std::size_t index = 0; index < tests.size(); ++index)
+    note(model.splits[index], tests[index]);
+  for (const CategoryTable& table : model.tables)
+    conditions_.resize(conditions_.size() + table.conditions.size());
+  SlotTest* next = conditions_.data();
+  for (const CategoryTable& table : model.tables) {
+    for (const Split& condition : table.conditions) note(condition, *next++);
+    for (const FeatureIndex feature : table.features) is_used[feature] = true;
+  }
+  std::ranges::sort(uses, {}, [](const Use& use) { return use.key(); });
 
   std::vector<std::uint32_t> plan_of(model.features.size());
-  for (auto& [feature, feature_tests] : used) {
-    FeaturePlan plan{feature, {}, {}};
+  for (FeatureIndex feature = 0; feature < is_used.size(); ++feature) {
+    if (!is_used[feature]) continue;
+    const auto [first, end] = std::ranges::equal_range(uses, feature, {}, &Use::feature);
     if (model.features[feature].is_categorical) {
-      plan_one_hot(feature_tests, plan, bytes);
       plan_of[feature] = static_cast<std::uint32_t>(categorical.size());
-      categorical.push_back(std::move(plan));
+      plan_one_hot({first, end}, categorical.emplace_back(FeaturePlan{feature, {}, {}}), bytes);
     } else {
-      plan_borders(feature_tests, plan, bytes);
-      numeric.push_back(std::move(plan));
+      plan_borders({first, end}, numeric.emplace_back(FeaturePlan{feature, {}, {}}), bytes);
     }
   }
+  return plan_of;
+}
 
-  const auto test_of = [&](const Split& split) {
-    if (split.kind != SplitKind::kStatistic) return used.at(split.source).at(key_of(split));
-    const std::size_t offset = tables[split.source].offset + split.statistic * kPredictBlock;
-    return make_test(offset, to_slot_value(split.value));
-  };
+void SlotPlan::plan_tables(const Model& model, std::span<const std::uint32_t> plan_of) {
   std::size_t bucket_count = 0;
   for (const CategoryTable& table : model.tables) {
-    for (const Split& condition : table.conditions) conditions_.push_back(test_of(condition));
     for (const FeatureIndex feature : table.features) {
       members_.push_back({feature, plan_of[feature], model.features[feature].levels.id_count()});
     }
@@ -114,7 +134,6 @@ SlotPlan::SlotPlan(const Model& model) {
     next.conditions += next.condition_count;
     next.members += next.member_count;
   }
-  for (const Split& split : model.splits) tests.push_back(test_of(split));
 }
 
 }  // namespace tabbyboost

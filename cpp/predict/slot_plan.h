@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "data/border_search.h"
@@ -49,6 +50,11 @@ struct SlotPlan {
   std::size_t bytes = 0;
 
  private:
+  /// Returns each categorical feature's position among those that are used.
+  std::vector<std::uint32_t> plan_features(const Model& model);
+  /// The statistics get the last slots, in order.
+  void plan_tables(const Model& model, std::span<const std::uint32_t> plan_of);
+
   // What the tables view. Their buckets are one array, which can then have huge pages.
   std::vector<SlotTest> conditions_;
   std::vector<KeyMember> members_;

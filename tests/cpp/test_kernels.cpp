@@ -28,12 +28,16 @@ void exp_and_log_are_accurate() {
 }
 
 void bins_count_the_borders_below() {
-  for (const std::size_t count : {0, 1, 2, 15, 16, 17, 31, 128, 240, 255, 256, 1000}) {
+  for (std::size_t count = 0; count < 1000; count += count < 260 ? 1 : 370) {
+    // With the smaller step, many borders and values round to the same float.
+    const double step = count % 2 == 0 ? 1 : 1e-8;
     std::vector<double> borders(count);
-    std::iota(borders.begin(), borders.end(), 0.0);
-    std::vector<double> values = {NAN, INFINITY, -INFINITY};
-    for (std::size_t half = 0; half < 2 * count + 20; ++half)
-      values.push_back(static_cast<double>(half) / 2 - 1);
+    for (std::size_t i = 0; i < count; ++i) borders[i] = 1 + static_cast<double>(i) * step;
+    std::vector<double> values = {NAN, INFINITY, -INFINITY, 1e300};
+    for (std::size_t half = 0; half < 2 * count + 150; ++half)
+      values.push_back(1 + (static_cast<double>(half) / 2 - 1) * step);
+    // Then whole vectors of values that equal no border.
+    for (std::size_t i = 0; i < count + 150; ++i) values.push_back(static_cast<double>(i) + 0.3);
     std::vector<std::uint16_t> bins(values.size());
     kernels().find_bins(values.data(), values.size(), BorderSearch(borders, 7).table(),
                         bins.data());

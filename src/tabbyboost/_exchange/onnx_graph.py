@@ -18,7 +18,12 @@ class Graph:
     """Nodes are added in order. A value is its name, and an array becomes a constant."""
 
     def __init__(self) -> None:
-        self._proto = onnx.GraphProto(name="tabbyboost")
+        versions = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(_ML, 3)]
+        self._model = onnx.ModelProto(
+            opset_import=versions, ir_version=8, producer_name="tabbyboost"
+        )
+        self._proto = self._model.graph  # Built in place, since a copy of it is slow.
+        self._proto.name = "tabbyboost"
 
     def input(self, name: str, kind: int, width: int) -> str:
         """Declare a matrix that the caller gives."""
@@ -54,12 +59,8 @@ class Graph:
 
     def finish(self, metadata: dict[str, str]) -> bytes:
         """Return the content of the file."""
-        versions = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(_ML, 3)]
-        model = onnx.helper.make_model(
-            self._proto, opset_imports=versions, ir_version=8, producer_name="tabbyboost"
-        )
-        onnx.helper.set_model_props(model, metadata)
-        return bytes(model.SerializeToString())
+        onnx.helper.set_model_props(self._model, metadata)
+        return bytes(self._model.SerializeToString())
 
     def _constant(self, values: Any) -> str:
         name = f"constant{len(self._proto.initializer)}"
