@@ -1,4 +1,5 @@
 import datetime
+import pickle
 import sys
 import tracemalloc
 from decimal import Decimal
@@ -51,6 +52,7 @@ CONTAINERS = {
     "rows": lambda frame: frame.to_numpy(object).tolist(),
     "dicts": lambda frame: frame.to_dict("records"),
     "columns": lambda frame: frame.to_dict("list"),
+    "columns by index": lambda frame: frame.to_dict(),
     "records": lambda frame: frame.to_records(index=False),
     "polars": pl.from_pandas,
     "polars categories": lambda frame: pl.from_pandas(reversed_categories(frame)),
@@ -87,6 +89,33 @@ def test_the_container_does_not_matter(convert):
     assert model.model_.cat_features == (2, 3, 4, 5)
     assert np.array_equal(raw(model, X), raw(expected, X))
     assert np.array_equal(raw(expected, convert(X)), raw(expected, X))
+
+
+def ragged_dicts(frame):
+    """Every other row lists its values backwards, and leaves its gaps out."""
+    rows = frame.to_dict("records")
+    rows[1::2] = [{k: v for k, v in reversed(x.items()) if pd.notna(v)} for x in rows[1::2]]
+    return rows
+
+
+@pytest.mark.parametrize("name", [*(x for x in CONTAINERS if x != "pool"), "ragged dicts"])
+def test_a_slice_of_a_pool_holds_the_same_rows(name):
+    X, y = mixed_table(500, "regression")
+    X, odd = X.astype({"colour": int}), np.arange(1, 500, 2)
+    part = Pool(CONTAINERS.get(name, ragged_dicts)(X), y, [4]).slice(odd)
+    expected = fit(X.iloc[odd], y[odd], cat_features=[4])
+    for pool in (part, pickle.loads(pickle.dumps(part))):
+        assert np.array_equal(raw(fit(pool, None), X), raw(expected, X))
+        assert np.array_equal(raw(expected, pool), raw(expected, X)[odd])
+
+
+def test_a_slice_of_a_pool_keeps_the_kinds_of_its_columns():
+    pool = Pool({"price": ["1", "2", "2.5"], "note": [None, None, "late"]}, [1, 2, 3])
+    assert pool.get_cat_feature_indices() == pool.slice([0, 1]).get_cat_feature_indices() == [1]
+    with pytest.raises(CatBoostError, match="at least one row"):
+        pool.slice([])
+    with pytest.raises(CatBoostError, match="weight"):
+        fit(pool.set_weight([0, 0, 1]).slice([0, 1]), None)
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,7 @@ class Pool(Rows):
     """
 
     __module__ = "tabbyboost"
+    _binned: tuple[Any, _core.BinnedRows] | None = None
 
     @also_takes("thread_count")
     def __init__(
@@ -113,7 +114,6 @@ class Pool(Rows):
             self._container = _renamed(self._container, list(feature_names))
         self._cat_features = PARAMETERS["cat_features"].check(cat_features) or []
         self._schema, self._table = learn_schema(self._container, self._cat_features)
-        self._binned: tuple[Any, _core.BinnedRows] | None = None
         if label is not None and len(label) != self.num_row():
             raise CatBoostError(f"label has {len(label)} rows, but data has {self.num_row()}")
         if group_id is not None:
@@ -165,10 +165,12 @@ class Pool(Rows):
         return self
 
     def slice(self, rindex: Any) -> "Pool":
-        """Return a pool of the rows at these positions."""
+        """Return a pool of the rows at these positions, whose columns keep their kinds."""
         rows = np.arange(self.num_row())[rindex]
+        if rows.ndim != 1 or not len(rows):
+            raise CatBoostError("rindex must list at least one row")
         return _rebuild(
-            *(x if x is None else take_rows(x, rows) for x in self._parts()), *self._layout()
+            self._schema, *(x if x is None else take_rows(x, rows) for x in self._parts())
         )
 
     def __len__(self) -> int:
@@ -178,14 +180,10 @@ class Pool(Rows):
         return f"<Pool of {self.num_row()} rows and {self.num_col()} columns>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (*self._parts(), *self._layout())
+        return _rebuild, (self._schema, *self._parts())
 
     def _parts(self) -> tuple[Any, ...]:
         return self._data, self._label, self._weight, self._baseline, self._group_id
-
-    def _layout(self) -> tuple[list[int], list[str] | None]:
-        names = self.get_feature_names() if self._schema.is_named else None
-        return self.get_cat_feature_indices(), names
 
     def _learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
         listed = self._schema.positions(cat_features, "cat_features")
@@ -255,14 +253,12 @@ def _renamed(container: Container, names: list[str]) -> Container:
     return container._replace(labels=names)
 
 
-def _rebuild(*parts: Any) -> Pool:
-    data, label, weight, baseline, group_id, cat_features, names = parts
-    return Pool(
-        data,
-        label,
-        cat_features,
-        weight=weight,
-        baseline=baseline,
-        group_id=group_id,
-        feature_names=names,
-    )
+def _rebuild(schema: Schema, *parts: Any) -> Pool:
+    """Make a pool of parts that have been checked, with columns whose kinds are known."""
+    pool = Pool.__new__(Pool)
+    Rows.__init__(pool, *parts)
+    if schema.is_named:
+        pool._container = _renamed(pool._container, list(schema.names))
+    pool._schema, pool._table = schema, schema.read(pool._container)
+    pool._cat_features = pool.get_cat_feature_indices()
+    return pool

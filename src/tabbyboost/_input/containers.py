@@ -86,10 +86,8 @@ def take_rows(data: Any, rows: Array) -> Any:
         return data.iloc[rows]
     if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
         return data.tocsr()[rows]
-    if isinstance(data, Mapping):
-        return {name: take_rows(column, rows) for name, column in data.items()}
-    if isinstance(data, list | tuple):
-        return [data[row] for row in rows]
+    if isinstance(data, Mapping | list | tuple):
+        return _take_plain(data, rows)
     if not isinstance(data, np.ndarray) and (frame := _as_narwhals(data)) is not None:
         return frame[rows].to_native()
     return np.asanyarray(data)[rows]
@@ -163,6 +161,19 @@ def _open_sparse(matrix: Any) -> Container:
         None,
         lambda table: table.set_sparse(*parts),
     )
+
+
+def _take_plain(data: Mapping[Any, Any] | list[Any] | tuple[Any, ...], rows: Array) -> Any:
+    given = data if isinstance(data, Mapping) else {}
+    if data is not given and not (data and isinstance(_with_names(data[0]), Mapping)):
+        return [data[row] for row in rows]
+    # Dicts may differ in their keys and their order, and a part must have the whole's.
+    whole, part = open_container(data), {}
+    for index, name in enumerate(whole.labels or ()):
+        column = given.get(name)
+        is_whole = not (isinstance(column, Mapping) or is_single_value(column))
+        part[name] = take_rows(column if is_whole else whole.column(index), rows)
+    return part
 
 
 def _with_names(row: Any) -> Any:
