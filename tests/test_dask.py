@@ -289,3 +289,30 @@ def test_bad_rows_are_named():
         DaskCatBoostRegressor(2, unknown_categories="warn").fit(
             *spread(X, y), eval_set=(X.assign(city="new"), y)
         )
+
+
+def test_rows_that_dask_may_have_reordered_are_refused():
+    X, y = without_statistics(600, "regression")
+    frame = X.assign(y=y).sample(frac=1, random_state=0)
+    X, y = frame[X.columns], frame["y"]
+    model = DaskCatBoostRegressor(2).fit(dd.from_pandas(X, 2), dd.from_pandas(y, 2))
+    with pytest.raises(CatBoostError, match="y has another index than X"):
+        model.fit(dd.from_pandas(X, 2), dd.from_pandas(y, 2, sort=False))
+    with pytest.raises(TypeError, match="y must be a Dask collection as X is"):
+        model.fit(dd.from_pandas(X, 1), y)
+    with pytest.raises(TypeError, match="y must be in memory as X is"):
+        model.score(X, dd.from_pandas(y, 2))
+    with pytest.raises(TypeError, match="not a Delayed"):
+        model.predict(dask.delayed(X))
+    model.fit(*spread(X, y.to_numpy()), eval_set=(X, y.reset_index(drop=True)))
+    assert model.best_score_["validation"]["RMSE"] == pytest.approx(loss(model, X, y), rel=1e-5)
+
+
+@pytest.mark.parametrize("convert", [list, pd.Series, pd.Categorical])
+def test_labels_in_memory_go_with_an_array_as_they_are(convert):
+    X = np.arange(600.0)[:, None] % 2
+    lazy, labels = da.from_array(X, (250, 1)), [1, "b"] * 300
+    model = DaskCatBoostClassifier(5).fit(lazy, convert(labels))
+    assert model.predict(X).tolist() == labels
+    with pytest.raises(CatBoostError, match=r"in partition 2: y is missing \(NaN\) in row 99"):
+        model.fit(lazy, convert(["a", "b"] * 299 + ["a", np.nan]))

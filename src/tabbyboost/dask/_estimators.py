@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-import dask
 from distributed import Client, default_client
 
 from tabbyboost._classifier import CatBoostClassifier
@@ -20,12 +19,11 @@ from tabbyboost._pool import Rows, list_eval_sets
 from tabbyboost._regressor import CatBoostRegressor
 from tabbyboost._training import eval_set_names, warn_if_constant
 from tabbyboost.dask._fitting import fit_on_cluster
-from tabbyboost.dask._partitions import Partition, split_rows
+from tabbyboost.dask._partitions import COLUMNS, Partition, is_lazy, refuse_lazy, split_rows
 from tabbyboost.dask._predicting import predict_lazily, summarise_partitions
 from tabbyboost.dask._watch import Watch
 
 Self = TypeVar("Self", bound="DaskEstimator")
-_COLUMNS = ("y", "sample_weight", "baseline")
 
 
 class DaskEstimator(Estimator):
@@ -91,7 +89,7 @@ class DaskEstimator(Estimator):
             return Estimator.fit(
                 self, X, y, sample_weight, eval_set, **columns | arguments | overrides
             )
-        if not dask.is_dask_collection(X):
+        if not is_lazy(X):
             raise TypeError(
                 f"X must be a Dask frame or array, not {type(X).__name__}; for a table in memory, "
                 f"use {self._NAME}"
@@ -140,13 +138,14 @@ class DaskEstimator(Estimator):
             For a Dask frame, a series with its index, or a frame with the columns 0, 1, and so on.
         """
         arguments = prediction_type, ntree_start, ntree_end, thread_count
-        if dask.is_dask_collection(X):
+        if is_lazy(X):
             return predict_lazily(self.to_local(), X, *arguments)
         return super().predict(X, *arguments)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the ordinary estimator's score, which is computed a partition at a time."""
-        if not dask.is_dask_collection(X):
+        if not is_lazy(X):
+            refuse_lazy({"y": y, "sample_weight": sample_weight})
             return float(self.to_local().score(X, y, sample_weight))
         local = self.to_local()
         partitions = _split((X, y, sample_weight))
@@ -184,7 +183,7 @@ class DaskEstimator(Estimator):
 
 
 def _split(parts: Sequence[Any], owner: str = "") -> list[Partition]:
-    return split_rows(parts[0], dict(itertools.zip_longest(_COLUMNS, parts[1:])), owner)
+    return split_rows(parts[0], dict(itertools.zip_longest(COLUMNS, parts[1:])), owner)
 
 
 class DaskCatBoostClassifier(DaskEstimator, CatBoostClassifier):

@@ -11,19 +11,30 @@ import numpy as np
 from tabbyboost._class_weights import times_class_weights
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
+from tabbyboost._input.containers import is_instance, is_single_value, take_rows
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_targets
 from tabbyboost._labelled import Labelled, read_labelled
 from tabbyboost._pool import Rows
 
+COLUMNS = ("y", "sample_weight", "baseline")
+
 Partition = Sequence[Any]
 """Some rows of X, y, the weights and the baseline, each delayed or in memory, or else None."""
 
 
-def split_table(X: Any) -> list[Any]:
-    """Return a table's partitions, delayed. A table in memory is one partition."""
-    if not dask.is_dask_collection(X):
-        return [dask.delayed(X, traverse=False)]
+def is_lazy(data: Any) -> bool:
+    """Tell a Dask frame, series or array from data in memory."""
+    if isinstance(data, da.Array) or is_instance(
+        data, "dask.dataframe", "DataFrame", "Series", "Index"
+    ):
+        return True
+    if dask.is_dask_collection(data):
+        raise TypeError(f"expected a Dask frame or array, not a {type(data).__name__}")
+    return False
+
+
+def _split_table(X: Any) -> list[Any]:
     if isinstance(X, da.Array):
         X = X.rechunk(dict.fromkeys(range(1, X.ndim), -1)) if X.npartitions > X.numblocks[0] else X
     # Optimised one by one, X and y could be shuffled or fused differently, and no longer line up.
@@ -34,32 +45,53 @@ def split_rows(X: Any, columns: dict[str, Any], owner: str = "") -> list[Partiti
     """Return the partitions of a table together with its y, weights and baseline."""
     if columns["y"] is None:
         raise CatBoostError(f"fit requires {owner}y to be passed, but the target y is None")
-    parts = [split_table(X)]
+    if not is_lazy(X):
+        refuse_lazy(columns, owner)
+        # As in a local fit, only positions count.
+        whole = [x.reset_index(drop=True) if _is_pandas(x) else x for x in (X, *columns.values())]
+        return [[None if x is None else dask.delayed(x, traverse=False) for x in whole]]
+    parts = [_split_table(X)]
     for name, column in columns.items():
-        if column is not None and isinstance(X, da.Array) and not np.isnan(X.shape[0]):
-            column = _chunked_like(X, column, owner + name)
-        parts.append([None] * len(parts[0]) if column is None else split_table(column))
-        if len(parts[-1]) != len(parts[0]) and not dask.is_dask_collection(column):
-            raise TypeError(
-                f"{owner}{name} must be a Dask collection as {owner}X is, such as a column of the "
-                f"same frame, not {type(column).__name__}"
-            )
+        parts.append(
+            [None] * len(parts[0]) if column is None else _split_like(X, column, name, owner)
+        )
         if len(parts[-1]) != len(parts[0]):
             raise CatBoostError(
                 f"{owner}{name} has {len(parts[-1])} partition(s) and {owner}X has "
                 f"{len(parts[0])}; give both as columns of one Dask frame, or as arrays "
-                "with the same chunks"
+                "with the same chunks. To keep a frame in memory, persist it before taking columns"
             )
     return list(zip(*parts, strict=True))
 
 
-def _chunked_like(X: da.Array, column: Any, name: str) -> Any:
-    array = column if dask.is_dask_collection(column) else da.from_array(np.asarray(column))
-    if not isinstance(array, da.Array) or np.isnan(array.shape[0]):
-        return array
-    if array.shape[0] != X.shape[0]:
-        raise CatBoostError(f"{name} has {array.shape[0]} rows, but its table has {X.shape[0]}")
-    return array.rechunk({0: X.chunks[0]})
+def refuse_lazy(columns: dict[str, Any], owner: str = "") -> None:
+    """Check what comes with a table in memory. Dask may have put its own rows in another order."""
+    if lazy := [name for name, column in columns.items() if is_lazy(column)]:
+        raise TypeError(f"{owner}{lazy[0]} must be in memory as {owner}X is, not a Dask collection")
+
+
+def _split_like(X: Any, column: Any, name: str, owner: str) -> list[Any]:
+    has_sizes = isinstance(X, da.Array) and not np.isnan(X.shape[0])
+    if not is_lazy(column) and (not has_sizes or is_single_value(column)):
+        raise TypeError(
+            f"{owner}{name} must be a Dask collection as {owner}X is, such as a column of the "
+            f"same frame, not {type(column).__name__}"
+        )
+    is_sized = not is_lazy(column) or (
+        isinstance(column, da.Array) and not np.isnan(column.shape[0])
+    )
+    if not (has_sizes and is_sized):
+        return _split_table(column)
+    if len(column) != len(X):
+        raise CatBoostError(f"{owner}{name} has {len(column)} rows, but its table has {len(X)}")
+    if is_lazy(column):
+        return _split_table(column.rechunk({0: X.chunks[0]}))
+    chunks = np.split(np.arange(len(X)), np.cumsum(X.chunks[0])[:-1])
+    return [dask.delayed(take_rows(column, rows), traverse=False) for rows in chunks]
+
+
+def _is_pandas(data: Any) -> bool:
+    return is_instance(data, "pandas", "DataFrame", "Series")
 
 
 @contextlib.contextmanager
@@ -79,6 +111,18 @@ def open_partition(partition: Partition) -> Rows | None:
         raise CatBoostError(f"y has {len(rows._label)} rows, but its table has none")
     if count == 0:
         return None
+    X, *columns = partition
+    for name, column in zip(COLUMNS, columns, strict=False):
+        if (
+            _is_pandas(X)
+            and _is_pandas(column)
+            and len(column) == count
+            and not column.index.equals(X.index)
+        ):
+            raise CatBoostError(
+                f"{name} has another index than X, so their rows may not belong together; take "
+                "both from one Dask frame, since from_pandas sorts each by its index"
+            )
     has_weight = rows._weight is None or read_targets(rows._weight, count, "sample_weight").any()
     return rows if has_weight else None
 
