@@ -11,7 +11,15 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from tabbyboost import CatBoostError, CatBoostRegressor, Model, sum_models
+from tabbyboost import (
+    CatBoostClassifier,
+    CatBoostError,
+    CatBoostRegressor,
+    Model,
+    OrderedTargetEncoder,
+    Pool,
+    sum_models,
+)
 
 KINDS = np.arange(400) % 4
 DAYS = pd.to_datetime("2024-01-01") + pd.to_timedelta(KINDS, "D")
@@ -115,3 +123,98 @@ def test_a_column_that_was_blank_may_hold_anything():
     filled = X.assign(a=0, note=KINDS)
     more = CatBoostRegressor(30, learning_rate=0.5).fit(filled, KINDS, init_model=model)
     assert more.score(filled, KINDS) > 0.99
+
+
+@pytest.mark.parametrize("one_hot_max_size", [0, 10])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["001", "002", "030", "400"], [1, 2, 30, 400]),
+        ([1, 2, 30, 400], ["001", "002", "030", "400"]),
+        (["1.0", "2.0", "3.0", "nan"], [1, 2, 3, None]),
+        (["true", "false", "a", "b"], [True, False, "a", "b"]),
+        (["07", "7", "007", "x"], ["07", "7", "007", "x"]),
+    ],
+)
+def test_added_trees_do_not_hide_a_respelled_level_from_the_old_ones(old, new, one_hot_max_size):
+    X, later = (pd.DataFrame({"z": np.array(levels, object)[KINDS]}) for levels in (old, new))
+    parameters = {"cat_features": ["z"], "one_hot_max_size": one_hot_max_size}
+    first, second = memorise(X, **parameters), memorise(later, **parameters)
+    more = CatBoostRegressor(3, **parameters).fit(later, 10.0 * KINDS, init_model=first)
+    for table in (X, later):
+        assert np.array_equal(more.predict(table, ntree_end=30), first.predict(X))
+        expected = first.predict(X) + second.predict(later)
+        np.testing.assert_allclose(sum_models([first, second]).predict(table), expected, atol=1e-4)
+
+
+def test_a_sum_refuses_dates_beside_numbers():
+    with pytest.raises(CatBoostError, match="'t' holds dates in one model"):
+        sum_models([memorise({"t": DAYS}), memorise({"t": KINDS})])
+
+
+@pytest.mark.parametrize("is_narrow", [True, False])
+def test_a_float32_level_is_the_float64_that_it_widens_to(is_narrow):
+    narrow = np.float32([0.1, 0.2, 1e-9, 0.5])[KINDS, None]
+    model = memorise(narrow if is_narrow else narrow.astype(float), cat_features=[0])
+    for table in (narrow, narrow.astype(float), narrow.tolist()):
+        np.testing.assert_allclose(model.predict(table), 10.0 * KINDS, atol=0.01)
+    assert [model.predict_one(x) for x in narrow[:4].tolist()] == list(model.predict(narrow[:4]))
+
+
+def test_empty_text_is_a_gap():
+    model = memorise({"z": np.array(["a", "b", "c", None])[KINDS]})
+    assert model.predict_one([""]) == model.predict([[""], ["a"]])[0] == model.predict_one([None])
+    assert model.predict_one([""]) != model.predict_one(["new"])
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        DAYS,
+        pd.Timestamp("2024-01-01", tz="Europe/Oslo") + pd.to_timedelta(KINDS, "ns"),
+        pd.Timestamp("2024-01-01") + pd.to_timedelta(KINDS * 250, "ms"),
+        pd.to_timedelta((KINDS - 2) * 90_000_500, "ms"),
+        pd.period_range("2024-01", periods=4, freq="M")[KINDS],
+    ],
+)
+def test_times_survive_a_csv_file(times):
+    X = pd.DataFrame({"t": times})
+    for cat_features in ([], ["t"]):
+        model = memorise(X, cat_features=cat_features)
+        np.testing.assert_allclose(model.predict(through_csv(X)), 10.0 * KINDS, atol=0.01)
+    encoder = OrderedTargetEncoder().fit(X, KINDS)
+    assert np.array_equal(encoder.transform(through_csv(X)), encoder.transform(X))
+
+
+def test_durations_in_iso_8601():
+    durations = pd.to_timedelta(KINDS * 90_000_500, "ms")
+    model = memorise({"t": durations}, cat_features=["t"])
+    texts = {"t": [duration.isoformat() for duration in durations]}
+    assert np.array_equal(model.predict(texts), model.predict({"t": durations}))
+
+
+def test_a_series_row_is_matched_by_labels_of_any_type():
+    X = pd.DataFrame({2020: KINDS, 2021: KINDS % 2})
+    model = memorise(X)
+    assert model.predict_one(X[[2021, 2020]].iloc[2]) == model.predict(X)[2]
+
+
+IDS = [2**60, 2**60 + 1, 2**60 + 2, None] * 100
+WITH_NULLS = {
+    "arrow": pa.array(IDS),
+    "arrow dictionary": pa.chunked_array(
+        [pa.array(["a", "b", "c", None] * 100).dictionary_encode()]
+    ),
+    "polars": pl.Series(IDS),
+    "nullable": pd.array(IDS, "Int64"),
+    "categorical": pd.Categorical(pd.array(IDS, "Int64")),
+}
+
+
+@pytest.mark.parametrize("column", WITH_NULLS.values(), ids=WITH_NULLS)
+def test_nulls_and_large_integers_survive_in_bare_columns(column):
+    pool = Pool({"z": column}, 10.0 * KINDS, ["z"])
+    model = memorise(pool, None)
+    np.testing.assert_allclose(model.predict(pool.slice([3, 2, 1, 0])), [30, 20, 10, 0], atol=0.01)
+    with pytest.raises(CatBoostError, match=r"y is missing \(NaN\) in row 3"):
+        CatBoostClassifier(1).fit(KINDS[:, None], column)

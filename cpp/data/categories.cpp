@@ -82,16 +82,29 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
   Translator<Identify>{memo, identify}(column, rows, ids);
 }
 
+/// A float32 is spelled as the decimal that it prints as, which is not the double that it becomes.
+CategoryId find_at_other_precision(const Dictionary& levels, std::string_view plain) {
+  const auto number =
+      plain.find_first_of(".e") == plain.npos ? std::nullopt : parse_number<double>(plain);
+  if (!number || !(std::abs(*number) < 1e30)) return levels.unseen();
+  const auto narrow = static_cast<float>(*number);
+  if (narrow == *number) return levels.find_value(spell(narrow));
+  return spell(narrow) == plain ? levels.find_value(spell(double{narrow})) : levels.unseen();
+}
+
 }  // namespace
 
 CategoryId find_level(const Feature& feature, std::string_view text) {
-  const CategoryId id = feature.levels.find_value(text);
+  CategoryId id = feature.levels.find_value(text);
   if (id != feature.levels.unseen()) return id;
   // A column of text may hold codes, so a new "007" is not the known "7".
-  if (!feature.levels_are_numbers && !spells_boolean(text)) return id;
+  if (!feature.levels_are_numbers && !text.empty() && !spells_boolean(text)) return id;
   const std::optional<std::string> plain = respell(text);
-  if (!plain) return id;
-  return plain->empty() ? feature.gap_id() : feature.levels.find_value(*plain);
+  if (plain && plain->empty()) return feature.gap_id();
+  if (plain) id = feature.levels.find_value(*plain);
+  return id != feature.levels.unseen()
+             ? id
+             : find_at_other_precision(feature.levels, plain ? *plain : text);
 }
 
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids) {

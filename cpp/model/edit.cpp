@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "data/categories.h"
 #include "support/radix_sort.h"
 
 namespace tabbyboost {
@@ -16,6 +17,36 @@ struct Renumbering {
   std::vector<FeatureIndex> features;
   std::vector<std::vector<CategoryId>> ids;
 };
+
+/// Whether no other level of the feature spells the same value as level `id`, or as `rival` does.
+bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view rival) {
+  const Dictionary& levels = feature.levels;
+  if (levels.find(rival) != levels.unseen()) return false;
+  const std::string plain = respell(levels.level(id)).value_or(std::string(levels.level(id)));
+  const auto other = levels.by_plain_spelling().find(plain);
+  return !plain.empty() && levels.find_value(plain) == id &&
+         (other == levels.by_plain_spelling().end() || other->second == id);
+}
+
+/// Returns the sum's id for each of the part's. A value that the models so far read as one of their
+/// levels becomes that level, since a level of its own would hide it from their trees.
+std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
+  std::vector<CategoryId> ids = {kMissingCategory};
+  if (part.had_missing && !part.is_ignored) {
+    if (!part.levels.by_plain_spelling().contains("")) ids[0] = merged.gap_id();
+    merged.had_missing |= ids[0] == kMissingCategory;
+  }
+  merged.levels_are_numbers |= part.levels_are_numbers;
+  const CategoryId earlier = merged.levels.size();
+  for (CategoryId id = 1; id <= part.levels.size(); ++id) {
+    const std::string_view level = part.levels.level(id);
+    const CategoryId read = find_level(merged, level);
+    const bool is_respelled = read != kMissingCategory && read <= earlier &&
+                              is_only_spelling(part, id, merged.levels.level(read));
+    ids.push_back(is_respelled ? read : merged.levels.insert(level));
+  }
+  return ids;
+}
 
 Renumbering merge_features(const Model& part, Model& sum) {
   std::map<std::string, FeatureIndex> index_of;
@@ -29,13 +60,8 @@ Renumbering merge_features(const Model& part, Model& sum) {
       throw std::invalid_argument("column '" + feature.name +
                                   "' is categorical in one model and numeric in another");
     }
-    merged.had_missing |= feature.had_missing && !feature.is_ignored;
-    merged.levels_are_numbers |= feature.levels_are_numbers;
     places.features.push_back(known->second);
-    std::vector<CategoryId>& ids = places.ids.emplace_back(1, kMissingCategory);
-    for (CategoryId id = 1; id <= feature.levels.size(); ++id) {
-      ids.push_back(merged.levels.insert(feature.levels.level(id)));
-    }
+    places.ids.push_back(merge_levels(feature, merged));
   }
   return places;
 }

@@ -76,8 +76,8 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
     } else if (cell.kind == CellKind::kInteger) {
       ids[index] = feature.levels.find_value(spell(cell.integer));
     } else {
-      ids[index] = std::isnan(cell.number) ? feature.gap_id()
-                                           : feature.levels.find_value(spell(cell.number));
+      ids[index] =
+          std::isnan(cell.number) ? feature.gap_id() : find_level(feature, spell(cell.number));
     }
     if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
   }

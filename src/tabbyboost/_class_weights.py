@@ -8,13 +8,14 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.targets import Floats
 
+CLASS_WEIGHT_PARAMETERS = ("class_weights", "auto_class_weights", "scale_pos_weight")
+
 
 def find_class_weights(
     parameters: dict[str, Any], classes: Array | None, targets: Floats, weights: Floats | None
 ) -> Floats | None:
     """Return the weight of each class, or None if the parameters give none."""
-    names = ("class_weights", "auto_class_weights", "scale_pos_weight")
-    given = [name for name in names if parameters[name] not in (None, "None")]
+    given = [name for name in CLASS_WEIGHT_PARAMETERS if parameters[name] not in (None, "None")]
     if not given:
         return None
     if len(given) > 1:

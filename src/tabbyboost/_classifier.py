@@ -68,7 +68,8 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
 
     def predict_proba_one(self, row: Any) -> NDArray[np.float64]:
         """Do as `predict_one`, and return the probabilities, of shape (n_classes,)."""
-        return self._fitted()._predict_proba_one(row, vars(self)["unknown_categories"])
+        model = self._fitted()
+        return model._predict_proba_one(row, model._policy_under(vars(self)["unknown_categories"]))
 
     @also_takes("verbose", "task_type", data="X")
     def predict_log_proba(

@@ -94,7 +94,7 @@ def cv(
             (partition_random_seed if seed is None else seed) if shuffle else None,
             stratified=has_classes(estimator, pool) if stratified is None else stratified,
         )
-    models = fit_folds(estimator, pool, folds, fit_arguments)
+    models = fit_folds(estimator, pool, list_splits(pool, folds), fit_arguments)
     table: Any = summarise(models)
     if as_pandas and importlib.util.find_spec("pandas"):
         table = importlib.import_module("pandas").DataFrame(table)
@@ -135,13 +135,17 @@ def make_splits(
     return [(test, train) for train, test in splits] if kind == "Inverted" else splits
 
 
+def list_splits(pool: Pool, folds: Any) -> list[Split]:
+    """Return the splits that a splitter makes or an iterable holds."""
+    if hasattr(folds, "split"):
+        folds = folds.split(np.empty((pool.num_row(), 0)), pool.get_label(), pool._group_id)
+    return list(folds)
+
+
 def fit_folds(
-    estimator: Estimator, pool: Pool, folds: Any, fit_arguments: Mapping[str, Any]
+    estimator: Estimator, pool: Pool, splits: Iterable[Split], fit_arguments: Mapping[str, Any]
 ) -> list[Estimator]:
     """Fit a copy of the estimator on each split, with its test rows as the ``eval_set``."""
-    splits: Iterable[Split] = folds
-    if hasattr(folds, "split"):
-        splits = folds.split(np.empty((pool.num_row(), 0)), pool.get_label(), pool._group_id)
     parameters, classes = resolve_parameters(vars(estimator)), None
     if isinstance(estimator, CatBoostClassifier):  # A fold's training rows may lack a rare class.
         classes = learn_classifier_labels(pool, parameters["loss_function"])[0]
@@ -162,16 +166,17 @@ def fit_folds(
 def summarise(models: list[Estimator]) -> dict[str, Array]:
     """Return the mean and the deviation over the folds of each metric."""
     results = [model.evals_result_ for model in models]
-    trees = max(model.tree_count_ for model in models)
+    built = [model.model_._record["built_trees"] for model in models]  # Not an init_model's.
+    trees = max(built)
     period = models[0].get_all_params()["metric_period"]
     shown = np.unique(np.r_[0:trees:period, trees - 1])
     table = {"iterations": shown}
     for metric in results[0]["validation"]:
         for title, name in (("test", "validation"), ("train", "learn")):
             curves = []
-            for model, result in zip(models, results, strict=True):
+            for count, result in zip(built, results, strict=True):
                 values = np.array(result[name][metric])
-                places = shown if len(values) == model.tree_count_ else np.arange(len(shown))
+                places = shown if len(values) == count else np.arange(len(shown))
                 curves.append(values[np.minimum(places, len(values) - 1)])
             if len(results[0][name][metric]) > 1 or len(shown) == 1 or title == "test":
                 table[f"{title}-{metric}-mean"] = np.mean(curves, axis=0)

@@ -103,7 +103,7 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
             PARAMETERS["has_time"].check(self.has_time),
             PARAMETERS["random_state"].check(self.random_state) or 0,
         )
-        self._names, self._is_named = schema.names, schema.is_named
+        self._names, self._is_named, self._contents = schema.names, schema.is_named, schema.contents
         return encoded
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -170,6 +170,7 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
     def _schema(self) -> Schema:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("this OrderedTargetEncoder is not fitted; call fit first")
+        width = len(self._names)
         return Schema(
-            self._names, (True,) * len(self._names), (False,) * len(self._names), self._is_named
+            self._names, (True,) * width, (False,) * width, self._is_named, self._contents
         )

@@ -106,6 +106,8 @@ class Estimator(Plotting):
     ) -> dict[str, Any]:
         """Cross-validate every combination of parameters, and refit with the best.
 
+        All candidates must share a metric. If their class weights vary, it is taken without those.
+
         Parameters
         ----------
         param_grid : dict of lists, or list of them
@@ -221,7 +223,8 @@ class Estimator(Plotting):
             warnings.warn(
                 "writing tabbyboost's own format, which CatBoost cannot read", stacklevel=2
             )
-        self._fitted().save(path, "tbm" if format == "cbm" else format)
+        model = self._fitted()._with_policy(vars(self)["unknown_categories"])
+        model.save(path, "tbm" if format == "cbm" else format)
 
     @also_takes(fname="path")
     def load_model(

@@ -67,7 +67,10 @@ class FittedState(Constructor):
 
     @property
     def best_iteration_(self) -> int | None:
-        """The tree, counted from 0, with the best ``eval_metric`` on the last ``eval_set``."""
+        """The tree, counted from 0, with the best ``eval_metric`` on the last ``eval_set``.
+
+        Like `evals_result_`, it leaves out the trees of an ``init_model``.
+        """
         best: int | None = self._fitted()._record["best_iteration"]
         return best
 

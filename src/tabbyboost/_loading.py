@@ -44,7 +44,8 @@ def load_model(path: Any) -> AnyEstimator:
 def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) -> AnyEstimator:
     """Blend models into one, whose raw scores are the weighted sum of theirs.
 
-    Each tree keeps its own category statistics, so the sum is exact.
+    Each tree keeps its own category statistics, so the sum is exact. A category that the
+    models spell differently, as "007" and 7, becomes one if an earlier model reads it so.
 
     Parameters
     ----------
@@ -71,10 +72,20 @@ def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) ->
         if not is_named and part.feature_names != first.feature_names:
             raise CatBoostError("the models' columns differ, and not all have names to match by")
     terms = [(part._evaluator, factor) for part, factor in zip(parts, factors, strict=True)]
-    record = without_history(first._record) | {
-        "contents": merge_contents([x._schema for x in parts])
-    }
+    record = without_history(first._record)
+    record["contents"] = merge_contents([x._schema for x in parts])
+    record["used_parameters"] = record["used_parameters"] | _lost_constraints(parts, factors)
     return estimator_of(Model(_core.Evaluator.sum(terms, describe(record))))
+
+
+def _lost_constraints(parts: list[Model], weights: list[float]) -> dict[str, None]:
+    """Name the first model's constraints that the sum may break."""
+    return {
+        name: None
+        for name in ("monotone_constraints", "interaction_constraints")
+        if len({repr((part._used(name), part.feature_names)) for part in parts}) > 1
+        or (name == "monotone_constraints" and min(weights) < 0)
+    }
 
 
 def estimator_of(model: Model) -> AnyEstimator:

@@ -21,7 +21,7 @@ from tabbyboost._parameters.kinds import Integer, Real
 from tabbyboost._parameters.parameter import Parameter
 from tabbyboost._pool import Rows, as_rows
 from tabbyboost._prediction_types import converter
-from tabbyboost._record import unpack_labels, unpack_parameters
+from tabbyboost._record import describe, unpack_labels, unpack_parameters
 from tabbyboost._uncertainty import intervals
 
 _STAGE_BATCH_VALUES = 2**23
@@ -60,6 +60,7 @@ class Model:
         self._classes = None if labels is None else unpack_labels(labels)
         policy = self._record["used_parameters"]["unknown_categories"]
         self._unknown_categories: str = PARAMETERS["unknown_categories"].check(policy)
+        self._given_policy = self._record["parameters"].get("unknown_categories")
         self._forbids_gaps: bool = self._record["used_parameters"]["nan_mode"] == "Forbidden"
         self._is_multilabel = bool(self._record["is_multilabel"])
         self._row = RowPredictor(evaluator, self._schema, self._forbids_gaps)
@@ -273,6 +274,19 @@ class Model:
 
     def _used(self, parameter: str) -> Any:
         return unpack_parameters(self._record["used_parameters"])[parameter]
+
+    def _policy_under(self, given: str) -> str:
+        """Return an estimator's ``unknown_categories``: the fit's, unless it was set since."""
+        if given == self._given_policy:
+            return self._unknown_categories
+        return str(PARAMETERS["unknown_categories"].check(given))
+
+    def _with_policy(self, given: str) -> "Model":
+        if (policy := self._policy_under(given)) == self._unknown_categories:
+            return self
+        change, record = {"unknown_categories": policy}, self._record
+        record = record | {key: record[key] | change for key in ("parameters", "used_parameters")}
+        return Model(self._evaluator.redescribe(describe(record)))
 
     def _tree_range(self, first: int, end: int) -> range:
         count = self.tree_count

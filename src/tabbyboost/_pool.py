@@ -112,8 +112,8 @@ class Pool(Rows):
         super().__init__(data, label, weight, None, group_id, group_weight)
         if feature_names is not None:
             self._container = _renamed(self._container, list(feature_names))
-        self._cat_features = PARAMETERS["cat_features"].check(cat_features) or []
-        self._schema, self._table = learn_schema(self._container, self._cat_features)
+        listed = PARAMETERS["cat_features"].check(cat_features)
+        self._schema, self._table = learn_schema(self._container, listed)
         if label is not None and len(label) != self.num_row():
             raise CatBoostError(f"label has {len(label)} rows, but data has {self.num_row()}")
         if group_id is not None:
@@ -186,10 +186,8 @@ class Pool(Rows):
         return self._data, self._label, self._weight, self._baseline, self._group_id
 
     def _learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
-        listed = self._schema.positions(cat_features, "cat_features")
-        if not ignored and listed.issubset(self.get_cat_feature_indices()):
-            return self._schema, self._table
-        return super()._learn([*self._cat_features, *listed], ignored)
+        schema = self._schema.narrowed(cat_features, ignored)
+        return schema, self._read(schema, "X", "the model")
 
     def _read(self, schema: Schema, argument: str, owner: str) -> _core.Table:
         return self._table if schema == self._schema else super()._read(schema, argument, owner)
@@ -260,5 +258,4 @@ def _rebuild(schema: Schema, *parts: Any) -> Pool:
     if schema.is_named:
         pool._container = _renamed(pool._container, list(schema.names))
     pool._schema, pool._table = schema, schema.read(pool._container)
-    pool._cat_features = pool.get_cat_feature_indices()
     return pool

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost import _core
-from tabbyboost._class_weights import weigh_rows
 from tabbyboost._fitted import FittedState
 from tabbyboost._input.containers import is_instance, is_single_value, table_of_row
+from tabbyboost._judging import judging_rows
 from tabbyboost._keywords import also_takes
-from tabbyboost._labelled import are_chances, read_labelled
-from tabbyboost._metrics import collect_metrics
 from tabbyboost._model import Request
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._parameters.kinds import Choice, Integer
@@ -77,7 +75,8 @@ class Predicting(FittedState):
         -------
         float or label
         """
-        return self._fitted()._predict_one(row, vars(self)["unknown_categories"])
+        model = self._fitted()
+        return model._predict_one(row, model._policy_under(vars(self)["unknown_categories"]))
 
     @also_takes("verbose", "task_type", data="X")
     def staged_predict(
@@ -205,17 +204,15 @@ class Predicting(FittedState):
         return leaves if as_table(X) is X else leaves[0]
 
     def _measure(
-        self, rows: Rows, request: Request, metrics: Sequence[Any], ends: list[int]
+        self,
+        rows: Rows,
+        request: Request,
+        metrics: Sequence[Any],
+        ends: list[int],
+        weighs_classes: bool = True,
     ) -> dict[str, list[float]]:
         model = self._fitted()
-        classes = None if are_chances(rows, model._used("loss_function")) else model.classes
-        labelled = read_labelled(rows, request.table, classes, "")
-        if by_class := model._record["class_weights"]:
-            weights = weigh_rows(labelled.weights, labelled.targets, np.array(by_class), "data")
-            labelled = labelled._replace(weights=weights)
-        named = collect_metrics(
-            metrics, labelled.targets, 0 if model.classes is None else len(model.classes)
-        )
+        labelled, named = judging_rows(model, rows, request.table, metrics, weighs_classes)
         result: dict[str, list[float]] = {name: [] for name in named}
         for raw in model._stages(request, "RawFormulaVal", ends):
             measured = _core.measure_stages(model._evaluator, labelled, [*named.values()], raw)
@@ -228,10 +225,7 @@ class Predicting(FittedState):
         given = vars(self)
         if threads is None and (given["thread_count"], given["n_jobs"]) != (None, None):
             threads = PARAMETERS["thread_count"].resolve(given)
-        policy = given["unknown_categories"]
-        return threads, policy if policy == "prior" else PARAMETERS["unknown_categories"].check(
-            policy
-        )
+        return threads, self._fitted()._policy_under(given["unknown_categories"])
 
     def _request(self, X: Any, first: int, end: int, threads: int | None) -> Request:
         threads, policy = self._serving(threads)

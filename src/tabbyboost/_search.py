@@ -1,15 +1,18 @@
 """CatBoost's own two parameter searches. scikit-learn's work too, and offer more."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tabbyboost._cv import fit_folds, has_classes, make_splits, summarise
+from tabbyboost._class_weights import CLASS_WEIGHT_PARAMETERS
+from tabbyboost._cv import fit_folds, has_classes, list_splits, make_splits, summarise
+from tabbyboost._errors import CatBoostError
 from tabbyboost._estimator import Estimator
 from tabbyboost._keywords import also_takes
-from tabbyboost._pool import take_pool
+from tabbyboost._parameters import PARAMETERS, other_spellings
+from tabbyboost._pool import Pool, take_pool
 
 Grid = Mapping[str, Any]
 
@@ -39,7 +42,7 @@ def random_candidates(grid: Grid, count: int, seed: int) -> list[dict[str, Any]]
 @also_takes("calc_cv_statistics", "search_by_train_test_split", "train_size", "plot")
 def search(
     estimator: Estimator,
-    candidates: Iterable[dict[str, Any]],
+    candidates: Sequence[dict[str, Any]],
     X: Any,
     y: Any = None,
     cv: Any = 3,
@@ -56,16 +59,36 @@ def search(
         mix = has_classes(estimator, pool) if stratified is None else stratified
         seed = partition_random_seed if shuffle else None
         cv = make_splits(pool, 3 if cv is None else cv, "Classical", seed, stratified=mix)
-    splits = cv if hasattr(cv, "split") else list(cv)
-    outcomes = []
+    splits, varied = list_splits(pool, cv), {x for one in candidates for x in other_spellings(one)}
+    if fixed := varied & other_spellings(fit_arguments).keys() & PARAMETERS.keys():
+        raise CatBoostError(f"{min(fixed)} is both searched and given to every fit")
+    outcomes, judges = [], set()
     for candidate in candidates:
         trial = type(estimator)(**estimator.get_params()).set_params(**candidate)
         models = fit_folds(trial, pool, splits, fit_arguments)
-        judge = models[0].model_._record["judge"]
+        judges.add(judge := models[0].model_._record["judge"])
+        if len(judges) > 1:
+            raise CatBoostError(
+                f"the candidates are measured by {sorted(judges)}, which cannot be compared; "
+                "give one eval_metric for all"
+            )
         table = summarise(models)
+        score = table[f"test-{judge}-mean"][-1]
+        if varied.intersection(CLASS_WEIGHT_PARAMETERS):
+            metric = fit_arguments.get("eval_metric")
+            pairs = zip(models, splits, strict=True)
+            score = np.mean([_unweighted(x, pool.slice(test), metric) for x, (_, test) in pairs])
         sign = -1 if models[0].model_._record["higher_is_better"][judge] else 1
-        outcomes.append((sign * table[f"test-{judge}-mean"][-1], candidate, table))
+        outcomes.append((sign * score, candidate, table))
     _, best, table = min(outcomes, key=lambda outcome: outcome[0])
     if refit:
         estimator.set_params(**best).fit(pool, **fit_arguments)
     return {"params": best, "cv_results": table}
+
+
+def _unweighted(model: Estimator, pool: Pool, metric: Any) -> float:
+    """Measure without the class weights, under which each candidate would be its own judge."""
+    request = model._request(pool, 0, 0, None)
+    metrics, ends = [metric or model._judging_metric()], [model.tree_count_]
+    ((value,),) = model._measure(pool, request, metrics, ends, weighs_classes=False).values()
+    return value

@@ -7,8 +7,7 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.targets import Floats, read_weights
-from tabbyboost._labelled import are_chances, read_labelled
-from tabbyboost._metrics import collect_metrics
+from tabbyboost._judging import judging_rows
 from tabbyboost._model import Model, Request
 from tabbyboost._pool import Rows
 
@@ -58,10 +57,8 @@ def loss_changes(model: Model, rows: Rows, request: Request, metric: Any) -> tup
     """Return how much worse a metric is without each feature's SHAP values, and its value with."""
     if rows._label is None:
         raise CatBoostError("LossFunctionChange needs data to be a Pool with labels")
-    classes = None if are_chances(rows, model._used("loss_function")) else model.classes
-    labelled = read_labelled(rows, request.table, classes, "")
-    class_count = 0 if model.classes is None else len(model.classes)
-    metrics = list(collect_metrics([metric], labelled.targets, class_count).values())
+    labelled, named = judging_rows(model, rows, request.table, [metric])
+    metrics = list(named.values())
     values = shap_values(model, request)
     raw = values.sum(axis=2)
     values[..., -1] = 0  # Taking that away leaves the whole model.

@@ -39,10 +39,14 @@ def select_features(
 
     `wanted` holds the candidates, how many of them to keep, the steps and the algorithm.
     """
+
+    def setting(name: str) -> Any:
+        is_overridden = fit_arguments.get(name) is not None
+        return PARAMETERS[name].resolve(fit_arguments if is_overridden else vars(estimator))
+
     listed, count, steps, algorithm = wanted
     names = pool.get_feature_names()
-    ignored = PARAMETERS["ignored_features"].resolve(vars(estimator))
-    ignored = sorted(pool._schema.positions(ignored, "ignored_features"))
+    ignored = sorted(pool._schema.positions(setting("ignored_features"), "ignored_features"))
     kept = sorted(_candidates(listed, pool) - set(ignored))
     count = Parameter("num_features_to_select", Integer(1, len(kept)), 1, "").check(count)
     steps = Parameter("steps", Integer(1, 10_000), None, "").check(steps) or _DEFAULT_STEPS
@@ -50,7 +54,7 @@ def select_features(
     training, judged = pool, evaluation[-1] if evaluation else None
     if judged is None:
         mix = has_classes(estimator, pool)
-        is_timed = vars(estimator)["has_time"]
+        is_timed = setting("has_time")
         split = make_splits(
             pool, 5, "Classical", None if is_timed else 0, stratified=mix and not is_timed
         )[-1]
@@ -62,7 +66,8 @@ def select_features(
         trial = estimator.copy()
         trial._fit(training, evaluation, fit_arguments | {"ignored_features": ignored + eliminated})
         request = trial._request(as_rows(judged), 0, 0, None)
-        changes, loss = loss_changes(trial.model_, judged, request, trial._judging_metric())
+        metric = setting("eval_metric") or trial._loss_metric()
+        changes, loss = loss_changes(trial.model_, judged, request, metric)
         losses.append(loss)
         if _ALGORITHM.check(algorithm) == _BY_VALUES:
             changes = value_changes(trial.model_)

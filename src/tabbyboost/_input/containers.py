@@ -64,6 +64,13 @@ def open_column(data: Any) -> Column:
     """Recognise a single column of any supported type."""
     if is_instance(data, "pandas", "Series", "Index"):
         return _pandas_column(pandas_values(data))
+    if _is_pandas_array(data):
+        return _pandas_column(data)
+    # NumPy would turn Arrow's nulls into other values, and its integers into floats.
+    if _is_arrow_array(data) and data.null_count:
+        return np.fromiter(data.to_pylist(), object, len(data))
+    if is_instance(data, "polars", "Series") and data.null_count():
+        return np.fromiter(data.to_list(), object, len(data))
     if isinstance(data, list | tuple):
         return np.array(data, dtype=object)
     return _unmask(np.asanyarray(data))
@@ -84,6 +91,10 @@ def take_rows(data: Any, rows: Array) -> Any:
     """Return the rows at these positions of a table or a column."""
     if is_instance(data, "pandas", "DataFrame", "Series"):
         return data.iloc[rows]
+    if is_instance(data, "pandas", "Index") or _is_pandas_array(data) or _is_arrow_array(data):
+        return data.take(rows)
+    if is_instance(data, "polars", "Series"):
+        return data.gather(rows)
     if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
         return data.tocsr()[rows]
     if isinstance(data, Mapping | list | tuple):
@@ -102,6 +113,14 @@ def is_instance(data: Any, module: str, *names: str) -> bool:
 def is_single_value(value: Any) -> bool:
     """Tell a cell from a row or a column."""
     return isinstance(value, str | bytes) or not hasattr(value, "__len__")
+
+
+def _is_pandas_array(data: Any) -> bool:
+    return is_instance(data, "pandas.api.extensions", "ExtensionArray")
+
+
+def _is_arrow_array(data: Any) -> bool:
+    return is_instance(data, "pyarrow", "Array", "ChunkedArray")
 
 
 def _as_narwhals(data: Any) -> Any:
@@ -179,7 +198,7 @@ def _take_plain(data: Mapping[Any, Any] | list[Any] | tuple[Any, ...], rows: Arr
 def _with_names(row: Any) -> Any:
     """Turn a row that names its values into a dict."""
     if is_instance(row, "pandas", "Series"):
-        return row.to_dict() if row.index.dtype.kind == "O" else row.tolist()
+        return row.tolist() if row.index.tolist() == list(range(len(row))) else row.to_dict()
     # A named tuple replaces the names that are no identifiers by _1, _2 and so on.
     return row._asdict() if not any(x[0] == "_" for x in getattr(row, "_fields", "_")) else row
 
@@ -229,7 +248,7 @@ def _open_mapping(columns: Mapping[Any, Any]) -> Container:
             import narwhals as nw
 
             return _narwhals_column(nw.from_native(values, series_only=True))
-        if is_instance(values, "pandas", "Categorical"):
+        if _is_pandas_array(values):
             return _pandas_table_column(values)
         return open_column(values)
 

@@ -44,9 +44,9 @@ def _parse_times(column: Codes, learned: str) -> Numbers:
     for code, level in enumerate(column.levels):
         try:
             times[code] = parse_time(level)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise CatBoostError(
                 f"row {np.argmax(column.codes == code)} holds {level!r}, but in training it held "
-                f"{learned}; give them as such, or as ISO 8601 dates or times"
+                f"{learned}; give them as such, or as ISO 8601 text"
             ) from None
     return Numbers(infer(times)[0][column.codes])

@@ -77,6 +77,18 @@ class Schema(NamedTuple):
             found.add(column if isinstance(column, int) else position_of[column])
         return found
 
+    def narrowed(self, cat_features: Selection, ignored_features: Selection) -> "Schema":
+        """Return the schema with more columns categorical, and with some ignored."""
+        ignored = self.positions(ignored_features, "ignored_features")
+        listed = self.positions(cat_features, "cat_features")
+        kinds = [(x or i in listed) and i not in ignored for i, x in enumerate(self.is_categorical)]
+        contents = dict(self.contents or {})
+        for index, name in enumerate(self.names):
+            if index in ignored or (kinds[index] and contents.get(name) == BLANK):
+                contents.pop(name, None)
+        is_ignored = tuple(index in ignored for index in range(len(kinds)))
+        return Schema(self.names, tuple(kinds), is_ignored, self.is_named, contents)
+
     def features(self) -> list[_core.Feature]:
         """Return the columns as the core describes them, with nothing learned yet."""
         return list(map(_core.Feature, self.names, self.is_categorical, self.is_ignored))
@@ -151,6 +163,19 @@ def learn_schema(
 
 def merge_contents(schemas: Sequence[Schema]) -> dict[str, str] | None:
     """Return the contents for a model that builds on others, in which a blank column may fill."""
+    first_seen: dict[str, str] = {}
+    for schema in schemas:
+        for name, is_ignored in zip(schema.names, schema.is_ignored, strict=True):
+            content = BLANK if schema.contents is None else schema.contents.get(name, PLAIN)
+            if (
+                not is_ignored
+                and content != BLANK
+                and first_seen.setdefault(name, content) != content
+            ):
+                raise CatBoostError(
+                    f"column {name!r} holds {first_seen[name]} in one model, and {content} in "
+                    "another"
+                )
     known = [schema.contents for schema in schemas if schema.contents is not None]
     merged = {name: x for contents in known for name, x in contents.items() if x != BLANK}
     return merged if len(known) == len(schemas) else None

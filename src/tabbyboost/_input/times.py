@@ -1,6 +1,7 @@
 """Dates, times of day and durations, as NumPy's types and as integers."""
 
 import datetime
+import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,11 @@ from tabbyboost._errors import CatBoostError
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_FRACTION = re.compile(r"(?<=:\d\d)[.,](\d+)")
+_DURATIONS = (  # As pandas writes them to CSV, and in ISO 8601.
+    re.compile(r"(-?\d+) days? \+?(\d+):(\d\d):(\d\d)(?:\.(\d+))?"),
+    re.compile(r"P(?=.)(?:(-?\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:\.(\d+))?S)?)?"),
+)
 
 
 def as_integer_times(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_], int]:
@@ -37,15 +43,31 @@ def time_array(times: list[Any]) -> NDArray[Any]:
 
 
 def parse_time(text: str) -> Any:
-    """Return the date or the time of day that ISO 8601 text spells, or None for a gap."""
+    """Return the date, time of day or duration that text spells, or None for a gap."""
     text = text.strip()
     if text in ("", "NaT"):
         return None
+    if match := _DURATIONS[0].fullmatch(text) or _DURATIONS[1].fullmatch(text):
+        days, hours, minutes, seconds = (int(x or 0) for x in match.groups()[:4])
+        whole = datetime.timedelta(days, seconds, hours=hours, minutes=minutes)
+        return _with_fraction(whole, match[5] or "")
+    # Python would drop the nanoseconds of a fraction.
+    fraction = match[1] if (match := _FRACTION.search(text)) else ""
+    text = _FRACTION.sub("", text).replace("Z", "+00:00")
     if text[2:3] == ":":
-        return datetime.time.fromisoformat(text)
+        return _with_fraction(datetime.time.fromisoformat(text), fraction)
     if text[4:5] != "-":  # Digits alone could be a date, or a count of any unit.
         raise ValueError
-    return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
+    is_month = len(text) == len("2024-01")
+    return _with_fraction(datetime.datetime.fromisoformat(text + "-01" * is_month), fraction)
+
+
+def _with_fraction(time: Any, digits: str) -> Any:
+    nanoseconds = int(digits[:9].ljust(9, "0"))
+    # Microseconds, where they suffice, reach further than the year 2262.
+    if nanoseconds % 1000:
+        return _to_numpy_time(time) + np.timedelta64(nanoseconds, "ns")
+    return _to_numpy_time(time) + np.timedelta64(nanoseconds // 1000, "us")
 
 
 def _to_numpy_time(time: Any) -> Any:
