@@ -100,6 +100,30 @@ def test_rows_that_coincide_are_not_taken_for_copies(is_noisy):
         assert CatBoostRegressor().fit(X, chance).score(X, chance) > 0.99
 
 
+@pytest.mark.parametrize("noise", [0, 0.01])
+@pytest.mark.parametrize("is_drawn", [True, False])
+@pytest.mark.parametrize("count", [60, 600])
+def test_draws_from_a_catalogue_are_not_taken_for_copies(count, is_drawn, noise):
+    cities = rng(0).integers(count, size=4000) if is_drawn else np.arange(4000) % count
+    X = pd.DataFrame({"city": cities, "region": cities % 8}).astype("category")
+    y = (rng(1).random(count) < 0.5)[cities] ^ (rng(2).random(4000) < noise)
+    assert CatBoostClassifier().fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.96
+
+
+@pytest.mark.parametrize(("count", "rows"), [(50, 3000), (200, 2000)])
+def test_a_catalogue_may_describe_its_entries_by_numbers(count, rows):
+    entries = rng(0).normal(size=(count, 5))[rng(1).integers(count, size=rows)]
+    X, y = entries[:, 1:], entries[:, 0]
+    assert CatBoostRegressor().fit(X, y).score(X, y) > 0.95
+
+
+def test_copies_with_a_few_wrong_labels_do_not_invert_an_id():
+    (X, y), copies = mixed_table(1000), np.tile(np.arange(1000), 4)
+    X = X.assign(id=np.arange(1000).astype(str))
+    model = CatBoostClassifier().fit(X.iloc[copies], y[copies] ^ (rng(0).random(4000) < 0.02))
+    assert model.score(X, y) + 0.02 > model.score(X.assign(id="new"), y) > 0.7
+
+
 def test_inside_a_pipeline():
     X, y = mixed_table(900)
     assert cross_val_score(make_pipeline(CatBoostClassifier()), X, y, cv=2).mean() > 0.65

@@ -65,8 +65,34 @@ double chance_agreement(const BinnedTable& table) {
   return table.peers.total(chance) / static_cast<double>(table.peers.size());
 }
 
+/// How often the distinct rows occur.
+struct Repeats {
+  double distinct;
+  double mean;
+  double variance;
+};
+
+/// Whether the rows look like draws from a catalogue, such as of cities with their regions. New
+/// rows are then its entries again, and merging would leave each with no history to learn from.
+bool is_catalogue(const BinnedTable& table, Repeats repeats) {
+  constexpr std::size_t kBinsOfMeasurement = 32;
+  constexpr double kManyDraws = 8;
+  if (repeats.mean * repeats.mean >= repeats.distinct) return true;
+  bool has_measurement = false;
+  bool has_key = false;
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const Feature& feature = table.features[index];
+    has_measurement |=
+        !feature.is_categorical && table.columns[index].bin_count > kBinsOfMeasurement;
+    has_key |= feature.levels.size() >= 0.9 * repeats.distinct;
+  }
+  // Random draws give counts with a variance of at least their mean less one.
+  const bool is_drawn = repeats.variance >= 0.8 * (repeats.mean - 1);
+  return has_measurement ? is_drawn && repeats.mean >= kManyDraws : is_drawn || has_key;
+}
+
 /// Twins, whose features are equal, are copies if there are far more of them than independent
-/// columns would make, and they hardly ever differ in their labels.
+/// columns would make, they hardly ever differ in their labels, and they are no catalogue's.
 bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64_t> hashes) {
   // A sample that is drawn by hash holds all of a row's twins or none.
   constexpr double kRowsToJudgeBy = 0x1p20;
@@ -77,7 +103,8 @@ bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64
     if (static_cast<double>(hashes[row]) <= share * 0x1p64) rows.push_back(row);
   }
   const Kinds twins = sort_out(team, data, hashes, rows, false);
-  if (100 * twins.tally.distinct >= 99 * data.table.peers.total(rows.size())) return false;
+  const std::size_t judged = data.table.peers.total(rows.size());
+  if (100 * twins.tally.distinct >= 99 * judged) return false;
   const Kinds copies = sort_out(team, data, hashes, rows, true);
 
   std::array<double, 3> sums = {};
@@ -92,7 +119,10 @@ bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64
     pairs += (count - 1) / share;
   }
   data.table.peers.add_up(sums);
-  return 10 * conflicts <= chance_conflicts &&
+  const double distinct = static_cast<double>(twins.tally.distinct) / share;
+  const double mean = static_cast<double>(judged) / share / distinct;
+  const Repeats repeats{distinct, mean, pairs / distinct + mean - mean * mean};
+  return 10 * conflicts <= chance_conflicts && !is_catalogue(data.table, repeats) &&
          pairs / (all_rows * (all_rows - 1)) > 4 * chance_agreement(data.table);
 }
 
@@ -103,13 +133,28 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
   const Buffer<std::uint64_t> hashes = hash_rows(team, data.table, data.table.training_rows);
   if (!has_copies(team, data, hashes)) return {};
 
-  const Kinds copies = sort_out(team, data, hashes, identity_permutation(hashes.size()), true);
+  const Permutation every_row = identity_permutation(hashes.size());
+  const Kinds twins = sort_out(team, data, hashes, every_row, false);
+  const Kinds copies = sort_out(team, data, hashes, every_row, true);
+  // Where twins differ in their labels, a random one stands for all. If each label had a row, its
+  // only history would be the other label, and statistics would be learned backwards.
+  const auto do_all_agree = [&](RowIndex row) {
+    return copies.count_like(row) == twins.count_like(row);
+  };
+  std::vector<RowIndex> chosen = twins.firsts;
+  std::vector<RowIndex> met(chosen.size());
+  Random random(0);
+  for (const RowIndex row : every_row) {
+    const RowIndex kind = twins.of_listed_row[row];
+    if (!do_all_agree(row) && random.below(++met[kind]) == 0) chosen[kind] = row;
+  }
   std::vector<RowIndex> kept;
   std::vector<double> weights;
-  for (std::size_t kind = 0; kind < copies.firsts.size(); ++kind) {
-    if (copies.tally.is_kept[kind] == 0) continue;
-    kept.push_back(copies.firsts[kind]);
-    weights.push_back(copies.tally.totals[kind][1]);
+  for (std::size_t kind = 0; kind < chosen.size(); ++kind) {
+    if (twins.tally.is_kept[kind] == 0) continue;
+    const RowIndex row = kept.emplace_back(chosen[kind]);
+    weights.push_back(do_all_agree(row) ? twins.tally.totals[kind][1]
+                                        : twins.count_like(row) * data.labels().weight(row));
   }
   if (data.table.peers.any(kept.empty())) return {};
   const std::size_t training_rows = kept.size();
