@@ -54,7 +54,7 @@ y = rng.integers(3, size=len(X))
 model = CatBoostClassifier(3, cat_features=[3, 4], thread_count=3)
 with open("/proc/self/statm") as file:
     used = int(file.read().split()[0]) * resource.getpagesize()
-for megabytes in [*np.arange(0, 40, 0.5), 1000]:
+for megabytes in [*np.arange(0, 40, 0.13), 1000]:
     resource.setrlimit(resource.RLIMIT_AS, (used + int(megabytes * 2**20), resource.RLIM_INFINITY))
     try:
         model.fit(X, y).get_feature_importance(X[:2000], type="ShapValues")

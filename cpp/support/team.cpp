@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <exception>
 #include <fstream>
+#include <memory>
 #include <thread>
 #include <utility>
 
@@ -22,6 +24,18 @@
 namespace tabbyboost {
 namespace {
 
+bool has_memory_limit() {
+#ifdef _WIN32
+  return false;
+#else
+  const auto is_limited = [](auto resource) {
+    rlimit limit = {};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
+  return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
+#endif
+}
+
 #if defined(_OPENMP) && !defined(_WIN32)
 // libgomp hangs in a child that was forked after it started threads, so children use plain threads.
 bool is_forked_child = false;
@@ -29,16 +43,27 @@ bool is_forked_child = false;
     pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
 
 /// It also ends the process if it cannot start a thread, which a limit on memory makes likely.
-bool is_openmp_safe() {
-  const auto is_limited = [](auto resource) {
-    rlimit limit = {};
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-  };
-  return !is_forked_child && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA);
-}
+bool is_openmp_safe() { return !is_forked_child && !has_memory_limit(); }
 #elif defined(_OPENMP)
 bool is_openmp_safe() { return true; }
 #endif
+
+/// A thread's first exception needs a little memory, and glibc ends the process if there is none.
+/// So the thread takes that at its start, from a reserve, while its starter waits.
+std::thread start_with_reserve(const std::function<void(std::size_t)>& work, std::size_t member) {
+  constexpr std::size_t kReserveBytes = std::size_t{64} << 10;
+  const auto is_ready = std::make_shared<std::atomic<bool>>(false);
+  std::thread thread(
+      [&work, member, is_ready, reserve = std::vector<char>(kReserveBytes)]() mutable {
+        std::vector<char>().swap(reserve);
+        [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
+        *is_ready = true;
+        is_ready->notify_one();
+        work(member);
+      });
+  is_ready->wait(false);
+  return thread;
+}
 
 void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
 #ifdef _OPENMP
@@ -51,7 +76,9 @@ void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::thread> helpers;
   helpers.reserve(threads);
   try {
-    while (helpers.size() + 1 < threads) helpers.emplace_back(work, helpers.size() + 1);
+    const bool is_limited = has_memory_limit();
+    for (std::size_t member = 1; member < threads; ++member)
+      helpers.push_back(is_limited ? start_with_reserve(work, member) : std::thread(work, member));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
   }
   work(0);
