@@ -25,6 +25,7 @@ from c_library import (
 from tables import TASKS, estimator, mixed_table, raw
 
 import tabbyboost
+from tabbyboost import CatBoostRegressor
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -137,3 +138,24 @@ def test_the_service_example(saved):
                 assert "lacks the columns" in json.load(response)["detail"]
         finally:
             server.terminate()
+
+
+@pytest.mark.parametrize("cat_features", [[], [0]])
+def test_dates_are_nanoseconds_and_their_text_is_refused(cat_features):
+    X = pd.DataFrame({"day": pd.to_datetime(["2024-01-05", "2024-03-05"] * 50)})
+    model = CatBoostRegressor(5, cat_features=cat_features).fit(X, [0, 10] * 50)
+    _, handle = load(model.model_.to_bytes())
+    rows = [[str(day.value)] for day in X["day"][:2]]
+    assert np.array_equal(predict(handle, rows)[:, 0], model.predict(X[:2]))
+    status, message = predict(handle, [["2024-01-05"]])
+    assert status == BAD_ARGUMENT
+    assert "as nanoseconds" in message
+
+
+def test_words_for_numbers_are_read_as_in_python():
+    X = np.array([[-5], [0], [1], [5], [np.nan]] * 20)
+    model = CatBoostRegressor(20).fit(X, np.arange(100) % 5)
+    rows = [[word] for word in (" ", "NAN", "Infinity", "+inf", "-Inf", "True", "false")]
+    assert np.array_equal(
+        predict(load(model.model_.to_bytes())[1], rows)[:, 0], model.predict(rows)
+    )

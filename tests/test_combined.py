@@ -1,9 +1,11 @@
 """Features that must still be right when they are used together."""
 
+import functools
 import io
 
 import numpy as np
 import pytest
+from sklearn import metrics
 from tables import estimator, mixed_table
 
 from tabbyboost import CatBoostError, Pool, cv, load_model, sum_models
@@ -76,3 +78,35 @@ def test_selection_obeys_class_weights_and_the_fits_arguments():
     summary = (model := regressor()).select_features(X, Y, Pool(X, Y), **arguments)
     assert summary["loss_graph"]["loss_values"] == pytest.approx([model.score(X, Y)], rel=1e-5)
     assert "shop" not in summary["selected_features_names"]
+
+
+def test_functions_of_one_name_stay_apart():
+    high, low = (functools.partial(metrics.mean_pinball_loss, alpha=x) for x in (0.9, 0.1))
+    model = regressor(eval_metric=high, custom_metric=[low, high], use_best_model=False)
+    history = model.fit(X, Y, eval_set=(X, Y)).evals_result_["validation"]
+    assert list(history) == ["RMSE", "mean_pinball_loss", "mean_pinball_loss'"]
+    last = [values[-1] for values in history.values()][1:]
+    assert last == pytest.approx([f(Y, model.predict(X)) for f in (high, low)], rel=1e-4)
+    assert model.best_iteration_ == np.argmin(history["mean_pinball_loss"])
+
+
+@pytest.mark.parametrize(
+    ("metric", "choose"),
+    [
+        (lambda y, p: np.corrcoef(y, p)[0, 1] ** 2, np.argmax),
+        (metrics.mean_poisson_deviance, np.argmin),
+    ],
+)
+def test_a_functions_direction_is_found(metric, choose):
+    counts = np.digitize(Y, [-1, 0, 1])
+    model = regressor(loss_function="Poisson", eval_metric=metric)
+    *_, values = model.fit(X, counts, eval_set=(X, counts)).evals_result_["validation"].values()
+    assert model.best_iteration_ == choose(values) > 0
+
+
+def test_hamming_loss_and_score_suit_the_labels():
+    model = estimator("binary", iterations=10, eval_metric="HammingLoss")
+    best = model.fit(X, RARE, eval_set=(X, RARE)).best_score_["validation"]["HammingLoss"]
+    assert best == pytest.approx(metrics.hamming_loss(RARE, model.predict(X)))
+    with pytest.raises(CatBoostError, match="a column for each of 2 labels"):
+        model.fit(X, np.c_[RARE, Y > 0]).score(X[:2], [0, 1])

@@ -109,3 +109,20 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
         with pytest.raises(CatBoostError, match=r"leaf values|format must be"):
             model.save_model(tmp_path / "m", format)
     assert (tmp_path / "m").read_text() == "old"
+
+
+@pytest.mark.parametrize("learned", [[False, True], [0, 1]])
+def test_onnx_reads_booleans_in_any_spelling(learned):
+    X = pd.DataFrame({"flag": learned * 50})
+    model = CatBoostRegressor(20, learning_rate=0.5, cat_features=[0]).fit(X, [0, 10] * 50)
+    texts = pd.DataFrame({"flag": ["False", "True", "false", "true", "0", "1"]})
+    np.testing.assert_allclose(run_onnx(model, texts)["prediction"], [0, 10] * 3, atol=0.01)
+
+
+def test_onnx_names_the_columns_that_it_takes_as_nanoseconds():
+    X = pd.DataFrame({"x": 1.0, "day": pd.to_datetime(["2024-01-05", "2024-03-05"] * 50)})
+    model = CatBoostRegressor(20, learning_rate=0.5).fit(X, [0, 10] * 50)
+    about = {x.key: x.value for x in onnx.load_from_string(exported(model, "onnx")).metadata_props}
+    assert json.loads(about["nanoseconds"]) == ["day"]
+    numbers = X.assign(day=X["day"].dt.as_unit("ns").astype("int64"))
+    np.testing.assert_allclose(run_onnx(model, numbers)["prediction"], model.predict(X), atol=1e-4)

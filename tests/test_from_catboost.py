@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from tables import TASKS, mixed_table, raw
 
-from tabbyboost import CatBoostError, from_catboost
+from tabbyboost import CatBoostError, CatBoostRegressor, from_catboost, sum_models
 
 CATEGORICAL = ["city", "shop", "colour", "flag"]
 
@@ -167,3 +167,22 @@ def test_a_sum_of_models_and_a_large_offset():
     np.testing.assert_allclose(from_catboost(both).predict(X), both.predict(X), 0, 1e-4)
     with pytest.raises(CatBoostError, match="can only be used whole"):
         from_catboost(theirs).predict(X, ntree_end=5)
+
+
+def test_dropped_features_are_not_needed():
+    X = pd.DataFrame({"u": 1.0, "a": np.arange(99.0), "v": 2.0, "b": np.arange(99.0) % 7})
+    theirs = catboost.CatBoostRegressor(10, verbose=False, allow_writing_files=False)
+    expected = theirs.fit(X, X["a"] * X["b"]).predict(X)
+    theirs.drop_unused_features()
+    for table in (X, X[["b", "a"]], X.to_numpy()):
+        np.testing.assert_allclose(from_catboost(theirs).predict(table), expected, rtol=1e-5)
+
+
+def test_a_model_that_holds_a_centred_import_is_also_used_whole():
+    X = np.arange(600.0)[:, None] / 600
+    settings = {"learning_rate": 0.5, "depth": 1, "boost_from_average": False, "verbose": False}
+    theirs = catboost.CatBoostRegressor(30, **settings, l2_leaf_reg=0, allow_writing_files=False)
+    centred, own = from_catboost(theirs.fit(X, y := X[:, 0] + 1000)), CatBoostRegressor(2).fit(X, y)
+    for model in (sum_models([own, centred]), CatBoostRegressor(2).fit(X, y, init_model=centred)):
+        with pytest.raises(CatBoostError, match="only be used whole"):
+            model.predict(X, ntree_end=3)

@@ -6,6 +6,7 @@ import signal
 import struct
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -145,3 +146,18 @@ Model.load("m").predict([[0.1, 30, "city 1", "shop 2", 3, "yes"]])
 assert not {"sklearn", "pandas", "scipy", "tqdm"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_save_replaces_only_ordinary_files(tmp_path):
+    model = CatBoostRegressor(1, depth=1).fit([[0], [1]], [0, 1]).model_
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        model.save(tmp_path / "pipe")
+        assert reader.read() == model.to_bytes()
+    with pytest.raises(IsADirectoryError):
+        model.save(f"{tmp_path}/folder/")
+    (kept := tmp_path / "kept").write_bytes(b"old")
+    with mock.patch("os.access", return_value=False), pytest.raises(PermissionError):
+        model.save(kept)  # The superuser may write to any file, so a mode would not do.
+    assert kept.read_bytes() == b"old"

@@ -1,5 +1,6 @@
 // The model's own records, for code that imports or exports models.
 #include "bindings/bindings.h"
+#include "data/categories.h"
 #include "predict/evaluator.h"
 
 namespace tabbyboost {
@@ -52,6 +53,7 @@ void bind_feature(py::module_& module) {
       .def_property_readonly("gap_id", &Feature::gap_id)
       .def_property_readonly("by_plain_spelling",
                              [](const Feature& self) { return self.levels.by_plain_spelling(); })
+      .def("find_level", find_level)
       .def_readwrite("had_missing", &Feature::had_missing)
       .def_readwrite("levels_are_numbers", &Feature::levels_are_numbers)
       .def_property(

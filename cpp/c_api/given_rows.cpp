@@ -1,7 +1,9 @@
 #include "c_api/given_rows.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -9,6 +11,34 @@
 #include "data/spelling.h"
 
 namespace tabbyboost {
+
+namespace {
+
+/// The numbers that are spelled in words, as Python reads them.
+std::optional<double> read_word(std::string_view text) {
+  std::string word;
+  for (const char letter : text) {
+    if (letter != ' ' && letter != '\t' && letter != '+')
+      word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  if (word == "nan" || text.find_first_not_of(" \t") == text.npos) return kMissingNumber;
+  if (word == "inf" || word == "infinity") return HUGE_VAL;
+  if (word == "-inf" || word == "-infinity") return -HUGE_VAL;
+  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  return {};
+}
+
+/// Whether text starts as an ISO 8601 date or time of day does.
+bool spells_time(std::string_view text) {
+  const auto starts_as = [=](std::string_view shape) {
+    return std::ranges::equal(text.substr(0, shape.size()), shape, [](char letter, char wanted) {
+      return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted;
+    });
+  };
+  return starts_as("0000-00") || starts_as("00:00");
+}
+
+}  // namespace
 
 Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
   const Feature& own = model.features[feature];
@@ -18,17 +48,18 @@ Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
     return number_cell(is_given ? numbers[row * model.features.size() + feature] : kMissingNumber);
   }
   const std::string_view spelling(given);
-  if (own.is_categorical) return {CellKind::kText, 0, 0, given, spelling.size()};
+  // Categories that were dates are numbers here, and their text would pass for a new level.
+  const bool is_time = (!own.is_categorical || own.levels_are_numbers) && spells_time(spelling) &&
+                       own.levels.find(spelling) == own.levels.unseen();
+  if (own.is_categorical && !is_time) return {CellKind::kText, 0, 0, given, spelling.size()};
   if (const auto whole = parse_number<std::int64_t>(spelling)) {
     return {CellKind::kInteger, static_cast<double>(*whole), *whole, nullptr, 0};
   }
   if (const auto number = parse_number<double>(spelling)) return number_cell(*number);
-  if (spelling.empty() || spelling == "nan" || spelling == "NaN")
-    return number_cell(kMissingNumber);
-  if (spelling == "inf" || spelling == "-inf")
-    return number_cell(given[0] == '-' ? -HUGE_VAL : HUGE_VAL);
+  if (const auto number = read_word(spelling)) return number_cell(*number);
   throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) +
-                              " holds '" + given + "', which is not a number");
+                              " holds '" + given + "', which is not a number" +
+                              (is_time ? "; give a date or a time as nanoseconds" : ""));
 }
 
 bool GivenRows::has_text(std::size_t feature) const {

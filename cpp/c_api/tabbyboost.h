@@ -72,7 +72,8 @@ TABBYBOOST_API size_t tabbyboost_result_width(const tabbyboost_model* model, int
  *
  * Feature i is strings[i] unless that is NULL, and otherwise numbers[i], where NaN is missing.
  * Either array may be NULL. A category may be given as a number, and a number as text, which is how
- * to pass an integer beyond 2^53 exactly. */
+ * to pass an integer beyond 2^53 exactly. A date is its nanoseconds since 1970 in UTC, and a time
+ * of day or a duration its nanoseconds. */
 TABBYBOOST_API tabbyboost_status tabbyboost_predict_row(const tabbyboost_model* model,
                                                         const double* numbers,
                                                         const char* const* strings, size_t width,

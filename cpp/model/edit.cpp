@@ -41,6 +41,10 @@ std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   for (CategoryId id = 1; id <= part.levels.size(); ++id) {
     const std::string_view level = part.levels.level(id);
     const CategoryId read = find_level(merged, level);
+    if (read == kMissingCategory && merged.had_missing && id == part.gap_id()) {
+      ids.push_back(read);
+      continue;
+    }
     const bool is_respelled = read != kMissingCategory && read <= earlier &&
                               is_only_spelling(part, id, merged.levels.level(read));
     ids.push_back(is_respelled ? read : merged.levels.insert(level));

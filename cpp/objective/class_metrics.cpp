@@ -118,6 +118,12 @@ std::optional<Metric> make_class_metric(Spec& spec, Task task, bool has_many_lab
   if (has_many_labels) return make_label_metric(spec, task);
   const std::string& name = spec.name();
   if (name == "Accuracy") return tally_metric(spec, task, &Tally::accuracy);
+  if (name == "HammingLoss") {
+    Metric metric =
+        tally_metric(spec, task, [](const Tally& tally) { return 1 - tally.accuracy(); });
+    metric.higher_is_better = false;
+    return metric;
+  }
   if (name == "MCC") return tally_metric(spec, task, &Tally::matthews);
   if (name == "BalancedAccuracy") {
     return tally_metric(spec, task, [](const Tally& tally) {

@@ -130,6 +130,8 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         chances, is_known = self.predict_proba(rows), True
         if self.model_._is_multilabel:
             truths = read_matrix(rows._label, len(chances), "y") > 0.5
+            if truths.shape != chances.shape:
+                raise CatBoostError(f"y must have a column for each of {chances.shape[1]} labels")
             is_right = ((chances > 0.5) == truths).all(axis=1)
         elif are_chances(rows, self.model_._used("loss_function")):
             is_right = chances.argmax(axis=1) == (read_matrix(rows._label, len(chances), "y") > 0.5)

@@ -77,6 +77,7 @@ class Feature:
     is_categorical: bool
     is_ignored: bool
     had_missing: bool
+    def find_level(self, text: str, /) -> int: ...
     origin: float
     levels: list[str]
     levels_are_numbers: bool

@@ -1,6 +1,7 @@
 """Writing a file so that it is either whole or untouched."""
 
 import contextlib
+import errno
 import os
 import stat
 from typing import BinaryIO
@@ -10,9 +11,16 @@ FilePath = str | os.PathLike[str]
 
 def write_atomically(path: FilePath | BinaryIO, content: bytes) -> None:
     """Write beside `path`, flush to the disk, and rename. A link or a file's mode is kept."""
-    if not isinstance(path, str | os.PathLike):  # An open file is the caller's to keep whole.
+    if hasattr(path, "write"):  # An open file is the caller's to keep whole.
         path.write(content)
         return
+    path = os.fsdecode(path)
+    if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
+        with open(path, "wb") as stream:  # A pipe or a device must not be replaced.
+            stream.write(content)
+        return
+    if os.path.exists(path) and not os.access(path, os.W_OK):  # A rename would not ask.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:
@@ -24,7 +32,7 @@ def write_atomically(path: FilePath | BinaryIO, content: bytes) -> None:
             os.fsync(file.fileno())
         os.replace(temporary, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise OSError(error.errno, error.strerror, path) from None
     finally:
         with contextlib.suppress(OSError):
             os.unlink(temporary)

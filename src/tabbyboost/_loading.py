@@ -74,6 +74,7 @@ def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) ->
     terms = [(part._evaluator, factor) for part, factor in zip(parts, factors, strict=True)]
     record = without_history(first._record)
     record["contents"] = merge_contents([x._schema for x in parts])
+    record["is_centred"] = any(part._record.get("is_centred") for part in parts)
     record["used_parameters"] = record["used_parameters"] | _lost_constraints(parts, factors)
     return estimator_of(Model(_core.Evaluator.sum(terms, describe(record))))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Iterable
 from typing import Any
@@ -20,8 +21,11 @@ def collect_metrics(
 ) -> dict[str, _core.Metric]:
     """Name each metric, once. With many classes, a figure of one class is given for each."""
     collected: dict[str, _core.Metric] = {}
+    owners: dict[str, Any] = {}
     for metric in metrics:
-        name = metric_name(metric)
+        name, owner = metric_name(metric), None if isinstance(metric, str) else metric
+        while owners.setdefault(name, owner) is not owner:  # As two lambdas would be.
+            name += "'"
         if not isinstance(metric, str):
             collected[name] = _adapt(metric, targets, classes)
         elif (classes > 2 or (classes and targets.ndim == 2)) and is_for_each_class(metric):
@@ -35,6 +39,7 @@ def collect_metrics(
 def metric_name(metric: Any) -> str:
     """Return the key of a metric in ``evals_result_``."""
     if not isinstance(metric, str):
+        metric = metric.func if isinstance(metric, functools.partial) else metric
         return getattr(metric, "__name__", type(metric).__name__)
     name, _, settings = metric.partition(":")
     shown = [setting for setting in settings.split(";") if not setting.startswith("hints=")]
@@ -76,8 +81,10 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
         good[np.arange(len(targets)), targets.round().astype(int)] = 0.9
         bad = np.roll(good, 1, axis=1)
     else:
-        good = targets.reshape(len(targets), -1)
-        bad = good.max() + good.min() - good
+        # Shrunk, as a predicted count is never 0, and shuffled, as a mirror image correlates.
+        columns = targets.reshape(len(targets), -1)
+        good = 0.9 * columns + 0.1 * columns.mean(axis=0)
+        bad = np.random.default_rng(0).permutation(good.max(axis=0) + good.min(axis=0) - good)
     return evaluate, evaluate(targets, None, good, good) > evaluate(targets, None, bad, bad)
 
 

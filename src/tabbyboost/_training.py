@@ -126,6 +126,8 @@ class Training(NamedTuple):
             "built_trees": result.built_trees,
             **_history(result, table_names(eval_set_count), list(self.metrics)),
         }
+        if earlier is not None and earlier._record.get("is_centred"):
+            record["is_centred"] = True
         evaluator = result.take_evaluator(describe(record))
         if earlier is None:
             return Model(evaluator)
@@ -148,7 +150,8 @@ def plan_training(settings: Settings, findings: Findings, targets: Floats) -> Tr
         )
     wanted = [loss.metric, judge, *(parameters["custom_metric"] or ())]
     metrics = collect_metrics(wanted, targets, classes)
-    position = list(metrics).index(metric_name(judge))
+    is_own_function = not isinstance(judge, str) and judge is not loss.metric
+    position = 1 if is_own_function else list(metrics).index(metric_name(judge))
     return Training(settings, findings, loss, metrics, position, classes > 0 and targets.ndim == 2)
 
 

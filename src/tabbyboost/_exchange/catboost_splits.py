@@ -27,10 +27,7 @@ class Converter:
         self._table = None if data is None else _read(data, self.schema)
         self._ids: dict[int, Array] = {}
         self._hashes: dict[int, Array] = {}
-        self.features = [
-            _core.Feature(name, kind, False)
-            for name, kind in zip(self.schema.names, self.schema.is_categorical, strict=True)
-        ]
+        self.features = self.schema.features()
         for feature in self._numeric.values():
             self.features[feature["flat_feature_index"]].had_missing = feature["has_nans"]
         self._learn_levels(model)
@@ -118,9 +115,8 @@ def _schema(numeric: dict[int, Json], categorical: dict[int, Json]) -> Schema:
     names = tuple(given.get(place, {}).get("feature_id") or str(place) for place in places)
     if len(set(names)) < len(names):
         raise CatBoostError("the model's feature names are not distinct")
-    return Schema(
-        names, tuple(x in kinds for x in places), (False,) * len(names), names != positions
-    )
+    dropped = tuple(place not in given for place in places)  # By drop_unused_features.
+    return Schema(names, tuple(x in kinds for x in places), dropped, names != positions)
 
 
 def _read(data: Any, schema: Schema) -> _core.Table:

@@ -63,7 +63,8 @@ def unresolved(what: str) -> CatBoostError:
     """Return the error for hashes that no known value has."""
     return CatBoostError(
         f"the model has {what} whose categories it does not name; pass data=, all of the training "
-        "rows, with the categories spelled as CatBoost was given them"
+        "rows, with the categories spelled as CatBoost was given them, and the eval_set's too if "
+        "counter_calc_method was Full"
     )
 
 

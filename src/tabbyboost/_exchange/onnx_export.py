@@ -14,10 +14,12 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._exchange.onnx_graph import DOUBLE, INT64, STRING, Graph, onnx
 from tabbyboost._input.columns import Array
+from tabbyboost._input.contents import BLANK
 from tabbyboost._model import Model
 from tabbyboost._record import label_texts
 
 _MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
+_BOOLEANS = ("True", "true", "TRUE", "False", "false", "FALSE")
 _MODES = np.array([b"LEAF", b"BRANCH_GT"], object)
 
 _Test = tuple[int, float, bool]
@@ -41,7 +43,8 @@ def to_onnx(model: Model) -> bytes:
         "Add", graph("Mul", graph("Cast", sums, to=DOUBLE), np.float64(parts.scale)), parts.bias
     )
     _add_outputs(graph, raw, parts.link, model)
-    return graph.finish(columns.metadata)
+    times = [name for name, x in (model._schema.contents or {}).items() if x != BLANK]
+    return graph.finish(columns.metadata | {"nanoseconds": json.dumps(times)})
 
 
 class _Columns:
@@ -132,14 +135,13 @@ class _Columns:
 
 
 def _spellings(feature: _core.Feature) -> dict[str, int]:
-    id_of = {text: index for text, index in sorted(feature.by_plain_spelling.items()) if index}
-    id_of |= {level: index for index, level in enumerate(feature.levels, 1)}
-    if not feature.levels_are_numbers:
-        return id_of
-    with_point = {
-        f"{level}.0": index for level, index in id_of.items() if level.lstrip("-").isdigit()
-    }
-    return with_point | dict.fromkeys(_core.GAP_SPELLINGS, 0) | id_of
+    """Return the ids of the levels, and of their likeliest other spellings."""
+    id_of = {level: index for index, level in enumerate(feature.levels, 1)}
+    others = [*sorted(feature.by_plain_spelling), *_core.GAP_SPELLINGS, *_BOOLEANS]
+    if feature.levels_are_numbers:
+        others += [f"{level}.0" for level in id_of if level.lstrip("-").isdigit()]
+    found = {text: feature.find_level(text) for text in others}
+    return {text: index for text, index in found.items() if index <= len(id_of)} | id_of
 
 
 def _ensemble(parts: _core.ModelParts, tests: list[_Test]) -> dict[str, Any]:
