@@ -61,7 +61,7 @@ def test_final_statistics_follow_their_recipes(task):
         for index, recipe in enumerate(table.statistics):
             value = np.bincount(groups, weights)
             if recipe.kind == reference_model.COUNT:
-                value = np.bincount(groups) + recipe.prior_weight
+                value = np.bincount(groups) + recipe.prior_weight * (np.bincount(groups) < 10)
             else:
                 is_mean = recipe.kind == reference_model.TARGET_MEAN
                 total = np.bincount(groups, weights * (y if is_mean else y == recipe.target_class))
@@ -70,6 +70,14 @@ def test_final_statistics_follow_their_recipes(task):
             bins = reference_model.statistic_bins(model, X, table, index)
             assert (np.searchsorted(recipe.borders, value[groups] - 1e-4) <= bins).all()
             assert (bins <= np.searchsorted(recipe.borders, value[groups] + 1e-4)).all()
+
+
+def test_a_common_category_keeps_its_count_at_prediction():
+    # Every count from 40 to 69 occurs, so one more row would move some class over any border.
+    y = np.repeat(np.arange(30), np.arange(40, 70))
+    X = y.astype(str)[:, None]
+    model = estimator("multiclass", iterations=150, boosting_type="Plain", cat_features=[0])
+    assert model.fit(X, y).score(X, y) == 1
 
 
 @pytest.mark.parametrize("side", [-1, 1])

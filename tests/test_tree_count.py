@@ -83,6 +83,7 @@ def test_copies_of_rows_do_not_cause_overfitting(task):
     for copies in (
         np.tile(np.arange(1000), 5),
         np.repeat(np.arange(1000), 1 + np.arange(1000) % 3),
+        np.r_[:1000, rng(0).integers(1000, size=1000)],
     ):
         assert loss(estimator(task).fit(X.iloc[copies], y[copies]), *new) < 1.05 * clean
 
@@ -110,7 +111,7 @@ def test_draws_from_a_catalogue_are_not_taken_for_copies(count, is_drawn, noise)
     assert CatBoostClassifier().fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.96
 
 
-@pytest.mark.parametrize(("count", "rows"), [(50, 3000), (200, 2000)])
+@pytest.mark.parametrize(("count", "rows"), [(50, 3000), (400, 2000)])
 def test_a_catalogue_may_describe_its_entries_by_numbers(count, rows):
     entries = rng(0).normal(size=(count, 5))[rng(1).integers(count, size=rows)]
     X, y = entries[:, 1:], entries[:, 0]

@@ -76,7 +76,7 @@ struct Repeats {
 /// rows are then its entries again, and merging would leave each with no history to learn from.
 bool is_catalogue(const BinnedTable& table, Repeats repeats) {
   constexpr std::size_t kBinsOfMeasurement = 32;
-  constexpr double kManyDraws = 8;
+  constexpr double kManyDraws = 3;  // From which 95% of new draws are known entries.
   if (repeats.mean * repeats.mean >= repeats.distinct) return true;
   bool has_measurement = false;
   bool has_key = false;

@@ -7,6 +7,9 @@
 namespace tabbyboost {
 namespace {
 
+/// Trees may know a common category by its count, so one more row must not move it over a border.
+constexpr float kLeastCommonCount = 10;
+
 /// Grows like log2(1 + weight), in units of 2^-23: a float's bits are nearly its logarithm.
 float rough_log(float weight) {
   return static_cast<float>(std::bit_cast<std::int32_t>(1 + weight) -
@@ -96,7 +99,8 @@ void Recipes::bin_counts(const CategorySum* sums, std::size_t count, float added
                          std::uint8_t* bins) const {
   const float scale = count_scale_;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto bin = static_cast<std::int32_t>(rough_log(sums[i].weight + added) * scale);
+    const float rows = sums[i].weight + (sums[i].weight < kLeastCommonCount ? added : 0);
+    const auto bin = static_cast<std::int32_t>(rough_log(rows) * scale);
     bins[i] = static_cast<std::uint8_t>(std::min(bin, std::int32_t{kStatisticBins - 1}));
   }
 }

@@ -44,11 +44,11 @@ class Recipes {
 
   void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,
                   std::uint8_t* bins) const;
-  /// Bins counts, after adding `added` to each.
+  /// Bins counts, after adding `added` to those of rare categories.
   void bin_counts(const CategorySum* sums, std::size_t count, float added,
                   std::uint8_t* bins) const;
-  /// Bins a statistic for rows that are not among the training rows. Such a row adds itself to the
-  /// count, as each training row does.
+  /// Bins a statistic for rows that are not among the training rows. Such a row adds itself to a
+  /// small count, as each training row does.
   void bin_for_new_rows(StatisticId statistic, const CategorySum* sums, std::size_t count,
                         std::uint8_t* bins) const;
 

@@ -42,7 +42,7 @@ struct Split {
 enum class StatisticKind : std::uint8_t {
   kTargetMean,      ///< (Σ weight·target + prior_weight·prior) / (Σ weight + prior_weight)
   kClassFrequency,  ///< The same, where the target is whether a row is of class `target_class`.
-  kCount,           ///< The number of rows + prior_weight
+  kCount,           ///< The number of rows, + prior_weight if it is below 10
   kImported,        ///< Another library computed it.
 };
 
