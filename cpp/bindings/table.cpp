@@ -130,6 +130,7 @@ void set_sparse(Table& self, const py::array& values, const ContiguousArray<std:
 }  // namespace
 
 void bind_table(py::module_& module) {
+  module.attr("BOOLEAN_SPELLINGS") = kBooleanSpellings;
   module.attr("GAP_SPELLINGS") = kGapSpellings;
   py::class_<SizedColumn>(module, "Column")
       .def_static("from_numbers", from_numbers)

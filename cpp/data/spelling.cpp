@@ -7,9 +7,7 @@
 namespace tabbyboost {
 
 bool spells_boolean(std::string_view text) {
-  constexpr std::array<std::string_view, 6> kWords = {"True",  "true",  "TRUE",
-                                                      "False", "false", "FALSE"};
-  return std::ranges::find(kWords, text) != kWords.end();
+  return std::ranges::find(kBooleanSpellings, text) != kBooleanSpellings.end();
 }
 
 std::optional<std::string> respell(std::string_view text) {

@@ -19,6 +19,7 @@ MAX_ROWS: int
 REGRESSION_LOSSES: dict[str, str]
 CLASS_LOSSES: dict[str, str]
 RANKING_LOSSES: dict[str, str]
+BOOLEAN_SPELLINGS: list[str]
 GAP_SPELLINGS: list[str]
 
 class Column:

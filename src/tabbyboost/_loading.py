@@ -44,8 +44,9 @@ def load_model(path: Any) -> AnyEstimator:
 def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) -> AnyEstimator:
     """Blend models into one, whose raw scores are the weighted sum of theirs.
 
-    Each tree keeps its own category statistics, so the sum is exact. A category that the
-    models spell differently, as "007" and 7, becomes one if an earlier model reads it so.
+    Each tree keeps its own category statistics, so the sum is exact where the models spell their
+    categories alike. Two spellings, as "007" and 7, become one category only if the earlier model
+    reads them so.
 
     Parameters
     ----------

@@ -19,7 +19,6 @@ from tabbyboost._model import Model
 from tabbyboost._record import label_texts
 
 _MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
-_BOOLEANS = ("True", "true", "TRUE", "False", "false", "FALSE")
 _MODES = np.array([b"LEAF", b"BRANCH_GT"], object)
 
 _Test = tuple[int, float, bool]
@@ -137,7 +136,7 @@ class _Columns:
 def _spellings(feature: _core.Feature) -> dict[str, int]:
     """Return the ids of the levels, and of their likeliest other spellings."""
     id_of = {level: index for index, level in enumerate(feature.levels, 1)}
-    others = [*sorted(feature.by_plain_spelling), *_core.GAP_SPELLINGS, *_BOOLEANS]
+    others = [*sorted(feature.by_plain_spelling), *_core.GAP_SPELLINGS, *_core.BOOLEAN_SPELLINGS]
     if feature.levels_are_numbers:
         others += [f"{level}.0" for level in id_of if level.lstrip("-").isdigit()]
     found = {text: feature.find_level(text) for text in others}
