@@ -5,17 +5,16 @@ from typing import TYPE_CHECKING
 
 from tabbyboost._errors import CatBoostError
 from tabbyboost._library import get_include, get_library_dir
-from tabbyboost._model import Model
+from tabbyboost._model.model import Model
 from tabbyboost._pool import Pool
 
 if TYPE_CHECKING:
-    from tabbyboost._classifier import CatBoostClassifier
-    from tabbyboost._cv import cv
-    from tabbyboost._encoder import OrderedTargetEncoder
-    from tabbyboost._exchange.catboost_import import from_catboost
-    from tabbyboost._loading import load_model, sum_models
-    from tabbyboost._ranker import CatBoostRanker
-    from tabbyboost._regressor import CatBoostRegressor
+    from tabbyboost._estimators.classifier import CatBoostClassifier
+    from tabbyboost._estimators.encoder import OrderedTargetEncoder
+    from tabbyboost._estimators.functions import cv, load_model, sum_models
+    from tabbyboost._estimators.ranker import CatBoostRanker
+    from tabbyboost._estimators.regressor import CatBoostRegressor
+    from tabbyboost._from_catboost.convert import from_catboost
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,14 +35,14 @@ __all__ = [
 
 # These import scikit-learn, which a service that only needs `Model` should not wait for.
 _LAZY_MODULES = {
-    "CatBoostClassifier": "_classifier",
-    "CatBoostRanker": "_ranker",
-    "CatBoostRegressor": "_regressor",
-    "OrderedTargetEncoder": "_encoder",
-    "cv": "_cv",
-    "from_catboost": "_exchange.catboost_import",
-    "load_model": "_loading",
-    "sum_models": "_loading",
+    "CatBoostClassifier": "_estimators.classifier",
+    "CatBoostRanker": "_estimators.ranker",
+    "CatBoostRegressor": "_estimators.regressor",
+    "OrderedTargetEncoder": "_estimators.encoder",
+    "cv": "_estimators.functions",
+    "from_catboost": "_from_catboost.convert",
+    "load_model": "_estimators.functions",
+    "sum_models": "_estimators.functions",
 }
 
 

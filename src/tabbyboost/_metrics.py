@@ -1,17 +1,20 @@
-"""The metrics that a caller names or supplies, in the form that the core takes."""
+"""Metrics: those that a caller names or supplies, and measuring a fitted model by them."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
+from tabbyboost._input.labels import LabelledTable, has_probability_labels, read_labelled
 from tabbyboost._input.targets import Floats
+from tabbyboost._model.predictor import Predictor, Request
+from tabbyboost._parameters.spec import Spec, parse_spec
 
 _OF_ONE_CLASS = ("Precision", "Recall", "F1", "PRAUC")
 
@@ -24,13 +27,14 @@ def collect_metrics(
     owners: dict[str, Any] = {}
     for metric in metrics:
         name, owner = metric_name(metric), None if isinstance(metric, str) else metric
-        while owners.setdefault(name, owner) is not owner:  # As two lambdas would be.
+        while owners.setdefault(name, owner) is not owner:  # Two lambdas have the same name.
             name += "'"
         if not isinstance(metric, str):
             collected[name] = _adapt(metric, targets, classes)
         elif (classes > 2 or (classes and targets.ndim == 2)) and is_for_each_class(metric):
-            stem = f"{metric}{';' if ':' in metric else ':'}class="
-            collected |= {f"{stem}{label}": f"{stem}{label}" for label in range(classes)}
+            stem, settings = parse_spec(metric)
+            each = [str(Spec(stem, settings | {"class": str(index)})) for index in range(classes)]
+            collected |= zip(each, each, strict=True)
         else:
             collected[name] = metric
     return collected
@@ -41,15 +45,54 @@ def metric_name(metric: Any) -> str:
     if not isinstance(metric, str):
         metric = metric.func if isinstance(metric, functools.partial) else metric
         return getattr(metric, "__name__", type(metric).__name__)
-    name, _, settings = metric.partition(":")
-    shown = [setting for setting in settings.split(";") if not setting.startswith("hints=")]
-    return f"{name}:{';'.join(shown)}".rstrip(":")
+    spec = parse_spec(metric)
+    spec.settings.pop("hints", None)
+    return str(spec)
 
 
-def is_for_each_class(metric: str) -> bool:
+def is_for_each_class(metric: Any) -> bool:
     """Tell whether a metric is a figure of one class, and does not say of which."""
-    is_of_one = metric.partition(":")[0] in _OF_ONE_CLASS or "type=OneVsAll" in metric
-    return is_of_one and "class=" not in metric
+    name, settings = parse_spec(metric)
+    return (name in _OF_ONE_CLASS or settings.get("type") == "OneVsAll") and "class" not in settings
+
+
+def loss_metric(model: Predictor, eval_metric: Any) -> Any:
+    """Return the metric that stands for a model's loss. For a custom loss, it is `eval_metric`."""
+    loss = model.parameters["loss_function"]
+    if loss != "Custom":
+        return _core.RANKING_LOSSES.get(parse_spec(loss).name) or loss
+    return eval_metric or next(iter(model.metadata.best_score["learn"]))
+
+
+def read_for_metrics(
+    model: Predictor, request: Request, metrics: Sequence[Any], weighs_classes: bool = True
+) -> tuple[LabelledTable, dict[str, _core.Metric]]:
+    """Return the labelled rows, with the class weights of the fit, and the metrics by name."""
+    is_soft = has_probability_labels(request.dataset, model.parameters["loss_function"])
+    labelled = read_labelled(request.dataset, request.table, None if is_soft else model.classes)
+    if weighs_classes:
+        labelled = labelled.with_class_weights(model.metadata.class_weights, "data")
+    class_count = 0 if model.classes is None else len(model.classes)
+    return labelled, collect_metrics(metrics, labelled.targets, class_count)
+
+
+def measure(
+    model: Predictor,
+    request: Request,
+    metrics: Sequence[Any],
+    period: int | None = None,
+    weighs_classes: bool = True,
+) -> dict[str, list[float]]:
+    """Measure the model after its last tree and, with a `period`, after its first and so on."""
+    trees = request.trees
+    ends = [*(range(trees.start + 1, trees.stop, period) if period else ()), trees.stop]
+    labelled, named = read_for_metrics(model, request, metrics, weighs_classes)
+    result: dict[str, list[float]] = {name: [] for name in named}
+    for raw in model.staged_predict(request, "RawFormulaVal", ends):
+        measured = _core.measure_stages(model.evaluator, labelled, [*named.values()], raw)
+        for values, (more, _) in zip(result.values(), measured, strict=True):
+            values += more
+    return result
 
 
 def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
@@ -81,7 +124,8 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
         good[np.arange(len(targets)), targets.round().astype(int)] = 0.9
         bad = np.roll(good, 1, axis=1)
     else:
-        # Shrunk, as a predicted count is never 0, and shuffled, as a mirror image correlates.
+        # Good predictions are drawn towards the mean, since a metric of counts refuses a 0.
+        # Bad ones are mirrored and also shuffled, since a mirror image still correlates perfectly.
         columns = targets.reshape(len(targets), -1)
         good = 0.9 * columns + 0.1 * columns.mean(axis=0)
         bad = np.random.default_rng(0).permutation(good.max(axis=0) + good.min(axis=0) - good)

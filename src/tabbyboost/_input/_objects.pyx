@@ -57,8 +57,8 @@ cdef bint is_missing(value) except -1:
 def read_numbers(values):
     """Return ``(numbers, missing)``, or the row of the first value that is no number.
 
-    The numbers are float64 with NaN for gaps and ``missing`` None, unless they are integers too
-    large for that. Those come as 64-bit integers, with the gaps marked in ``missing``.
+    The numbers are float64 with NaN for missing values, and ``missing`` is None. Integers that are
+    too large for float64 come as 64-bit integers, and ``missing`` then marks the missing ones.
     """
     cdef Objects objects = Objects(values)
     cdef Py_ssize_t row, count = len(values)
@@ -92,7 +92,7 @@ def read_numbers(values):
 
 
 def read_levels(values):
-    """Return ``(codes, levels)``. A gap has the code -1, and each level is as first met."""
+    """Return ``(codes, levels)``. A missing value has the code -1. Levels are as first met."""
     cdef Objects objects = Objects(values)
     cdef Py_ssize_t row, count = len(values)
     result = np.empty(count, np.int32)

@@ -18,14 +18,14 @@ _BOOLEANS = {"true": 1, "false": 0}
 
 
 class Numbers(NamedTuple):
-    """A numeric column. Gaps are NaN, or marked in `missing`."""
+    """A numeric column. Missing values are NaN, or marked in `missing`."""
 
     values: Array
     missing: NDArray[np.bool_] | None = None
 
 
 class Codes(NamedTuple):
-    """A categorical column: positions in `levels`, negative for a gap."""
+    """A categorical column: positions in `levels`, negative for a missing value."""
 
     codes: Array
     levels: list[Any]
@@ -127,8 +127,9 @@ def as_categorical(column: Column) -> Numbers | Codes:
         if values.dtype.kind not in "bmM":
             return typed
         distinct, codes = np.unique(values, return_inverse=True)
-        gaps = np.isnat(values) if values.dtype.kind in "mM" else missing
-        typed = Codes(codes if gaps is None else np.where(gaps, -1, codes), list(distinct))
+        is_missing = np.isnat(values) if values.dtype.kind in "mM" else missing
+        codes = codes if is_missing is None else np.where(is_missing, -1, codes)
+        typed = Codes(codes, list(distinct))
     elif len(typed.levels) > len(typed.codes):
         typed = without_unused_levels(typed)
     levels = [level if type(level) is str else _plain_level(level) for level in typed.levels]

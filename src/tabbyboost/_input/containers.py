@@ -87,6 +87,15 @@ def table_of_row(row: Any) -> Any:
     return [row]
 
 
+def as_table(X: Any) -> Any:
+    """Return X itself, or a table of it if it is a bare row."""
+    if isinstance(X, list | tuple):
+        is_row = len(X) > 0 and is_single_value(X[0])
+    else:
+        is_row = type(X) is not np.ndarray and is_instance(X, "pandas", "Series")
+    return table_of_row(X) if is_row else X
+
+
 def take_rows(data: Any, rows: Array) -> Any:
     """Return the rows at these positions of a table or a column."""
     if is_instance(data, "pandas", "DataFrame", "Series"):

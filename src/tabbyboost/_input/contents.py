@@ -24,7 +24,7 @@ def find_content(column: TableColumn) -> str:
 
 
 def is_blank(column: _core.Column) -> bool:
-    """Tell whether a numeric column has nothing but gaps."""
+    """Tell whether a numeric column has nothing but missing values."""
     return not factorize(column, 1).levels and bool(np.isnan(column.numbers()).all())
 
 

@@ -12,7 +12,7 @@ from tabbyboost._input import columns
 from tabbyboost._input.columns import Array
 from tabbyboost._input.containers import Container
 from tabbyboost._input.contents import BLANK, PLAIN, find_content, is_blank, with_content
-from tabbyboost._input.kinds import with_own_kind
+from tabbyboost._input.detection import with_own_kind
 
 Selection = Iterable[int | str] | None
 
@@ -76,6 +76,10 @@ class Schema(NamedTuple):
                 raise CatBoostError(f"{parameter} has the name {column!r}, which {reason}")
             found.add(column if isinstance(column, int) else position_of[column])
         return found
+
+    def categorical_positions(self) -> list[int]:
+        """Return the positions of the categorical columns."""
+        return [index for index, kind in enumerate(self.is_categorical) if kind]
 
     def narrowed(self, cat_features: Selection, ignored_features: Selection) -> "Schema":
         """Return the schema with more columns categorical, and with some ignored."""

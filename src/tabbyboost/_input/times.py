@@ -19,7 +19,7 @@ _DURATIONS = (  # As pandas writes them to CSV, and in ISO 8601.
 
 
 def as_integer_times(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_], int]:
-    """Return datetimes or durations as integers, with their gaps and the nanoseconds in a unit."""
+    """Return datetimes or durations as integers, which are missing, and a unit's nanoseconds."""
     unit, multiple = np.datetime_data(values.dtype)
     if unit not in _NANOSECONDS or multiple != 1:
         unit = unit if unit in _NANOSECONDS else "ns" if unit in ("ps", "fs", "as") else "s"
@@ -33,7 +33,7 @@ def is_time(value: Any) -> bool:
 
 
 def time_array(times: list[Any]) -> NDArray[Any]:
-    """Return these times in one dtype, followed by a gap."""
+    """Return these times in one dtype, followed by NaT."""
     plain = [_to_numpy_time(time) for time in times]
     try:
         dtype = np.result_type(*{time.dtype for time in plain})
@@ -43,7 +43,7 @@ def time_array(times: list[Any]) -> NDArray[Any]:
 
 
 def parse_time(text: str) -> Any:
-    """Return the date, time of day or duration that text spells, or None for a gap."""
+    """Return the date, time of day or duration that text spells, or None if it is missing."""
     text = text.strip()
     if text in ("", "NaT"):
         return None

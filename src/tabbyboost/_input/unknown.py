@@ -24,13 +24,12 @@ def check_known(
     warnings.warn(message, stacklevel=2)
 
 
-def refuse_gaps(schema: Schema, table: _core.Table, argument: str) -> None:
+def refuse_missing(schema: Schema, table: _core.Table, argument: str) -> None:
     """Carry out ``nan_mode="Forbidden"``."""
     kinds = zip(schema.is_categorical, schema.is_ignored, strict=True)
-    if found := _core.find_gaps(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
-        raise CatBoostError(
-            f"nan_mode is 'Forbidden', but {argument} has gaps: {_describe(found, schema)}"
-        )
+    if found := _core.find_missing(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
+        where = _describe(found, schema)
+        raise CatBoostError(f"nan_mode is 'Forbidden', but {argument} has missing values: {where}")
 
 
 def _describe(found: Sequence[_core.UnknownValues], schema: Schema) -> str:

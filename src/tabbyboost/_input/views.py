@@ -24,7 +24,7 @@ def view_pandas(array: Any) -> _core.Column | None:
     if getattr(dtype, "storage", None) == "pyarrow":
         return view_arrow(array.__arrow_array__())
     if dtype.kind in "iuf" and hasattr(array, "_mask"):  # No public call gives these uncopied.
-        return _core.Column.from_numbers(array._data, array._mask, 1)
+        return _core.Column.from_numbers(array._data, array._mask, 1)  # noqa: SLF001
     return None
 
 

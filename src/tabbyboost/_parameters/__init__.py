@@ -22,19 +22,14 @@ def other_spellings(given: Mapping[str, Any]) -> dict[str, Any]:
     return defaults
 
 
-def override_parameters(given: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Replace resolved parameters by those among a fit's arguments that are not None."""
-    overrides = {name: value for name, value in arguments.items() if value is not None}
-    if "verbose_eval" in overrides:
-        overrides["verbose"] = overrides.pop("verbose_eval")
-    parameters, unknown = dict(given), set(overrides)
-    for name, parameter in PARAMETERS.items():
-        if spellings := unknown.intersection((name, *parameter.aliases)):
-            parameters[name] = parameter.resolve(overrides)
-            unknown -= spellings
-    if unknown:
+def resolve_overrides(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the parameters among a fit's arguments, and return those that are not None."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if "verbose_eval" in given:
+        given["verbose"] = given.pop("verbose_eval")
+    if unknown := given.keys() - (spellings := other_spellings(given)).keys():
         raise TypeError(f"fit has no argument or parameter called {min(unknown)!r}")
-    return parameters
+    return {name: PARAMETERS[name].resolve(given) for name in spellings if name in PARAMETERS}
 
 
 def parameter_schema(title: str, losses: Iterable[str]) -> dict[str, Any]:

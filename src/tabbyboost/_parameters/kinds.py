@@ -9,8 +9,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from tabbyboost._record import is_code
-
 _LARGEST = 2**62
 
 
@@ -24,6 +22,11 @@ class Kind(Protocol):
         """Return the JSON Schema of the set."""
 
     def __str__(self) -> str: ...
+
+
+def is_code(value: Any) -> bool:
+    """Tell whether a value is a function, or an object in CatBoost's form of a metric."""
+    return callable(value) or hasattr(value, "evaluate")
 
 
 def _require(holds: object, error: type[Exception] = ValueError) -> None:

@@ -16,6 +16,15 @@ _TRANSLATIONS: dict[str, tuple[Kind, Callable[[Any], Any]]] = {
 }
 
 
+def check_argument(name: str, kind: Kind, value: Any) -> Any:
+    """Return the value as plain Python, or raise an error that names the argument."""
+    try:
+        return kind.convert(value)
+    except (TypeError, ValueError) as error:
+        refusal = TypeError if isinstance(error, TypeError) else CatBoostError
+        raise refusal(f"{name} must be {kind}, not {value!r}") from None
+
+
 class Parameter(NamedTuple):
     """A parameter. An estimator that is given None for it takes its default."""
 
@@ -27,15 +36,11 @@ class Parameter(NamedTuple):
     shapes_model: bool = True
     """If not, it may change between a snapshot and the fit that resumes from it."""
 
-    def check(self, value: Any, spelling: str | None = None) -> Any:
+    def check(self, value: Any) -> Any:
         """Return the value as plain Python, or raise an error that names the parameter."""
         if value is None and self.default is None:
             return None
-        try:
-            return self.kind.convert(value)
-        except (TypeError, ValueError) as error:
-            kind = TypeError if isinstance(error, TypeError) else CatBoostError
-            raise kind(f"{spelling or self.name} must be {self.kind}, not {value!r}") from None
+        return check_argument(self.name, self.kind, value)
 
     def resolve(self, given: Mapping[str, Any]) -> Any:
         """Return the checked value. An alias overrides the default, and conflicts raise."""

@@ -9,19 +9,21 @@ from typing import Any, TypeVar
 
 from distributed import Client, default_client
 
-from tabbyboost._classifier import CatBoostClassifier
-from tabbyboost._constructor import Constructor
 from tabbyboost._errors import CatBoostError
-from tabbyboost._estimator import Estimator
+from tabbyboost._estimators.base import Estimator
+from tabbyboost._estimators.classifier import CatBoostClassifier
+from tabbyboost._estimators.regressor import CatBoostRegressor
+from tabbyboost._estimators.scores import ACCURACY, R2
 from tabbyboost._input.containers import is_instance
-from tabbyboost._keywords import also_takes
-from tabbyboost._pool import Rows, list_eval_sets
-from tabbyboost._regressor import CatBoostRegressor
-from tabbyboost._training import eval_set_names, warn_if_constant
-from tabbyboost.dask._fitting import fit_on_cluster
+from tabbyboost._model.metadata import Task
+from tabbyboost._model.model import Model
+from tabbyboost._parameters.keywords import also_takes
+from tabbyboost._pool import Pool, list_eval_sets
+from tabbyboost._training.run import eval_set_names
+from tabbyboost.dask._monitor import Monitor
 from tabbyboost.dask._partitions import COLUMNS, Partition, is_lazy, refuse_lazy, split_rows
-from tabbyboost.dask._predicting import predict_lazily, summarise_partitions
-from tabbyboost.dask._watch import Watch
+from tabbyboost.dask._predict import predict_lazily, score_partitions
+from tabbyboost.dask._train import fit_on_cluster
 
 Self = TypeVar("Self", bound="DaskEstimator")
 
@@ -36,7 +38,7 @@ class DaskEstimator(Estimator):
     # scikit-learn finds the parameters in the signature.
     __init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [
-            *inspect.signature(Constructor.__init__).parameters.values(),
+            *inspect.signature(Estimator.__init__).parameters.values(),
             inspect.signature(__init__).parameters["client"],
         ]
     )
@@ -80,37 +82,30 @@ class DaskEstimator(Estimator):
         RuntimeError
             If a worker is lost.
         """
-        arguments: dict[str, Any] = {
-            "early_stopping_rounds": early_stopping_rounds,
-            "callbacks": callbacks,
-        }
-        if isinstance(X, Rows):  # As from a search. A pool is in memory, so it is fitted here.
+        overrides |= {"early_stopping_rounds": early_stopping_rounds, "callbacks": callbacks}
+        if isinstance(X, Pool):  # A pool is in memory, so it is fitted here.
             columns = {"baseline": baseline, "group_id": group_id, "group_weight": group_weight}
-            return Estimator.fit(
-                self, X, y, sample_weight, eval_set, **columns | arguments | overrides
-            )
+            return super().fit(X, y, sample_weight, eval_set, **columns | overrides)
         if not is_lazy(X):
             raise TypeError(
                 f"X must be a Dask frame or array, not {type(X).__name__}; for a table in memory, "
-                f"use {self._NAME}"
+                f"use {self._TASK.value}"
             )
         if group_id is not None or group_weight is not None:
             raise CatBoostError(
                 "group_id needs a group's rows in one place, so it cannot go with Dask"
             )
-        settings, listeners = self._read_arguments(arguments | overrides)
+        config = self._configure(**overrides)
         tables = [_split((X, y, sample_weight, baseline))]
         sets = list_eval_sets(eval_set, longest=4)
         for name, item in zip(eval_set_names(len(sets)), sets, strict=True):
-            if isinstance(item, Rows):
+            if isinstance(item, Pool):
                 raise TypeError(f"with Dask, {name} must be a tuple such as (X, y), not a Pool")
             if (baseline is None) != (len(item) < 4 or item[3] is None):
                 raise CatBoostError(f"X and {name} must both have a baseline, or neither")
             tables.append(_split(item, f"{name}'s "))
-        with contextlib.closing(Watch(self._client())) as watch:
-            model = fit_on_cluster(watch, settings, tables, listeners)
-        warn_if_constant(model)
-        self.model_ = model
+        with contextlib.closing(Monitor(self._client())) as monitor:
+            self.model_ = Model(fit_on_cluster(monitor, config, tables))
         return self
 
     @also_takes("verbose", "task_type", data="X")
@@ -139,7 +134,7 @@ class DaskEstimator(Estimator):
         """
         arguments = prediction_type, ntree_start, ntree_end, thread_count
         if is_lazy(X):
-            return predict_lazily(self.to_local(), X, *arguments)
+            return predict_lazily(self._serving(), X, *arguments)
         return super().predict(X, *arguments)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -147,16 +142,14 @@ class DaskEstimator(Estimator):
         if not is_lazy(X):
             refuse_lazy({"y": y, "sample_weight": sample_weight})
             return float(self.to_local().score(X, y, sample_weight))
-        local = self.to_local()
-        partitions = _split((X, y, sample_weight))
         client = self.client if self.client is None or self.client.status == "running" else None
-        sums = summarise_partitions(local, partitions, type(local)._score_terms, client)
-        return float(local._score_of(sums))
+        score = ACCURACY if self._TASK is Task.CLASSIFICATION else R2
+        return score_partitions(self._serving(), score, _split((X, y, sample_weight)), client)
 
     def to_local(self) -> Any:
         """Return the ordinary estimator with the same parameters and model."""
         self._fitted()
-        kind = CatBoostClassifier if isinstance(self, CatBoostClassifier) else CatBoostRegressor
+        kind = CatBoostClassifier if self._TASK is Task.CLASSIFICATION else CatBoostRegressor
         local = kind.__new__(kind)
         local.__setstate__({name: x for name, x in vars(self).items() if name != "client"})
         return local

@@ -8,14 +8,13 @@ import dask
 import dask.array as da
 import numpy as np
 
-from tabbyboost._class_weights import times_class_weights
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.containers import is_instance, is_single_value, take_rows
+from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.labels import LabelledTable, read_labelled
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_targets
-from tabbyboost._labelled import Labelled, read_labelled
-from tabbyboost._pool import Rows
 
 COLUMNS = ("y", "sample_weight", "baseline")
 
@@ -103,12 +102,12 @@ def in_partition(index: int) -> Iterator[None]:
         raise type(error)(f"in partition {index}: {error}") from None
 
 
-def open_partition(partition: Partition) -> Rows | None:
+def open_partition(partition: Partition) -> Dataset | None:
     """Return the rows, or None if none of them has weight."""
-    rows = Rows(*partition)
-    count = rows._container.rows
-    if count == 0 and len(rows._label) > 0:
-        raise CatBoostError(f"y has {len(rows._label)} rows, but its table has none")
+    dataset = Dataset(*partition)
+    count = dataset.rows
+    if count == 0 and len(dataset.label) > 0:
+        raise CatBoostError(f"y has {len(dataset.label)} rows, but its table has none")
     if count == 0:
         return None
     X, *columns = partition
@@ -123,8 +122,10 @@ def open_partition(partition: Partition) -> Rows | None:
                 f"{name} has another index than X, so their rows may not belong together; take "
                 "both from one Dask frame, since from_pandas sorts each by its index"
             )
-    has_weight = rows._weight is None or read_targets(rows._weight, count, "sample_weight").any()
-    return rows if has_weight else None
+    has_weight = (
+        dataset.weight is None or read_targets(dataset.weight, count, "sample_weight").any()
+    )
+    return dataset if has_weight else None
 
 
 class Reader(NamedTuple):
@@ -135,17 +136,10 @@ class Reader(NamedTuple):
     hard_classes: Array | None
     class_weights: Floats | None
 
-    def read(self, rows: Rows) -> Labelled | None:
+    def read(self, dataset: Dataset) -> LabelledTable | None:
         """Return the rows with their labels, or None if none of them has weight."""
         owner = "" if self.name == "X" else f"{self.name}'s "
-        table = rows._read(self.schema, f"{owner}X", "the model")
-        data = read_labelled(rows, table, self.hard_classes, owner)
-        if self.class_weights is None:
-            return data
-        weights = times_class_weights(data.weights, data.targets, self.class_weights)
-        return data._replace(weights=weights) if weights.any() else None
-
-
-def count_present(data: Labelled) -> int:
-    """Return the number of rows that have weight."""
-    return data.table.rows if data.weights is None else int(np.count_nonzero(data.weights))
+        table = dataset.read(self.schema, f"{owner}X", "the model")
+        data = read_labelled(dataset, table, self.hard_classes, owner)
+        data = data.with_class_weights(self.class_weights)
+        return data if data.count_present() else None

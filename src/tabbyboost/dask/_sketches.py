@@ -11,17 +11,16 @@ import numpy as np
 
 from tabbyboost import _core
 from tabbyboost._input.contents import BLANK, PLAIN
-from tabbyboost._input.kinds import has_words
+from tabbyboost._input.detection import has_words
+from tabbyboost._input.labels import LabelledTable
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
-from tabbyboost._labelled import Labelled
-from tabbyboost.dask._partitions import count_present
 
 _POINTS_PER_BORDER = 32
 _LEAST_POINTS = 4096
 
 
-class Numbers(NamedTuple):
+class NumberSummary(NamedTuple):
     """Distinct ascending values less `origin`, and the rows that each stands for."""
 
     origin: float
@@ -29,28 +28,28 @@ class Numbers(NamedTuple):
     weights: Floats
 
 
-class Levels(NamedTuple):
+class LevelSummary(NamedTuple):
     """Categories in order of first appearance."""
 
     texts: list[str]
     are_numbers: bool
-    has_gap: bool
+    has_missing: bool
 
 
 class Sketch(NamedTuple):
     """One column of some partitions."""
 
     content: str
-    summary: Numbers | Levels
+    summary: NumberSummary | LevelSummary
     is_disputed: bool = False
     """Whether partitions took it for different kinds, so that the summary is not of them all."""
 
 
 def sketch_columns(
-    schema: Schema, data: Labelled, border_count: int, partitions: int
+    schema: Schema, data: LabelledTable, border_count: int, partitions: int
 ) -> list[Sketch]:
     """Summarise one of so many partitions."""
-    rows, most = count_present(data), _core.border_sample_size(border_count)
+    rows, most = data.count_present(), _core.border_sample_size(border_count)
     size = min(max(2 * most // partitions, most // 8, rows // 32), most, rows)
     features, samples = _core.sample_columns(
         data.table, data.weights, schema.features(), border_count, size
@@ -58,7 +57,7 @@ def sketch_columns(
     return [
         Sketch(
             (schema.contents or {}).get(feature.name, PLAIN),
-            Levels(feature.levels, feature.levels_are_numbers, feature.had_missing)
+            LevelSummary(feature.levels, feature.levels_are_numbers, feature.had_missing)
             if feature.is_categorical
             else _compress(feature.origin, sample, np.full(len(sample), rows / size), border_count),
         )
@@ -66,20 +65,22 @@ def sketch_columns(
     ]
 
 
-def merge_sketches(sketches: Sequence[Sketch], border_count: int) -> Sketch:
+def merge_column_sketches(sketches: Sequence[Sketch], border_count: int) -> Sketch:
     """Summarise one column of all these partitions."""
     contents = {sketch.content for sketch in sketches} - {BLANK}
     content = min(contents - {PLAIN} or contents or {BLANK})
     is_disputed = len(contents) > 1 or any(sketch.is_disputed for sketch in sketches)
     summaries = [sketch.summary for sketch in sketches]
-    levels = [x for x in summaries if isinstance(x, Levels)]
-    numbers = [x for x in summaries if isinstance(x, Numbers) and len(x.values)]
+    levels = [x for x in summaries if isinstance(x, LevelSummary)]
+    numbers = [x for x in summaries if isinstance(x, NumberSummary) and len(x.values)]
     if levels:
         texts = list(dict.fromkeys(itertools.chain.from_iterable(x.texts for x in levels)))
         are_numbers = bool(texts) and all(x.are_numbers for x in levels if x.texts)
-        # A partition with nothing but gaps passes for numeric.
-        has_gap = len(levels) < len(summaries) or any(x.has_gap for x in levels)
-        return Sketch(content, Levels(texts, are_numbers, has_gap), is_disputed or bool(numbers))
+        # A partition with nothing but missing values passes for numeric.
+        has_missing = len(levels) < len(summaries) or any(x.has_missing for x in levels)
+        return Sketch(
+            content, LevelSummary(texts, are_numbers, has_missing), is_disputed or bool(numbers)
+        )
     if not numbers:
         return Sketch(content, summaries[0], is_disputed)
     origin = max(numbers, key=lambda x: x.weights.sum()).origin
@@ -89,24 +90,24 @@ def merge_sketches(sketches: Sequence[Sketch], border_count: int) -> Sketch:
     return Sketch(content, _compress(origin, values[order], weights, border_count), is_disputed)
 
 
-def _compress(origin: float, values: Floats, weights: Floats, border_count: int) -> Numbers:
+def _compress(origin: float, values: Floats, weights: Floats, border_count: int) -> NumberSummary:
     """Join equal values and, if many remain, keep those at evenly spaced quantiles."""
     if len(values) == 0:
-        return Numbers(origin, values, weights)
+        return NumberSummary(origin, values, weights)
     totals = weights.cumsum()
     kept = np.flatnonzero(np.append(values[1:] != values[:-1], True))
     points = max(_POINTS_PER_BORDER * border_count, _LEAST_POINTS)
     if len(kept) > points:
         ranks = (np.arange(points) + 0.5) * (totals[-1] / points)
         places, counts = np.unique(totals[kept].searchsorted(ranks), return_counts=True)
-        return Numbers(origin, values[kept[places]], counts * (totals[-1] / points))
-    return Numbers(origin, values[kept], np.diff(totals[kept], prepend=0))
+        return NumberSummary(origin, values[kept[places]], counts * (totals[-1] / points))
+    return NumberSummary(origin, values[kept], np.diff(totals[kept], prepend=0))
 
 
 def settle_schema(schema: Schema, sketches: Sequence[Sketch]) -> Schema:
     """Return a partition's schema with the kinds and contents of the whole table."""
     kinds = [
-        isinstance(summary, Levels)
+        isinstance(summary, LevelSummary)
         and (not is_disputed or content != PLAIN or has_words(summary.texts))
         for content, summary, is_disputed in sketches
     ]
@@ -132,7 +133,7 @@ class Layout:
         features, samples = self._schema.features(), []
         size = _core.border_sample_size(self._sizes[0])
         for feature, (_, summary, _) in zip(features, self._sketches, strict=True):
-            if isinstance(summary, Levels):
+            if isinstance(summary, LevelSummary):
                 feature.levels, feature.levels_are_numbers, feature.had_missing = summary
                 samples.append(np.empty(0))
                 continue

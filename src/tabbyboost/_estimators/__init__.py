@@ -1,0 +1,1 @@
+"""The scikit-learn-style estimators, and the functions that make them."""

@@ -1,1 +1,0 @@
-"""Models from CatBoost, and to JSON and ONNX."""

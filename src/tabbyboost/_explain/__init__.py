@@ -1,1 +1,0 @@
-"""Importances, SHAP values, feature selection and plots."""

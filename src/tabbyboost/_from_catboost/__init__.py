@@ -1,0 +1,1 @@
+"""Importing the models that CatBoost has trained."""

@@ -1,0 +1,124 @@
+"""A table together with its labels, weights and so on, as the caller gave them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.containers import open_container, take_rows
+from tabbyboost._input.schema import Schema, Selection, learn_schema
+from tabbyboost._input.targets import Floats, read_weights
+
+
+class Binning(NamedTuple):
+    """What decides how a table is binned."""
+
+    schema: Schema
+    border_count: int
+    one_hot_max_size: int
+    levels_are_numbers: list[bool]
+    """For each column, whether an init model has read its categories as numbers."""
+
+
+class Dataset:
+    """Nothing is read or checked until a fit or a prediction asks for it."""
+
+    def __init__(
+        self,
+        data: Any,
+        label: Any = None,
+        weight: Any = None,
+        baseline: Any = None,
+        group_id: Any = None,
+        *,
+        group_weight: Any = None,
+    ) -> None:
+        self.data, self.label, self.group_id = data, label, group_id
+        self.weight, self.baseline = weight, baseline
+        self.container = open_container(data)
+        self.rows = self.container.rows
+        if group_weight is not None:
+            if weight is not None or group_id is None:
+                raise CatBoostError(
+                    "group_weight needs group_id, and takes the place of row weights"
+                )
+            self.weight = read_weights(group_weight, self.rows, "group_weight")
+
+    def parts(self) -> tuple[Any, ...]:
+        """Return the constructor's positional arguments, each of which has a value for each row."""
+        return self.data, self.label, self.weight, self.baseline, self.group_id
+
+    def learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
+        """Read the table for training, finding the kinds of its columns."""
+        return learn_schema(self.container, cat_features, ignored)
+
+    def read(self, schema: Schema, argument: str, owner: str) -> _core.Table:
+        """Read the table to match a schema. Errors name the `argument` and the schema's `owner`."""
+        return schema.read(self.container, argument, owner)
+
+    def bin(
+        self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int
+    ) -> _core.BinnedRows:
+        """Bin the rows of positive weight."""
+        schema, border_count, one_hot_max_size, levels_are_numbers = binning
+        features = schema.features()
+        for feature, are_numbers in zip(features, levels_are_numbers, strict=True):
+            feature.levels_are_numbers = are_numbers
+        return _core.BinnedRows(table, weights, features, border_count, one_hot_max_size, threads)
+
+    def take(self, rows: Any) -> "Dataset":
+        """Return the rows at these positions."""
+        return Dataset(*self._parts_at(rows))
+
+    def _parts_at(self, rows: Any) -> list[Any]:
+        return [part if part is None else take_rows(part, rows) for part in self.parts()]
+
+
+class CachedDataset(Dataset):
+    """What a ``Pool`` holds: a dataset that is read once, and keeps the bins of its last fit."""
+
+    def __init__(
+        self,
+        *parts: Any,
+        group_weight: Any = None,
+        schema: Schema | None = None,
+        cat_features: Selection = None,
+        names: list[str] | None = None,
+    ) -> None:
+        """Learn the schema from `cat_features` and `names`, unless it is given."""
+        super().__init__(*parts, group_weight=group_weight)
+        if schema is not None and schema.is_named:
+            names = list(schema.names)
+        if names is not None:
+            if len(names) != (width := self.container.width):
+                raise CatBoostError(f"feature_names has {len(names)} names for {width} columns")
+            self.container = self.container._replace(labels=names)
+        if schema is None:
+            self.schema, self.table = learn_schema(self.container, cat_features)
+        else:
+            self.schema, self.table = schema, schema.read(self.container)
+        self._binned: tuple[Any, _core.BinnedRows] | None = None
+
+    def learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
+        schema = self.schema.narrowed(cat_features, ignored)
+        return schema, self.read(schema, "X", "the model")
+
+    def read(self, schema: Schema, argument: str, owner: str) -> _core.Table:
+        return self.table if schema == self.schema else super().read(schema, argument, owner)
+
+    def bin(
+        self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int
+    ) -> _core.BinnedRows:
+        key = binning, b"" if weights is None else np.flatnonzero(weights == 0).tobytes()
+        cached = self._binned
+        if cached is None or cached[0] != key:
+            cached = self._binned = key, super().bin(table, weights, binning, threads)
+        return cached[1]
+
+    def take(self, rows: Any) -> "CachedDataset":
+        """Return the rows at these positions, whose columns keep their kinds."""
+        rows = np.arange(self.rows)[rows]
+        if rows.ndim != 1 or not len(rows):
+            raise CatBoostError("rindex must list at least one row")
+        return CachedDataset(*self._parts_at(rows), schema=self.schema)

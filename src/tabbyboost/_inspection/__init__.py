@@ -1,0 +1,1 @@
+"""Importances, SHAP values and partial dependence, as functions of a model."""

@@ -1,0 +1,1 @@
+"""A fitted model: its metadata, prediction, edits, intervals and exports."""

@@ -1,0 +1,1 @@
+"""Exports of a model, to JSON and ONNX."""

@@ -1,0 +1,228 @@
+"""Export to ONNX's standard operators.
+
+Numbers, one-hot tests and the bins of statistics become the columns of one matrix of doubles, and
+a tree ensemble splits on those.
+"""
+
+import itertools
+import json
+from typing import Any
+
+import numpy as np
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.columns import Array
+from tabbyboost._input.contents import BLANK
+from tabbyboost._model.export.onnx_graph import Graph
+from tabbyboost._model.metadata import label_texts
+from tabbyboost._model.predictor import Predictor
+
+_MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
+DOUBLE, INT64, STRING = map(np.dtype, (np.float64, np.int64, object))
+_MODES = np.array([b"LEAF", b"BRANCH_GT"], object)
+
+_Test = tuple[int, float, bool]
+"""A column of the matrix, the value to be above, and whether NaN is."""
+
+
+def to_onnx(model: Predictor) -> bytes:
+    """Return the content of the model's ONNX file."""
+    parts = model.evaluator.parts
+    if len(parts.leaf_values) > _MAX_LEAF_VALUES:
+        raise CatBoostError(
+            f"the model has {len(parts.leaf_values):,} leaf values, and ONNX export takes at most "
+            f"{_MAX_LEAF_VALUES:,}; use fewer or shallower trees"
+        )
+    graph = Graph()
+    splits = parts.splits
+    columns = _Columns(graph, parts, splits)
+    tests = list(map(columns.test, splits))
+    sums = graph("TreeEnsembleRegressor", columns.matrix(), **_ensemble(parts, tests))
+    raw = graph(
+        "Add", graph("Mul", graph("Cast", sums, to=DOUBLE), np.float64(parts.scale)), parts.bias
+    )
+    _add_outputs(graph, raw, parts.link, model)
+    times = [name for name, x in (model.schema.contents or {}).items() if x != BLANK]
+    return graph.finish(columns.metadata | {"nanoseconds": json.dumps(times)})
+
+
+class _Columns:
+    """The graph's inputs, and the columns that are computed from them."""
+
+    def __init__(self, graph: Graph, parts: _core.ModelParts, splits: list[_core.Split]) -> None:
+        self._graph, features = graph, parts.features
+        numeric = {
+            i: x for i, x in enumerate(features) if not x.is_categorical and not x.is_ignored
+        }
+        levels = {i: x.levels for i, x in enumerate(features) if x.is_categorical}
+        missing = ""
+        while any(missing in own for own in levels.values()):
+            missing = f"<{missing or 'missing'}>"
+        self.metadata = {
+            "numbers": json.dumps([feature.name for feature in numeric.values()]),
+            "categories": json.dumps([features[index].name for index in levels]),
+            "missing_category": missing,
+        }
+        self._blocks: list[str] = []
+        self._place_of = {feature: place for place, feature in enumerate(numeric)}
+        self._ids: dict[int, str] = {}
+        if numeric:
+            origins = np.array([feature.origin for feature in numeric.values()])
+            self._blocks.append(graph("Sub", graph.input("numbers", DOUBLE, len(numeric)), origins))
+        texts = graph.input("categories", STRING, len(levels)) if levels else ""
+        for place, index in enumerate(levels):
+            id_of = _spellings(features[index]) | {missing: features[index].missing_id}
+            self._ids[index] = graph(
+                "LabelEncoder",
+                graph.column(texts, place),
+                keys_strings=[text.encode() for text in id_of],
+                values_int64s=list(id_of.values()),
+                default_int64=len(levels[index]) + 1,
+            )
+        # The ensemble has equality tests of its own, but onnxruntime 1.22 gets them wrong.
+        tests = sorted({(x.source, x.value) for x in splits if x.kind == _core.SplitKind.ONE_HOT})
+        self._test_places = {test: len(numeric) + place for place, test in enumerate(tests)}
+        for index, own in itertools.groupby(tests, key=lambda test: test[0]):
+            is_equal = graph("Equal", self._ids[index], np.array([x for _, x in own], np.int64))
+            self._blocks.append(graph("Cast", is_equal, to=DOUBLE))
+        self._table_places = [len(numeric) + len(tests)]
+        for table in parts.tables:
+            self._blocks.append(self._look_up(table, [len(levels[x]) + 2 for x in table.features]))
+            self._table_places.append(self._table_places[-1] + len(table.statistics))
+
+    def matrix(self) -> str:
+        if not self._blocks:  # Categories that no tree uses.
+            return self._graph("Cast", next(iter(self._ids.values())), to=DOUBLE)
+        return self._graph("Concat", *self._blocks, axis=1)
+
+    def test(self, split: _core.Split) -> _Test:
+        kind = split.kind
+        if kind == _core.SplitKind.NUMERIC:
+            return self._place_of[split.source], split.border, split.missing_goes_right
+        if kind == _core.SplitKind.ONE_HOT:
+            return self._test_places[split.source, split.value], 0, False
+        return self._table_places[split.source] + split.statistic, split.value, False
+
+    def _goes_right(self, split: _core.Split) -> str:
+        graph = self._graph
+        if split.kind == _core.SplitKind.ONE_HOT:
+            return graph("Equal", self._ids[split.source], np.int64(split.value))
+        values = graph.column(self._blocks[0], self._place_of[split.source])
+        border = np.float64(split.border)
+        if split.missing_goes_right:  # NaN fails every comparison.
+            return graph("Not", graph("LessOrEqual", values, border))
+        return graph("Greater", values, border)
+
+    def _look_up(self, table: _core.CategoryTable, id_counts: list[int]) -> str:
+        graph = self._graph
+        digits = [(graph("Cast", self._goes_right(x), to=INT64), 2) for x in table.conditions[::-1]]
+        digits += [
+            (self._ids[x], count) for x, count in zip(table.features, id_counts, strict=True)
+        ]
+        key = digits[0][0]
+        for digit, radix in digits[1:]:
+            key = graph("Add", graph("Mul", key, np.int64(radix)), digit)
+        unseen = [statistic.unseen_bin for statistic in table.statistics]
+        every = np.vstack([table.bins.reshape(-1, len(unseen)), unseen]).astype(np.uint8)
+        distinct, rows = np.unique(every, axis=0, return_inverse=True)
+        # The last entry, which no row has, keeps the lists from being empty.
+        keys, values = [*table.keys.view(np.int64).tolist(), -1], rows.ravel().tolist()
+        row = graph(
+            "LabelEncoder", key, keys_int64s=keys, values_int64s=values, default_int64=values[-1]
+        )
+        return graph("Gather", distinct.astype(np.float64), graph("Squeeze", row, np.array([1])))
+
+
+def _spellings(feature: _core.Feature) -> dict[str, int]:
+    """Return the ids of the levels, and of their likeliest other spellings."""
+    id_of = {level: index for index, level in enumerate(feature.levels, 1)}
+    others = [
+        *sorted(feature.by_plain_spelling),
+        *_core.MISSING_SPELLINGS,
+        *_core.BOOLEAN_SPELLINGS,
+    ]
+    if feature.levels_are_numbers:
+        others += [f"{level}.0" for level in id_of if level.lstrip("-").isdigit()]
+    found = {text: feature.find_level(text) for text in others}
+    return {text: index for text, index in found.items() if index <= len(id_of)} | id_of
+
+
+def _ensemble(parts: _core.ModelParts, tests: list[_Test]) -> dict[str, Any]:
+    """Spell out each tree as a full binary one, whose node i has the children 2i + 1 and 2i + 2."""
+    depths, outputs = parts.depths.astype(np.int64), len(parts.bias)
+    tree, node = _count_within((2 << depths) - 1)
+    depth = np.frexp(node + 1)[1] - 1
+    # The last split is the root, so that the leaves come in the order of their indices.
+    test = np.where(depth < depths[tree], depths.cumsum()[tree] - 1 - depth, -1)
+    column, border, missing = np.array([*tests, (0, 0, 0)], np.float64)[test].T
+    leaf_tree, cell = _count_within(outputs << depths)
+    leaf_output, leaf = np.divmod(cell, 1 << depths[leaf_tree])
+    leaf_node, value = leaf + (1 << depths[leaf_tree]) - 1, parts.leaf_values.astype(np.float64)
+    integers = {
+        "nodes_treeids": tree,
+        "nodes_nodeids": node,
+        "nodes_featureids": column,
+        "nodes_missing_value_tracks_true": missing,
+        "nodes_falsenodeids": (2 * node + 1) * (test >= 0),
+        "nodes_truenodeids": (2 * node + 2) * (test >= 0),
+        "target_treeids": leaf_tree,
+        "target_nodeids": leaf_node,
+        "target_ids": leaf_output,
+    }
+    return {
+        **{name: values.astype(int).tolist() for name, values in integers.items()},
+        "nodes_modes": _MODES[(test >= 0).astype(int)].tolist(),
+        "nodes_values_as_tensor": border,
+        "target_weights_as_tensor": value,
+        "n_targets": outputs,
+    }
+
+
+def _count_within(sizes: Array) -> tuple[Array, Array]:
+    """For runs of these sizes, return each element's run and its place in it."""
+    run = np.repeat(np.arange(len(sizes)), sizes)
+    return run, np.arange(len(run)) - (sizes.cumsum() - sizes)[run]
+
+
+def _add_outputs(graph: Graph, raw: str, link: _core.Link, model: Predictor) -> None:
+    """Apply the link, and state in operators the rule by which `class_indices` picks a label."""
+    outputs, classes = model.evaluator.outputs, model.classes
+    scores = graph("Concat", graph("Neg", raw), raw, axis=1) if link == _core.Link.SIGMOID else raw
+    linked = _apply_link(graph, scores, link, outputs)
+    if classes is None:
+        if outputs == 1:
+            linked = graph("Squeeze", linked, np.array([1]))
+        graph.output("prediction", linked, DOUBLE, None if outputs == 1 else outputs)
+    elif model.metadata.is_multilabel:
+        graph.output(
+            "label", graph("Cast", graph("Greater", raw, np.float64(0)), to=INT64), INT64, outputs
+        )
+        graph.output("probabilities", linked, DOUBLE, outputs)
+    else:
+        labels = classes if classes.dtype.kind in "biuf" else np.array(label_texts(classes), object)
+        label = graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0))
+        graph.output("label", label, labels.dtype, None)
+        graph.output("probabilities", linked, DOUBLE, len(classes))
+    graph.output("raw", raw, DOUBLE, outputs)
+
+
+def _apply_link(graph: Graph, scores: str, link: _core.Link, outputs: int) -> str:
+    if link == _core.Link.SORTED:
+        return graph("TopK", scores, np.array([outputs]), results=2, largest=0)
+    if link == _core.Link.MEAN_AND_VARIANCE:
+        variance = graph("Exp", graph("Mul", graph.column(scores, 1), np.float64(2)))
+        return graph("Concat", graph.column(scores, 0), variance, axis=1)
+    if link == _core.Link.SIGMOID_SHARES:
+        sigmoids = graph("Sigmoid", scores)
+        return graph("Div", sigmoids, graph("ReduceSum", sigmoids, np.array([1])))
+    return graph(_LINK_OPERATORS[link], scores)
+
+
+_LINK_OPERATORS = {
+    _core.Link.IDENTITY: "Identity",
+    _core.Link.SIGMOID: "Sigmoid",
+    _core.Link.SOFTMAX: "Softmax",
+    _core.Link.EXPONENT: "Exp",
+    _core.Link.SIGMOID_OF_EACH: "Sigmoid",
+}

@@ -1,0 +1,1 @@
+"""Cross-validation, parameter searches and feature selection."""

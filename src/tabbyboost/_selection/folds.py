@@ -1,0 +1,97 @@
+"""Cross-validation: dividing the rows into folds, fitting on each, and summarising the metrics."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.columns import Array
+from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.labels import has_probability_labels, learn_classifier_labels
+from tabbyboost._input.targets import read_labels
+from tabbyboost._model.metadata import Task
+from tabbyboost._model.predictor import Predictor
+from tabbyboost._training.config import FitConfig
+from tabbyboost._training.local import fit_model
+
+Split = tuple[Array, Array]
+"""The positions of the training rows and of the test rows."""
+
+
+def has_classes(config: FitConfig, dataset: Dataset) -> bool:
+    """Tell whether each row is of one class."""
+    return config.task is Task.CLASSIFICATION and not has_probability_labels(dataset, config.loss)
+
+
+def make_splits(
+    dataset: Dataset, count: int, kind: str, seed: int | None, *, stratified: bool
+) -> list[Split]:
+    """Assign the rows, or their groups, to folds: at random unless the seed is None."""
+    group = rows = np.arange(dataset.rows)
+    if dataset.group_id is not None:
+        group = read_labels(dataset.group_id, len(rows), "group_id")[1]
+    first_rows = np.unique(group, return_index=True)[1]
+    parts = count + (kind == "TimeSeries")
+    if len(first_rows) < parts:
+        raise CatBoostError(f"{len(first_rows)} rows or groups are too few for {count} folds")
+    order = np.argsort(first_rows)
+    if seed is not None and kind != "TimeSeries":
+        order = np.random.default_rng(seed).permutation(order)
+    ranks, fold_of = np.arange(len(order)), np.empty(len(order), int)
+    if stratified and kind != "TimeSeries":
+        labels = read_labels(dataset.label, len(rows))[1][first_rows]
+        fold_of[order[np.argsort(labels[order], kind="stable")]] = ranks % parts
+    else:
+        fold_of[order] = ranks * parts // len(order)
+    fold = fold_of[group]
+    if kind == "TimeSeries":
+        return [(rows[fold < part], rows[fold == part]) for part in range(1, parts)]
+    splits = [(rows[fold != part], rows[fold == part]) for part in range(parts)]
+    return [(test, train) for train, test in splits] if kind == "Inverted" else splits
+
+
+def list_splits(dataset: Dataset, folds: Any) -> list[Split]:
+    """Return the splits that a splitter makes or an iterable holds."""
+    if hasattr(folds, "split"):
+        labels = None if dataset.label is None else np.asarray(dataset.label)
+        folds = folds.split(np.empty((dataset.rows, 0)), labels, dataset.group_id)
+    return list(folds)
+
+
+def fit_folds(
+    config: FitConfig, dataset: Dataset, splits: Iterable[Split]
+) -> tuple[list[Predictor], FitConfig]:
+    """Fit on each split, measuring on its test rows. Return the models and their configuration."""
+    classes = None
+    if config.task is Task.CLASSIFICATION:  # A fold's training rows may lack a rare class.
+        classes = learn_classifier_labels(dataset, config.loss)[0]
+    if config.parameters["snapshot_file"]:
+        raise CatBoostError("cross-validation takes no snapshot_file")
+    models, fixed = [], {"use_best_model": False}
+    for train, test in splits:
+        config = config._replace(given={**config.given, **fixed})
+        models.append(fit_model(config, dataset.take(train), [dataset.take(test)], classes))
+        fixed = {name: models[0].parameters[name] for name in ("iterations", "learning_rate")}
+    if not models:
+        raise CatBoostError("folds holds no split")
+    return models, config
+
+
+def summarise(models: Sequence[Predictor]) -> dict[str, Array]:
+    """Return the mean and the deviation over the folds of each metric."""
+    results = [model.metadata.evals_result for model in models]
+    built = [model.metadata.built_trees for model in models]  # Without an init model's.
+    shown = np.unique(np.r_[0 : max(built) : models[0].parameters["metric_period"], max(built) - 1])
+    columns = {"iterations": shown}
+    for metric in results[0]["validation"]:
+        for title, name in (("test", "validation"), ("train", "learn")):
+            curves = []
+            for count, result in zip(built, results, strict=True):
+                values = np.array(result[name][metric])
+                places = shown if len(values) == count else np.arange(len(shown))
+                curves.append(values[np.minimum(places, len(values) - 1)])
+            if len(results[0][name][metric]) > 1 or len(shown) == 1 or title == "test":
+                columns[f"{title}-{metric}-mean"] = np.mean(curves, axis=0)
+                columns[f"{title}-{metric}-std"] = np.std(curves, axis=0, ddof=len(curves) > 1)
+    return columns

@@ -1,0 +1,1 @@
+"""One fit: from parameters and datasets to a model."""

@@ -1,0 +1,117 @@
+"""One fit on this machine: from the caller's datasets to a model."""
+
+import time
+from collections.abc import Sequence
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.class_weights import find_class_weights
+from tabbyboost._input.columns import Array
+from tabbyboost._input.dataset import Binning, CachedDataset, Dataset
+from tabbyboost._input.labels import (
+    LabelledTable,
+    has_probability_labels,
+    learn_classifier_labels,
+    read_labelled,
+)
+from tabbyboost._input.schema import Schema, merge_contents
+from tabbyboost._input.unknown import check_known, refuse_missing
+from tabbyboost._model.metadata import Task
+from tabbyboost._model.predictor import Predictor
+from tabbyboost._training.callbacks import reporters
+from tabbyboost._training.config import FitConfig
+from tabbyboost._training.run import DataSummary, Run, eval_set_names, warn_if_constant
+
+
+class FitInterrupted(KeyboardInterrupt):
+    """Ctrl-C ended a fit, whose trees so far make `model`."""
+
+    model: Predictor
+
+
+def fit_model(
+    config: FitConfig,
+    training: Dataset,
+    evaluation: Sequence[Dataset],
+    classes: Array | None = None,
+) -> Predictor:
+    """Train a model. A classifier's `classes` are learned from the rows unless they are given."""
+    began, parameters = time.perf_counter(), config.parameters
+    named = dict(zip(eval_set_names(len(evaluation)), evaluation, strict=True))
+    summary, tables = _read_datasets(config, training, named, classes)
+    run = Run(config, summary, tables[0].targets)
+    options = run.options()
+    binning = _binning(config, summary.schema)
+    binned = training.bin(tables[0].table, tables[0].weights, binning, options.thread_count)
+    for name, data in zip(named, tables[1:], strict=True):
+        check_known(binned, summary.schema, data.table, parameters["unknown_categories"], name)
+
+    snapshot, save_snapshot = run.open_snapshot()
+    if options.time_limit is not None:
+        options.time_limit -= time.perf_counter() - began
+    with reporters(parameters["verbose"]) as listeners:
+        result = run.train(
+            options,
+            tables,
+            binned=binned,
+            keeps_binned=isinstance(training, CachedDataset),
+            after_tree=run.after_tree([*listeners, *config.listeners]),
+            save_snapshot=save_snapshot,
+            snapshot=snapshot,
+        )
+    model = run.finish(options, result)
+    warn_if_constant(model)
+    if result.was_interrupted:
+        interruption = FitInterrupted()
+        interruption.model = model
+        raise interruption
+    return model
+
+
+def _read_training_table(config: FitConfig, training: Dataset) -> tuple[Schema, _core.Table]:
+    listed, init_model = config.parameters["cat_features"], config.init_model
+    if init_model is None:
+        return training.learn(listed, config.parameters["ignored_features"])
+    if (task := init_model.metadata.task) is not config.task:
+        raise CatBoostError(f"init_model is a {task.value}, not a {config.task.value}")
+    schema = init_model.schema._replace(contents=merge_contents([init_model.schema]))
+    for index in schema.positions(listed, "cat_features"):
+        if not schema.is_categorical[index] and not schema.is_ignored[index]:
+            raise CatBoostError(f"cat_features has {schema.names[index]!r}, numeric in init_model")
+    return schema, training.read(schema, "X", "init_model")
+
+
+def _read_datasets(
+    config: FitConfig, training: Dataset, evaluation: dict[str, Dataset], classes: Array | None
+) -> tuple[DataSummary, list[LabelledTable]]:
+    schema, table = _read_training_table(config, training)
+    classes, targets = classes if config.init_model is None else config.init_model.classes, None
+    if classes is None and config.task is Task.CLASSIFICATION:
+        classes, targets = learn_classifier_labels(training, config.loss)
+    if config.task is Task.RANKING and training.group_id is None:
+        raise CatBoostError("CatBoostRanker needs group_id")
+    hard_classes = None if has_probability_labels(training, config.loss) else classes
+    first = read_labelled(training, table, hard_classes, "", targets)
+    tables = {"X": first}
+    for name, dataset in evaluation.items():
+        table = dataset.read(schema, f"{name}'s X", config.task.value)
+        if table.rows == 0:
+            raise CatBoostError(f"{name} has no rows")
+        tables[name] = read_labelled(dataset, table, hard_classes, f"{name}'s ")
+        if (tables[name].baseline is None) != (first.baseline is None):
+            raise CatBoostError(f"X and {name} must both have a baseline, or neither; use a Pool")
+    weights = find_class_weights(config.parameters, hard_classes, first.targets, first.weights)
+    for name, data in tables.items():
+        tables[name] = data.with_class_weights(weights, name)
+        if config.parameters["nan_mode"] == "Forbidden":
+            refuse_missing(schema, data.table, name)
+    summary = DataSummary(schema, classes, weights, first.groups is not None, len(evaluation))
+    return summary, list(tables.values())
+
+
+def _binning(config: FitConfig, schema: Schema) -> Binning:
+    are_numbers = [False] * len(schema.names)
+    if config.init_model is not None:
+        are_numbers = [x.levels_are_numbers for x in config.init_model.evaluator.parts.features]
+    sizes = config.parameters["border_count"], config.parameters["one_hot_max_size"]
+    return Binning(schema, *sizes, are_numbers)

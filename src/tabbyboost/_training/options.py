@@ -1,0 +1,153 @@
+"""From checked parameters to the core's options, refusing those that could not have an effect."""
+
+import warnings
+from typing import Any
+
+from tabbyboost import _core
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.schema import Schema
+from tabbyboost._model.predictor import Predictor
+from tabbyboost._parameters import PARAMETERS
+from tabbyboost._training.config import FitConfig
+
+# CatBoost's defaults, for what a script turns on without giving a value.
+_DEFAULT_PATIENCE = 20
+_DEFAULT_SUBSAMPLE = {"MVS": 0.8, "Bernoulli": 0.66}
+
+_NAN_MODES = {"Min": _core.NanMode.MIN, "Max": _core.NanMode.MAX}
+_ROW_SAMPLING = {
+    None: _core.RowSampling.MINIMAL_VARIANCE,
+    "MVS": _core.RowSampling.MINIMAL_VARIANCE,
+    "Bernoulli": _core.RowSampling.UNIFORM,
+}
+
+
+def make_options(
+    config: FitConfig, loss: str, schema: Schema, *, has_eval_set: bool, has_groups: bool
+) -> _core.Options:
+    """Set each of the core's options to the parameter of its name, or to its translation here."""
+    parameters, init_model = config.parameters, config.init_model
+    if parameters["use_best_model"] and not has_eval_set:
+        raise CatBoostError("use_best_model needs an eval_set")
+    patience = parameters["early_stopping_rounds"] or (parameters["od_type"] and _DEFAULT_PATIENCE)
+    if patience and not has_eval_set:  # Not an error, since scripts refit with the same parameters.
+        warnings.warn("early stopping needs an eval_set, so this fit has none", stacklevel=6)
+    if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
+        raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
+    if has_groups and parameters["bootstrap_type"] == "MVS":
+        raise CatBoostError("bootstrap_type='MVS' draws single rows; with groups, use 'Bernoulli'")
+
+    values = parameters | _bootstrap(parameters)
+    values |= {
+        "loss_function": loss,
+        "random_state": parameters["random_state"] or 0,
+        "ordered": {"Ordered": True, "Plain": False, None: None}[parameters["boosting_type"]],
+        "nan_mode": _NAN_MODES.get(parameters["nan_mode"], _core.NanMode.LEARNED),
+        "use_best_model": has_eval_set and parameters["use_best_model"] is not False,
+        "thread_count": max(parameters["thread_count"] or 0, 0),
+        "feature_weights": _feature_weights(parameters, schema),
+        "monotone_constraints": _directions(parameters, schema, init_model),
+        "interaction_constraints": _interactions(parameters, schema, init_model),
+        "early_stopping_rounds": patience if has_eval_set else None,
+        "init_model_trees": 0 if init_model is None else init_model.tree_count,
+        "init_model_rate_sum": 0 if init_model is None else init_model.metadata.rate_sum,
+    }
+    options = _core.Options()
+    for name in _fields(_core.Options):
+        setattr(options, name, values[name])
+    return options
+
+
+def chosen_parameters(options: _core.Options, plan: _core.Plan) -> dict[str, Any]:
+    """Return the values that a fit used for the parameters that may be None."""
+    return {
+        **{name: getattr(plan, name) for name in _fields(_core.Plan) if name in PARAMETERS},
+        "boosting_type": "Ordered" if plan.ordered else "Plain",
+        "loss_function": options.loss_function,
+        "random_state": options.random_state,
+        "use_best_model": options.use_best_model,
+    }
+
+
+def snapshot_path(parameters: dict[str, Any]) -> str | None:
+    """Return the file that snapshots go to, if any."""
+    path: str | None = parameters["snapshot_file"]
+    if parameters["save_snapshot"] is not None and parameters["save_snapshot"] != bool(path):
+        raise CatBoostError("save_snapshot must be True exactly when there is a snapshot_file")
+    if path and not parameters["allow_writing_files"]:
+        raise CatBoostError("snapshot_file conflicts with allow_writing_files=False")
+    return path
+
+
+def _by_column(value: Any, schema: Schema, parameter: str, default: Any) -> list[Any]:
+    """Spread a parameter that is a list, or a dict by index or name, over the columns."""
+    values = [default] * len(schema.names)
+    if isinstance(value, dict):
+        for column, own in value.items():
+            values[schema.positions([column], parameter).pop()] = own
+    elif value is not None:
+        if len(value) != len(values):
+            raise CatBoostError(f"{parameter} has {len(value)} values for {len(values)} columns")
+        values = list(value)
+    return values
+
+
+def _feature_weights(parameters: dict[str, Any], schema: Schema) -> list[float]:
+    weights = _by_column(parameters["feature_weights"], schema, "feature_weights", 1.0)
+    for index in schema.positions(parameters["ignored_features"], "ignored_features"):
+        weights[index] = 0  # The trees of an init_model may still need the column.
+    return weights
+
+
+def _directions(
+    parameters: dict[str, Any], schema: Schema, init_model: Predictor | None
+) -> list[int]:
+    name = "monotone_constraints"
+    directions = _by_column(parameters[name], schema, name, 0)
+    before = (
+        directions
+        if init_model is None
+        else _by_column(init_model.parameters[name], schema, name, 0)
+    )
+    for column, kind, direction, old in zip(
+        schema.names, schema.is_categorical, directions, before, strict=True
+    ):
+        if direction and kind:
+            raise CatBoostError(f"{name} has the categorical column {column!r}, which has no order")
+        if direction and direction != old:
+            raise CatBoostError(f"{name} cannot hold for {column!r}, since init_model lacked it")
+    return directions if any(directions) else []
+
+
+def _interactions(
+    parameters: dict[str, Any], schema: Schema, init_model: Predictor | None
+) -> list[list[int]]:
+    name = "interaction_constraints"
+    if parameters[name] is None:
+        return []
+    if init_model is not None and init_model.parameters[name] != parameters[name]:
+        raise CatBoostError(f"{name} cannot hold, since init_model had other ones")
+    return [sorted(schema.positions(columns, name)) for columns in parameters[name] or [[]]]
+
+
+def _bootstrap(parameters: dict[str, Any]) -> dict[str, Any]:
+    scheme, temperature = parameters["bootstrap_type"], parameters["bagging_temperature"]
+    is_bayesian = scheme in (None, "Bayesian")
+    if not is_bayesian and temperature != 1:
+        raise CatBoostError(
+            f"bagging_temperature={temperature} has no effect with bootstrap_type={scheme!r}; "
+            "leave one of them out"
+        )
+    if scheme not in _ROW_SAMPLING and parameters["subsample"] not in (None, 1):
+        raise CatBoostError(
+            f"subsample has no effect with bootstrap_type={scheme!r}; leave one of them out"
+        )
+    return {
+        "bagging_temperature": temperature if is_bayesian else 0,
+        "row_sampling": _ROW_SAMPLING.get(scheme, _core.RowSampling.NONE),
+        "subsample": parameters["subsample"] or _DEFAULT_SUBSAMPLE.get(scheme),
+    }
+
+
+def _fields(record: type) -> list[str]:
+    return [name for name, member in vars(record).items() if isinstance(member, property)]
