@@ -20,7 +20,7 @@ REGRESSION_LOSSES: dict[str, str]
 CLASS_LOSSES: dict[str, str]
 RANKING_LOSSES: dict[str, str]
 BOOLEAN_SPELLINGS: list[str]
-GAP_SPELLINGS: list[str]
+MISSING_SPELLINGS: list[str]
 
 class Column:
     rows: int
@@ -56,7 +56,7 @@ class UnknownValues:
     first_row: int
     first_level: str | None
 
-def find_gaps(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
+def find_missing(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
 
 class Link(enum.Enum):
     IDENTITY = 0
@@ -82,7 +82,7 @@ class Feature:
     origin: float
     levels: list[str]
     levels_are_numbers: bool
-    gap_id: int
+    missing_id: int
     by_plain_spelling: dict[str, int]
     def __init__(self, name: str, is_categorical: bool, is_ignored: bool, /) -> None: ...
 
@@ -130,7 +130,7 @@ class Description:
         self,
         class_names: Sequence[str],
         refuses_unknown: bool,
-        refuses_gaps: bool,
+        refuses_missing: bool,
         metadata: str,
         /,
     ) -> None: ...
@@ -224,7 +224,7 @@ class BinnedRows:
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
 
-class Channel:
+class Transport:
     def __init__(
         self, rank: int, size: int, swap: Callable[[list[_Bytes]], list[_Bytes]], /
     ) -> None: ...
@@ -273,15 +273,15 @@ def train(
     evaluation: Sequence[_Data],
     classes: int,
     metrics: Sequence[Metric],
-    judge: int,
+    eval_metric: int,
     options: Options,
     custom_loss: CustomLoss | None,
-    earlier: Evaluator | None,
+    init_model: Evaluator | None,
     after_tree: AfterTree | None,
     save_snapshot: Callable[[bytes], None] | None,
     snapshot: bytes,
-    parameters: str,
-    channel: Channel | None = None,
+    fingerprint: str,
+    transport: Transport | None = None,
     row_sketch: Sequence[int] = (),
 ) -> TrainResult: ...
 

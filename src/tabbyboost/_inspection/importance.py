@@ -51,7 +51,8 @@ def value_changes(model: Predictor, request: Request | None = None) -> Floats:
     dataset, table, _, threads = request
     weights, sizes = read_weights(dataset.weight, table.rows), 1 << parts.depths.astype(int)
     weights = None if weights is None else weights / weights.max()
-    counts, step = [], 8 * CELLS_AT_ONCE // (table.rows + 1) + 1
+    counts: list[Any] = []
+    step = 8 * CELLS_AT_ONCE // (table.rows + 1) + 1
     for first in range(0, len(sizes), step):
         end = min(first + step, len(sizes))
         leaves = model.evaluator.find_leaves(table, threads, first, end)
