@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabbyboost import load_model
+from tabbyboost import Pool, load_model
 
 FOLDERS = sorted(Path(__file__).with_name("models").glob("format-*"))
 
@@ -49,3 +49,31 @@ def test_pickles(folder):
     np.testing.assert_allclose(bare.predict_interval(rows, 0.5), stored["intervals"], rtol=1e-12)
     encoded = encoder.transform(pd.DataFrame(rows)[["city", "shop"]])
     assert np.asarray(encoded).tolist() == stored["encoded"]
+
+
+@pytest.mark.parametrize("container", ["columns", "rows", "dicts", "array"])
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_pickled_pools(folder, container):
+    stored = expected_in(folder)
+    rows, names = stored["rows"], list(stored["rows"][0])
+    pool, given = pickle.loads((folder / "pools.pickle").read_bytes())[container]
+    other_names = {"columns": [*names, "day", "note"], "array": list("012345")}
+    assert type(pool) is Pool
+    assert pool.get_feature_names() == other_names.get(container, names)
+    assert pool.shape == (len(rows), len(pool.get_feature_names()))
+    assert pool.get_cat_feature_indices() == [2, 3, 4, 5]
+    assert np.array_equal(pool.get_label(), given.get("label"))
+    assert np.array_equal(pool.get_weight(), given.get("weight", np.ones(len(rows))))
+    assert np.array_equal(pool.get_baseline(), given.get("baseline", np.empty((len(rows), 0))))
+
+    ranker = load_model(folder / "YetiRank.tbm")
+    expected = stored["models"]["YetiRank"]["raw"] + pool.get_baseline().sum(axis=1)
+    assert np.array_equal(ranker.predict(pool), expected)
+    assert np.array_equal(ranker.predict(pool.slice([7, 2])), expected[[7, 2]])
+    if (
+        "group_id" in given
+    ):  # A pool does not show its groups, but a ranking metric depends on them.
+        same = Pool(rows, **given)
+        regrouped = Pool(rows, **given | {"group_id": np.roll(given["group_id"], 1)})
+        found, right, wrong = (ranker.eval_metrics(x, "NDCG") for x in (pool, same, regrouped))
+        assert found == right != wrong

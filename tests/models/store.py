@@ -4,6 +4,7 @@ Run it once for each format version. Later releases must read every folder, so n
 Then add the digests that the C++ test_stored_models prints for its files to digests.txt.
 """
 
+import datetime
 import json
 import pickle
 import sys
@@ -17,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import jobs
 from tables import estimator, mixed_table
 
-from tabbyboost import OrderedTargetEncoder, from_catboost, sum_models
+from tabbyboost import OrderedTargetEncoder, Pool, from_catboost, sum_models
 from tabbyboost.dask import DaskCatBoostClassifier
 
 SMALL = {"iterations": 8, "depth": 3, "learning_rate": 0.5}
@@ -51,6 +52,42 @@ def fit_each_kind():
     return models, OrderedTargetEncoder().fit(X[["city", "shop"]], y)
 
 
+class PortablePickler(pickle.Pickler):
+    """Writes arrays as lists, since NumPy 2's own pickles name modules that NumPy 1.24 lacks."""
+
+    def reducer_override(self, value):
+        if isinstance(value, np.ndarray):
+            return np.array, (value.tolist(), value.dtype.str)
+        return NotImplemented
+
+
+def store_pools(folder, rows):
+    """Pickle a pool of each plain container, beside the arguments that came with its table."""
+    names, cells = list(rows[0]), [list(row.values()) for row in rows]
+    numbers = range(len(rows))
+    columns = {name: [row[name] for row in rows] for name in names}
+    # A pool also remembers which of its columns held dates, and which were blank.
+    columns |= {"day": [datetime.date(2024, 1, 1 + i) for i in numbers], "note": [None] * len(rows)}
+    grouped = {
+        "label": [i % 3 for i in numbers],
+        "weight": [1.0 + i // 4 for i in numbers],
+        "baseline": [[i / 8] for i in numbers],
+        "group_id": [f"query {i // 4}" for i in numbers],
+    }
+    tables = {
+        "columns": (columns, grouped),
+        "rows": (cells, {"label": ["no", "yes"] * (len(rows) // 2), "feature_names": names}),
+        "dicts": (rows, {}),
+        "array": (np.array(cells, object), {name: np.array(x) for name, x in grouped.items()}),
+    }
+    pools = {
+        name: (Pool(table, cat_features=[names.index("colour")], **arguments), arguments)
+        for name, (table, arguments) in tables.items()
+    }
+    with (folder / "pools.pickle").open("xb") as file:
+        PortablePickler(file, protocol=4).dump(pools)
+
+
 def main():
     folder = Path(__file__).with_name(sys.argv[1])
     folder.mkdir()
@@ -69,6 +106,7 @@ def main():
     on_dask = DaskCatBoostClassifier(**SMALL).load_model(folder / "binary.tbm")
     pickled = [models["binary"], models["calibrated"].model_, models["YetiRank"], on_dask, encoder]
     (folder / "objects.pickle").write_bytes(pickle.dumps(pickled, protocol=4))
+    store_pools(folder, rows)
     record = {
         "rows": rows,
         "models": expected,
