@@ -8,13 +8,13 @@ def derivatives(task, y, scores, weights):
     if task == "regression":
         gradient, hessian = y[:, None] - scores, np.ones_like(scores)
     elif task == "binary":
-        chance = 1 / (1 + np.exp(-scores))
-        gradient, hessian = y[:, None] - chance, chance * (1 - chance)
+        probability = 1 / (1 + np.exp(-scores))
+        gradient, hessian = y[:, None] - probability, probability * (1 - probability)
     else:
         classes = scores.shape[1]
-        chance = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-        gradient = np.eye(classes)[y] - chance
-        hessian = chance * (1 - chance) * classes / (classes - 1)
+        probability = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+        gradient = np.eye(classes)[y] - probability
+        hessian = probability * (1 - probability) * classes / (classes - 1)
     return np.stack([gradient, hessian]) * weights[:, None]
 
 

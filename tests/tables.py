@@ -10,7 +10,7 @@ NO_RANDOMNESS = {"bootstrap_type": "No", "random_strength": 0}
 
 
 def mixed_table(rows, task="binary", seed=0):
-    """Numbers with gaps, and categories of few and many levels that also matter in pairs."""
+    """Numbers with missing values, and categories of few and many levels that matter in pairs."""
     rng = np.random.default_rng(seed)
     effects = np.random.default_rng(1234)
     size, age = rng.normal(size=rows), rng.uniform(0, 90, rows).round()
@@ -39,9 +39,22 @@ def mixed_table(rows, task="binary", seed=0):
     return frame, np.digitize(noisy, [0] if task == "binary" else [-1, 0.2, 1.2])
 
 
+def integer_table():
+    X = np.random.default_rng(0).integers(20, size=(300, 3))
+    return X, (X[:, 0] + X[:, 1] > 19).astype(int)
+
+
 def estimator(task, **parameters):
     kind = CatBoostRegressor if task == "regression" else CatBoostClassifier
     return kind(**parameters)
+
+
+def fit_regressor(X, y, **parameters):
+    return CatBoostRegressor(**{"iterations": 25, **parameters}).fit(X, y)
+
+
+def memorise(X, y, **parameters):
+    return fit_regressor(X, y, iterations=200, learning_rate=0.5, **parameters)
 
 
 def raw(model, X):
@@ -51,5 +64,5 @@ def raw(model, X):
 def loss(model, X, y, weights=None):
     if isinstance(model, CatBoostRegressor):
         return np.sqrt(np.average((model.predict(X) - y) ** 2, weights=weights))
-    chances = model.predict_proba(X)[np.arange(len(y)), np.searchsorted(model.classes_, y)]
-    return -np.average(np.log(chances), weights=weights)
+    probabilities = model.predict_proba(X)[np.arange(len(y)), np.searchsorted(model.classes_, y)]
+    return -np.average(np.log(probabilities), weights=weights)

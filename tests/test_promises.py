@@ -52,7 +52,7 @@ class Case(NamedTuple):
 
 @st.composite
 def small_cases(draw):
-    """Every cell is drawn, so these have infinities, subnormals and columns of gaps."""
+    """Every cell is drawn, so these have infinities, subnormals and wholly missing columns."""
     task, rows = draw(st.sampled_from(TASKS)), draw(st.integers(3, 40))
 
     def column(values):
@@ -76,7 +76,9 @@ def large_cases(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     scales = st.sampled_from([1e-30, 1e-3, 1, 1e30])
     x, level = rng.normal(size=rows), rng.integers(draw(st.sampled_from([3, 40, 2000])), size=rows)
-    X = pd.DataFrame({"x": x * draw(scales), "gappy": np.where(rng.random(rows) < 0.3, np.nan, -x)})
+    X = pd.DataFrame(
+        {"x": x * draw(scales), "partial": np.where(rng.random(rows) < 0.3, np.nan, -x)}
+    )
     X["level"], X["other"] = (
         level.astype(str).astype(object),
         rng.choice(list("abcdefghijkl"), rows),
@@ -193,7 +195,7 @@ def test_nothing_is_written_unasked_and_damage_is_refused(case, data):
 
 @given(large_cases(), st.sampled_from(["y", "sample_weight", "x"]), st.integers(0, 699), st.data())
 @settings(max_examples=30)
-def test_bad_input_is_named_and_the_earlier_fit_survives(case, place, row, data):
+def test_bad_input_is_named_and_the_previous_fit_survives(case, place, row, data):
     model = case.fit()
     before, y, weights, X = model.model_, case.y.astype(float), case.weights.copy(), case.X
     if place == "x":
