@@ -136,25 +136,60 @@ def test_one_answer(case, threads):
     assert np.array_equal(from_c.ravel(), scores[:9].ravel())
 
 
-VALUES = st.sampled_from([-1, 0, 1, 2, 0.5, np.nan, np.inf, 1e40, True, "", "Min", [0], {}, object])
+VALUES = [-1, 0, 1, 2, 0.5, np.nan, np.inf, 1e40, True, "", "Min", [0], {}, object()]
 
 
-@given(small_cases(), st.sampled_from(sorted(set(DEFINITIONS) - {"snapshot_file"})), VALUES)
-@settings(max_examples=300)
-@pytest.mark.filterwarnings("ignore:early stopping needs")
-def test_a_parameter_is_used_as_given_or_refused_by_name(case, name, value):
-    plain = case._replace(parameters={"iterations": 3})
+def expected_refusal(case, name, value):
+    """Return the pattern of the error that a fit must raise, or None if it must succeed."""
     try:
-        used = plain.fit(**{name: value}).get_all_params()
-    except (ValueError, TypeError) as error:
-        refusal = str(error)
-    else:
+        checked = DEFINITIONS[name].check(value)
+    except (CatBoostError, TypeError):
+        return f"{name} must be .*, not "
+    columns, classes = case.X.shape[1], len(set(case.y))
+    if name in ("class_weights", "scale_pos_weight") and case.task == "regression":
+        return f"{name} needs one class for each row"
+    if name == "class_weights" and value == [0]:
+        return f"{name} has 1 weights for {classes} classes"
+    if name == "scale_pos_weight" and classes != 2:
+        return f"{name} needs two classes"
+    if name in ("feature_weights", "monotone_constraints") and value == [0] and columns != 1:
+        return f"{name} has 1 values for {columns} columns"
+    if name == "loss_function":
+        return f"{name}={value!r} does not suit"
+    if name in ("eval_metric", "custom_metric") and checked:  # An empty one counts as none.
+        return f"{value!r} is not a metric of"
+    if name == "use_best_model" and checked:
+        return f"{name} needs an eval_set"
+    if name == "save_snapshot" and checked:
+        return f"{name} must be True exactly when there is a snapshot_file"
+    return None
+
+
+@pytest.mark.parametrize("name", sorted(set(DEFINITIONS) - {"snapshot_file"}))
+@given(small_cases())
+@settings(max_examples=6)
+@pytest.mark.filterwarnings("ignore:early stopping needs")
+def test_any_value_of_a_parameter_is_refused_for_its_reason_or_reproducible(name, case):
+    """That an accepted value has its effect is shown in parameters/test_effects.py."""
+    case = case._replace(parameters={"iterations": 3})
+    plain = raw(case.fit(), case.X)
+    for value in VALUES:
+        if refusal := expected_refusal(case, name, value):
+            with pytest.raises((CatBoostError, TypeError), match=f"^{refusal}"):
+                case.fit(**{name: value})
+            continue
+        model = case.fit(**{name: value})
+        used = {key: model.get_all_params()[key] for key in DEFINITIONS}
         expected = DEFINITIONS[name].check(value)
+        if name == "permutation_count" and used[name] == 1 and used["boosting_type"] == "Plain":
+            expected = 1  # Plain boosting on a table without statistics has nothing to permute.
         assert used[name] == (list(expected) if isinstance(expected, tuple) else expected)
         others = {"depth", "l2_leaf_reg", "border_count", "random_strength", "nan_mode"} - {name}
         assert all(used[other] == DEFINITIONS[other].default for other in others)
-        return
-    assert name in refusal or "metric" in name or "object" in refusal
+        if DEFINITIONS[name].shapes_model:
+            assert np.array_equal(raw(model, case.X), raw(case.fit(**used), case.X))
+        elif name != "time_limit":  # On a busy machine, half a second may be reached.
+            assert np.array_equal(raw(model, case.X), plain)
 
 
 @given(CASES, st.integers(0, 2**32))
