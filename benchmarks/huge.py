@@ -18,7 +18,8 @@ def main() -> None:
     model = CatBoostClassifier(TREES, depth=1, learning_rate=1).fit(X, y)
     print(f"Fitted {X.size:,} cells in {time.perf_counter() - start:.0f} s")
     assert np.array_equal(model.predict(X), y)
-    leaves = model.model_._evaluator.find_leaves(model._request(X, 0, 0, None).table, 0, 0, TREES)
+    predictor, request = model._request(X)
+    leaves = predictor.evaluator.find_leaves(request.table, 0, 0, TREES)
     assert np.array_equal(leaves[:, -1000:].T, model.calc_leaf_indexes(X[-1000:]))
     print(f"The predictions and {leaves.size:,} leaf indices are right")
 

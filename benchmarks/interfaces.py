@@ -27,7 +27,7 @@ Calls = dict[str, Callable[[], object]]
 
 
 def make_table(rows: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Generate skewed numbers with gaps, and text of few and many levels."""
+    """Generate skewed numbers with missing values, and text of few and many levels."""
     rng = np.random.default_rng(7)
     X = pd.DataFrame(rng.lognormal(size=(rows, 11))).add_prefix("x")
     signal = np.log(X["x0"]) - np.sqrt(X["x1"] * X["x2"]) + rng.logistic(size=rows)

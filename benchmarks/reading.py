@@ -12,7 +12,7 @@ import pyarrow as pa
 from measure import quickest
 
 import tabbyboost
-from tabbyboost._pool import Binning
+from tabbyboost._input.dataset import Binning
 
 BORDERS = 128
 
@@ -40,8 +40,10 @@ def our_seconds(table: Any, threads: int) -> tuple[float, float]:
     """Time making a pool, and that with the binning that its first fit does."""
 
     def read_and_bin() -> None:
-        pool = tabbyboost.Pool(table)
-        pool._bin(pool._table, None, Binning(pool._schema, BORDERS, 10, [False] * 20), threads)
+        dataset = tabbyboost.Pool(table)._dataset
+        dataset.bin(
+            dataset.table, None, Binning(dataset.schema, BORDERS, 10, [False] * 20), threads
+        )
 
     return quickest(lambda: tabbyboost.Pool(table)), quickest(read_and_bin)
 

@@ -53,7 +53,7 @@ def test_with_no_randomness_the_model_is_the_local_one(task, parameters):
     shared.fit(*spread(X, y, weights, cuts=[0, 1, 10, 20, 20, 1900]), eval_set=spread(*test))
     np.testing.assert_allclose(raw(shared, test[0]), raw(local, test[0]), atol=1e-5)
     np.testing.assert_allclose(
-        *(x.model_._evaluator.parts.leaf_weights for x in (shared, local)), 1e-5
+        *(x.model_._predictor.evaluator.parts.leaf_weights for x in (shared, local)), 1e-5
     )
     for table, metrics in local.evals_result_.items():
         for name, values in metrics.items():
@@ -196,7 +196,7 @@ def test_kinds_are_those_of_the_whole_table():
     with dask.config.set({"dataframe.convert-string": False}):
         shared = DaskCatBoostRegressor(**EXACT).fit(*spread(X, y))
     local = estimator("regression", **EXACT).fit(X, y)
-    assert shared.model_._schema == local.model_._schema
+    assert shared.model_._predictor.schema == local.model_._predictor.schema
     assert shared.get_cat_feature_indices() == [1, 2]
     np.testing.assert_allclose(raw(shared, X), raw(local, X), atol=1e-4)
 

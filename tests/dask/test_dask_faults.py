@@ -10,7 +10,7 @@ from clusters import spread, start_cluster
 from tables import loss, mixed_table, raw
 
 from tabbyboost import CatBoostError
-from tabbyboost.dask import DaskCatBoostClassifier, _channel, _watch
+from tabbyboost.dask import DaskCatBoostClassifier, _monitor, _transport
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 X, y = mixed_table(1500)
@@ -31,7 +31,7 @@ def process_of(client, rank):
 
 
 def wait_until_idle(client):
-    while any(client.run(lambda: len(_channel._open_channels)).values()):
+    while any(client.run(lambda: len(_transport._open_transports)).values()):
         time.sleep(0.05)
 
 
@@ -51,7 +51,7 @@ def test_a_killed_worker_ends_the_fit_and_a_snapshot_resumes_it(client, rank, tm
 
 
 def test_a_frozen_worker_ends_the_fit(client, monkeypatch):
-    monkeypatch.setattr(_watch, "PATIENCE_SECONDS", 3)
+    monkeypatch.setattr(_monitor, "PATIENCE_SECONDS", 3)
     victim = process_of(client, 1)
     freeze = at_tree(2, lambda: os.kill(victim, signal.SIGSTOP))
     try:
@@ -82,6 +82,8 @@ def test_a_snapshot_resumes_on_fewer_workers_but_not_on_other_rows(client, tmp_p
         time.sleep(0.05)
     model.fit(*spread(X, y, weights), tiny)
     assert (first.tree_count, model.tree_count_) == (8, 20)
-    sources = [[x.kind for x in m._evaluator.parts.splits[:48]] for m in (first, model.model_)]
+    sources = [
+        [x.kind for x in m._predictor.evaluator.parts.splits[:48]] for m in (first, model.model_)
+    ]
     assert sources[0] == sources[1]
     assert loss(model, X, y) < 0.5

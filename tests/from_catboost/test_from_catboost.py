@@ -80,7 +80,7 @@ def test_levels_whose_hashes_collide():
 
 
 def catboost_json(model):
-    from tabbyboost._exchange.catboost_files import read_model
+    from tabbyboost._from_catboost.files import read_model
 
     return read_model(model)
 

@@ -31,7 +31,7 @@ def test_one_row_has_the_bits_of_a_batch(task):
         values = list(row.values())
         for form in (row, {"extra": [], **row}, values, tuple(values), new.iloc[index]):
             assert model.predict_one(form) == model.model_.predict_one(form) == batch[index]
-        assert model.model_._row.values(row, True, False) is not None
+        assert model.model_._predictor.row.values(row, True) is not None
         if task != "regression":
             assert np.array_equal(model.predict_proba_one(row), model.predict_proba(new)[index])
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tables import TASKS, estimator, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor, Model, _core
-from tabbyboost._record import describe
+from tabbyboost._model.predictor import Predictor
 
 
 def assert_matches_reference(model, frame):
@@ -112,8 +112,8 @@ def test_any_table_is_looked_up_exactly(seed, statistics, borders, members):
     parts.splits = [_core.Split(kind, statistic=i, value=cut) for i, cut in enumerate(cuts)]
     parts.features, parts.tables, parts.depths, parts.bias = features, [table], [statistics], [0]
     parts.leaf_values = parts.leaf_weights = np.arange(2**statistics)
-    record = CatBoostRegressor(1).fit([[0], [1]], [0, 1]).model_._record
-    model = Model(_core.Evaluator.from_parts(parts, describe(record)))
+    metadata = CatBoostRegressor(1).fit([[0], [1]], [0, 1]).model_._predictor.metadata
+    model = Model(Predictor(_core.Evaluator.from_parts(parts, metadata.describe())))
     row_of = {key: row for row, key in enumerate(table.keys.tolist())}
     expected = (bins[[row_of.get(key, -1) for key in keys]] > cuts) @ 2 ** np.arange(statistics)
     assert np.array_equal(model.predict(X), expected)

@@ -28,7 +28,7 @@ def test_each_loss_learns_stops_saves_and_serves(loss, mode):
     alone = model.copy().fit(training, eval_set=held_out, early_stopping_rounds=10, thread_count=1)
     assert alone.evals_result_ == model.evals_result_
 
-    X = held_out._data
+    X = held_out._dataset.data
     model.save_model(file := io.BytesIO())
     restored, predicted = load_model(file.getvalue()), model.predict(X)
     assert type(restored) is type(model)

@@ -10,6 +10,7 @@ import pytest
 from tables import TASKS, estimator, integer_table, mixed_table, raw
 
 from tabbyboost import CatBoostError, CatBoostRegressor
+from tabbyboost._parameters import PARAMETERS
 
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 
@@ -69,3 +70,11 @@ def test_a_snapshot_knows_its_custom_loss(tmp_path):
     model.fit(X, y, loss_function=lambda y, raw: (raw - y, 1))
     with pytest.raises(CatBoostError, match="parameters"):
         model.fit(X, y, loss_function=lambda y, raw: (np.sign(raw - y), 1))
+
+
+def test_a_parameter_from_a_later_release_leaves_a_snapshot_valid(tmp_path, monkeypatch):
+    X, y = mixed_table(300, "regression")
+    model = CatBoostRegressor(20, snapshot_file=tmp_path / "s")
+    model.fit(X, y, callbacks=[lambda info: info.iteration < 5])
+    monkeypatch.setitem(PARAMETERS, "new", PARAMETERS["depth"]._replace(name="new", aliases=()))
+    assert np.array_equal(model.fit(X, y).predict(X), CatBoostRegressor(20).fit(X, y).predict(X))
