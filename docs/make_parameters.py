@@ -25,7 +25,7 @@ def render() -> str:
         aliases = ", ".join(f"`{alias}`" for alias in parameter.aliases)
         name = f"`{parameter.name}` ({aliases})" if aliases else f"`{parameter.name}`"
         rows.append(
-            f"| {name} | `{parameter.default}` | {parameter.kind} | {parameter.description} |\n"
+            f"| {name} | `{parameter.default}` | {parameter.kind.words} | {parameter.description} |\n"
         )
     return INTRODUCTION + "".join(rows)
 

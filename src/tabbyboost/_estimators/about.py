@@ -42,7 +42,7 @@ def with_parameters(docstring: str | None) -> str:
     """Put the parameters, in numpydoc form, where a class's docstring has ``{parameters}``."""
     lines = []
     for parameter in PARAMETERS.values():
-        lines.append(f"{parameter.name} : {parameter.kind}, default {parameter.default!r}")
+        lines.append(f"{parameter.name} : {parameter.kind.words}, default {parameter.default!r}")
         aliases = f" Aliases: {', '.join(parameter.aliases)}." if parameter.aliases else ""
         lines += [f"    {line}" for line in textwrap.wrap(parameter.description + aliases, 88)]
     head, _, tail = (docstring or "").partition("{parameters}")

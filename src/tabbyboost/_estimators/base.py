@@ -29,7 +29,7 @@ from tabbyboost._parameters import (
     resolve_parameters,
 )
 from tabbyboost._parameters.keywords import also_takes
-from tabbyboost._parameters.kinds import Code
+from tabbyboost._parameters.kinds import CODES
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._plots import model_plots as plots
 from tabbyboost._plots.live_curve import live_curve
@@ -388,7 +388,7 @@ class Estimator(BaseEstimator):
             raise TypeError(f"data must be a Pool with labels, not {type(data).__name__}")
         return measure(
             *self._request(data, thread_count, ntree_start, ntree_end),
-            check_argument("metrics", Code(several=True), metrics),
+            check_argument("metrics", CODES, metrics),
             check_argument("eval_period", _PERIODS, eval_period),
         )
 

@@ -11,13 +11,12 @@ from tabbyboost._input.containers import open_container
 from tabbyboost._input.schema import Schema, learn_schema
 from tabbyboost._input.targets import MAX_MAGNITUDE, read_encoder_targets, read_weights
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._parameters.kinds import Real
-from tabbyboost._parameters.parameter import Parameter
+from tabbyboost._parameters.kinds import real
+from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._sklearn import BaseEstimator, NotFittedError, TransformerMixin
 
 _MAX_WEIGHT = 1e38  # The core holds weights as float32, and here they are not rescaled.
-_PRIOR = Parameter("prior", Real(-MAX_MAGNITUDE, MAX_MAGNITUDE), None, "")
-_PRIOR_WEIGHT = Parameter("prior_weight", Real(0, MAX_MAGNITUDE), 1.0, "")
+_PRIORS = real(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
@@ -98,8 +97,8 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
             table,
             read_encoder_targets(y, table.rows),
             weights,
-            _PRIOR.check(self.prior),
-            _PRIOR_WEIGHT.check(self.prior_weight),
+            None if self.prior is None else check_argument("prior", _PRIORS, self.prior),
+            check_argument("prior_weight", real(0, MAX_MAGNITUDE), self.prior_weight),
             PARAMETERS["has_time"].check(self.has_time),
             PARAMETERS["random_state"].check(self.random_state) or 0,
         )

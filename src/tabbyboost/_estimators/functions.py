@@ -15,7 +15,7 @@ from tabbyboost._model.metadata import Task
 from tabbyboost._model.model import Model, predictor_of
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters.keywords import also_takes
-from tabbyboost._parameters.kinds import Choice, Integer, Real
+from tabbyboost._parameters.kinds import choice, integer, real
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._parameters.spec import parse_spec
 from tabbyboost._pool import Pool, as_dataset
@@ -72,7 +72,7 @@ def sum_models(models: Iterable[Any], weights: Sequence[float] | None = None) ->
     """
     parts = [as_predictor(model, "each of models") for model in models]
     given = [1.0] * len(parts) if weights is None else weights
-    factors = [check_argument("each of weights", Real(-1e30, 1e30), weight) for weight in given]
+    factors = [check_argument("each of weights", real(-1e30, 1e30), weight) for weight in given]
     return estimator_of(add_up(parts, factors))
 
 
@@ -141,10 +141,10 @@ def cv(
         estimator.set_params(iterations=iterations or num_boost_round)
     config = configure(task, vars(estimator), **fit_arguments)
     if folds is None:
-        kind = check_argument("type", Choice("Classical", "Inverted", "TimeSeries"), type)
+        kind = check_argument("type", choice("Classical", "Inverted", "TimeSeries"), type)
         folds = make_splits(
             dataset,
-            check_argument("fold_count", Integer(2, 10_000), fold_count or nfold or 3),
+            check_argument("fold_count", integer(2, 10_000), fold_count or nfold or 3),
             "Inverted" if inverted else kind,
             (partition_random_seed if seed is None else seed) if shuffle else None,
             stratified=has_classes(config, dataset) if stratified is None else stratified,

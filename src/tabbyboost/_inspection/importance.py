@@ -10,7 +10,7 @@ from tabbyboost._input.targets import Floats, read_weights
 from tabbyboost._inspection.shap import CELLS_AT_ONCE, shap_values
 from tabbyboost._metrics import loss_metric, read_for_metrics
 from tabbyboost._model.predictor import Predictor, Request
-from tabbyboost._parameters.kinds import Choice
+from tabbyboost._parameters.kinds import choice
 from tabbyboost._parameters.parameter import check_argument
 
 _VALUE_CHANGE = ("FeatureImportance", "PredictionValuesChange")
@@ -27,7 +27,7 @@ def feature_importance(
     model: Predictor, request: Request | None, kind: Any, eval_metric: Any, prettified: bool = False
 ) -> Any:
     """Return importances of any kind. A model of a custom loss is measured by `eval_metric`."""
-    kind = check_argument("type", Choice(*_KINDS), getattr(kind, "name", kind))
+    kind = check_argument("type", choice(*_KINDS), getattr(kind, "name", kind))
     if kind == "Interaction":
         pairs = np.array(_core.interaction_strengths(model.evaluator)).reshape(-1, 3)
         return _frame_of_pairs(pairs) if prettified else pairs

@@ -18,7 +18,7 @@ from tabbyboost._model._rows import RowPredictor
 from tabbyboost._model.metadata import ModelMetadata, label_texts
 from tabbyboost._model.prediction_types import converter
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._parameters.kinds import Integer
+from tabbyboost._parameters.kinds import integer
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._parameters.spec import parse_spec
 from tabbyboost._pool import as_dataset
@@ -104,8 +104,8 @@ class Predictor:
         if first == end == 0:
             return range(self.tree_count)
         self._check_divisible()
-        end = check_argument("ntree_end", Integer(0, self.tree_count), end) or self.tree_count
-        return range(check_argument("ntree_start", Integer(0, end - 1), first), end)
+        end = check_argument("ntree_end", integer(0, self.tree_count), end) or self.tree_count
+        return range(check_argument("ntree_start", integer(0, end - 1), first), end)
 
     def request(self, X: Any, threads: int | None = None, first: int = 0, end: int = 0) -> Request:
         """Read any table, pool or dataset, for the trees from `first` to `end`."""

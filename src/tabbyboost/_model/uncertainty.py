@@ -10,7 +10,7 @@ from tabbyboost._input.labels import read_labelled
 from tabbyboost._input.targets import Floats
 from tabbyboost._model.metadata import Calibration
 from tabbyboost._model.predictor import Predictor, Request
-from tabbyboost._parameters.kinds import Choice, Integer, Real
+from tabbyboost._parameters.kinds import choice, integer, real
 from tabbyboost._parameters.parameter import check_argument
 
 _MOST_KEPT_ERRORS = 4000
@@ -18,8 +18,8 @@ _MOST_KEPT_ERRORS = 4000
 
 def predict_virtual_ensemble(model: Predictor, request: Request, kind: str, count: int) -> Floats:
     """Predict with `count` members, which are the model cut short among its later trees."""
-    check_argument("prediction_type", Choice("VirtEnsembles", "TotalUncertainty"), kind)
-    count = check_argument("virtual_ensembles_count", Integer(1, 10_000), count)
+    check_argument("prediction_type", choice("VirtEnsembles", "TotalUncertainty"), kind)
+    count = check_argument("virtual_ensembles_count", integer(1, 10_000), count)
     trees, link, is_classifier = request.trees.stop, model.evaluator.link, model.classes is not None
     if (step := trees // (2 * count)) == 0:
         raise CatBoostError(f"virtual_ensembles_count={count} needs at least {2 * count} trees")
@@ -57,7 +57,7 @@ def predict_interval(model: Predictor, request: Request, coverage: float) -> Flo
     """Widen predictions by the error that a new row stays within at this rate."""
     if model.metadata.calibration is None:
         raise CatBoostError("intervals need a regressor's calibrate(X, y), on held-out rows")
-    coverage = check_argument("coverage", Real(0, 0.999999, above=True), coverage)
+    coverage = check_argument("coverage", real(0, 0.999999, above=True), coverage)
     (ranks, errors), link = model.metadata.calibration, model.evaluator.link
     rank = math.ceil(round((ranks[-1] + 1) * coverage, 9))
     if rank > ranks[-1]:

@@ -1,5 +1,6 @@
 """All the parameters together: resolving them, and describing them as JSON Schema."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -45,6 +46,6 @@ def parameter_schema(title: str, losses: Iterable[str]) -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": title,
         "type": "object",
-        "properties": properties,
+        "properties": copy.deepcopy(properties),
         "additionalProperties": False,
     }

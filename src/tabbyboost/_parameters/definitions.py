@@ -1,80 +1,65 @@
 """The one definition of each parameter. Validation, the JSON Schema and the docs come from it."""
 
-from tabbyboost._parameters.kinds import (
-    ByteSize,
-    Choice,
-    Code,
-    Directions,
-    Each,
-    Features,
-    FeatureSets,
-    Flag,
-    Integer,
-    Lacking,
-    Path,
-    Real,
-    Seed,
-    Verbosity,
-)
+from tabbyboost._parameters import kinds
 from tabbyboost._parameters.parameter import Parameter
 
 DEFINITIONS = (
     Parameter(
         "iterations",
-        Integer(1, 1_000_000),
+        kinds.integer(1, 1_000_000),
         None,
         "The number of trees. None finds it on held-out training rows, then fits on all rows.",
         ("n_estimators", "num_boost_round", "num_trees"),
     ),
     Parameter(
         "depth",
-        Integer(1, 16),
+        kinds.integer(1, 16),
         6,
         "The depth of each tree, which has 2^depth leaves.",
         ("max_depth",),
     ),
     Parameter(
         "learning_rate",
-        Real(0, 2, above=True),
+        kinds.real(0, 2, above=True),
         None,
         "The factor on each tree's leaf values. None suits it to the rows and the tree count.",
         ("eta",),
     ),
     Parameter(
         "l2_leaf_reg",
-        Real(0, 1e30),
+        kinds.real(0, 1e30),
         3.0,
         "The L2 penalty on leaf values, in units of the mean sample weight.",
         ("reg_lambda",),
     ),
     Parameter(
         "border_count",
-        Integer(1, 65_535),
+        kinds.integer(1, 65_535),
         128,
         "The most borders that cut a numeric column. Up to 254 is fastest.",
         ("max_bin",),
     ),
     Parameter(
         "bagging_temperature",
-        Real(0, 100),
+        kinds.real(0, 100),
         1.0,
         "Splits are chosen with a random weight (-ln u)^temperature on each row. 0 turns that off.",
     ),
     Parameter(
         "random_strength",
-        Real(0, 1e6),
+        kinds.real(0, 1e6),
         1.0,
         "The noise on split scores, which fades as boosting goes on. 0 turns it off.",
     ),
     Parameter(
         "cat_features",
-        Features(),
+        kinds.COLUMNS,
         None,
         "Columns to treat as categorical, besides those of text or of a category dtype.",
     ),
     Parameter(
         "verbose",
-        Verbosity(),
+        kinds.VERBOSITY,
         False,
         "True shows a progress bar with the losses. An integer N logs every N trees.",
         ("silent", "logging_level"),
@@ -82,14 +67,14 @@ DEFINITIONS = (
     ),
     Parameter(
         "random_state",
-        Seed(),
+        kinds.SEED,
         None,
         "The seed of all random draws. None means 0.",
         ("random_seed",),
     ),
     Parameter(
         "loss_function",
-        Code(),
+        kinds.CODE,
         None,
         "The loss; see Losses. None means RMSE, Logloss, MultiClass or YetiRank, by the task, and "
         "MultiRMSE or MultiLogloss for several targets.",
@@ -97,14 +82,14 @@ DEFINITIONS = (
     ),
     Parameter(
         "boosting_type",
-        Choice("Ordered", "Plain"),
+        kinds.choice("Ordered", "Plain"),
         None,
         "Whether gradients come from models fitted on earlier rows only. None is "
         "Ordered for classification on 100 to 10,000 rows, or to 100,000 with two classes.",
     ),
     Parameter(
         "thread_count",
-        Integer(1, 1024, also=-1),
+        kinds.integer(1, 1024, also=-1),
         None,
         "The threads for fitting and predicting. None or -1 means all that the process may use. "
         "Results do not depend on it.",
@@ -113,34 +98,34 @@ DEFINITIONS = (
     ),
     Parameter(
         "has_time",
-        Flag(),
+        kinds.FLAG,
         False,
         "Whether the rows are in time order. Then that order is used in place of permutations.",
     ),
     Parameter(
         "permutation_count",
-        Integer(1, 32),
+        kinds.integer(1, 32),
         None,
         "The number of permutations for ordered statistics and ordered boosting. "
         "None means 4, or 2 above 500,000 rows.",
     ),
     Parameter(
         "bootstrap_type",
-        Choice("Bayesian", "MVS", "Bernoulli", "No"),
+        kinds.choice("Bayesian", "MVS", "Bernoulli", "No"),
         None,
         "How rows are weighted when splits are chosen. None is Bayesian weights with minimal "
         "variance sampling (MVS) on top; a name selects that scheme alone.",
     ),
     Parameter(
         "subsample",
-        Real(0, 1, above=True),
+        kinds.real(0, 1, above=True),
         None,
         "The share of rows that choose each tree's splits; leaf values use all rows. "
         "None falls from 0.6 to 0.15 as the table grows, and is 1 under 100 rows.",
     ),
     Parameter(
         "rsm",
-        Real(0, 1, above=True),
+        kinds.real(0, 1, above=True),
         None,
         "The share of columns that each tree may use. None is 1, or as little as 0.6 on a wide "
         "table whose tree count is chosen from the data.",
@@ -148,76 +133,76 @@ DEFINITIONS = (
     ),
     Parameter(
         "leaf_estimation_iterations",
-        Integer(1, 100),
+        kinds.integer(1, 100),
         None,
         "The most Newton steps for a tree's leaf values. They stop once they converge. "
         "None is 1, or 5 for MultiLogloss.",
     ),
     Parameter(
         "min_data_in_leaf",
-        Integer(0, 2**31),
+        kinds.integer(0, 2**31),
         1,
         "A leaf with fewer training rows takes the value of its nearest ancestor that has enough.",
         ("min_child_samples",),
     ),
     Parameter(
         "nan_mode",
-        Choice("Min", "Max", "Forbidden"),
+        kinds.choice("Min", "Max", "Forbidden"),
         None,
         "Whether missing numbers count as the least or the greatest, or are refused, in prediction "
         "too. None lets each split learn their side.",
     ),
     Parameter(
         "ignored_features",
-        Features(),
+        kinds.COLUMNS,
         None,
         "Columns that are never read. A table with names may lack them at prediction.",
     ),
     Parameter(
         "feature_weights",
-        Each(Real(0, 1e6), "column"),
+        kinds.each(kinds.real(0, 1e6), "column"),
         None,
         "Multiplies the gain of a column's splits. A column of weight 0 is never split on.",
     ),
     Parameter(
         "monotone_constraints",
-        Directions(),
+        kinds.DIRECTIONS,
         None,
         "1 for a numeric column that the prediction must never fall with, and -1 for the reverse.",
     ),
     Parameter(
         "interaction_constraints",
-        FeatureSets(),
+        kinds.COLUMN_SETS,
         None,
         "Each tree uses the columns of one of these lists, or else a single column.",
     ),
     Parameter(
         "posterior_sampling",
-        Flag(),
+        kinds.FLAG,
         False,
         "Adds a little noise to leaf values, most where rows are few, for virtual ensembles.",
     ),
     Parameter(
         "one_hot_max_size",
-        Integer(0, 254),
+        kinds.integer(0, 254),
         10,
         "Categorical columns with at most this many levels get equality splits, not statistics.",
     ),
     Parameter(
         "max_ctr_complexity",
-        Integer(1, 8),
+        kinds.integer(1, 8),
         4,
         "The most features in a combination. 1 turns combinations off.",
     ),
     Parameter(
         "model_size_reg",
-        Real(0, 1000),
+        kinds.real(0, 1000),
         0.5,
         "The penalty on a new combination with many values, each of which enlarges the model.",
     ),
     Parameter(
         "unknown_categories",
-        Choice("prior", "warn", "error"),
+        kinds.choice("prior", "warn", "error"),
         "prior",
         "What a category that training never saw gets, in prediction or an eval_set: the prior, "
         "the prior and a warning, or an error.",
@@ -225,7 +210,7 @@ DEFINITIONS = (
     ),
     Parameter(
         "used_ram_limit",
-        ByteSize(),
+        kinds.BYTE_SIZE,
         None,
         "The memory for statistics that are cached between trees. "
         "None keeps those of single columns, "
@@ -235,32 +220,32 @@ DEFINITIONS = (
     ),
     Parameter(
         "class_weights",
-        Each(Real(0, 1e30), "class", "balanced"),
+        kinds.each(kinds.real(0, 1e30), "class", "balanced"),
         None,
         "Multiplies the weight of each class's rows, in eval sets too. A list follows `classes_`.",
         ("class_weight",),
     ),
     Parameter(
         "auto_class_weights",
-        Choice("Balanced", "SqrtBalanced", "None"),
+        kinds.choice("Balanced", "SqrtBalanced", "None"),
         None,
         "Gives each class the largest class's total weight over its own, or the root of that.",
     ),
     Parameter(
         "scale_pos_weight",
-        Real(0, 1e30, above=True),
+        kinds.real(0, 1e30, above=True),
         None,
         "The weight of the second of two classes.",
     ),
     Parameter(
         "eval_metric",
-        Code(),
+        kinds.CODE,
         None,
         "The metric behind early stopping and the best tree. None means the loss.",
     ),
     Parameter(
         "custom_metric",
-        Code(several=True),
+        kinds.CODES,
         None,
         "More metrics to record in `evals_result_`.",
         ("custom_loss",),
@@ -268,7 +253,7 @@ DEFINITIONS = (
     ),
     Parameter(
         "metric_period",
-        Integer(1, 1_000_000),
+        kinds.integer(1, 1_000_000),
         1,
         "Metrics are recorded after the first tree, every this many more, and the last. "
         "eval_metric on the last eval_set is recorded after each.",
@@ -276,55 +261,55 @@ DEFINITIONS = (
     ),
     Parameter(
         "early_stopping_rounds",
-        Integer(1, 1_000_000),
+        kinds.integer(1, 1_000_000),
         None,
         "Stop when eval_metric on the last eval_set has not improved for this many trees.",
         ("od_wait",),
     ),
     Parameter(
         "od_type",
-        Choice("Iter", advice="early stopping counts trees"),
+        kinds.choice("Iter", advice="early stopping counts trees"),
         None,
         "Turns on early stopping, after 20 trees unless early_stopping_rounds says otherwise.",
     ),
     Parameter(
         "use_best_model",
-        Flag(),
+        kinds.FLAG,
         None,
         "Keep the trees up to the best eval_metric on the last eval_set. "
         "None does so if there is one.",
     ),
     Parameter(
         "time_limit",
-        Real(0, 1e9, above=True),
+        kinds.real(0, 1e9, above=True),
         None,
         "The seconds after which no further tree is built. The result then depends on the machine.",
         shapes_model=False,
     ),
     Parameter(
         "snapshot_file",
-        Path(),
+        kinds.PATH,
         None,
         "Where progress is saved. If the file is there, the fit resumes from it.",
         shapes_model=False,
     ),
     Parameter(
         "snapshot_interval",
-        Real(0, 1e9),
+        kinds.real(0, 1e9),
         5.0,
         "The seconds between snapshots. There is also one after the first tree and the last.",
         shapes_model=False,
     ),
     Parameter(
         "save_snapshot",
-        Flag(),
+        kinds.FLAG,
         None,
         "If given, it must agree with whether there is a snapshot_file.",
         shapes_model=False,
     ),
     Parameter(
         "allow_writing_files",
-        Flag(),
+        kinds.FLAG,
         True,
         "False refuses a snapshot_file. A fit writes nothing else.",
         shapes_model=False,
@@ -332,20 +317,20 @@ DEFINITIONS = (
     *(
         Parameter(name, kind, default, "For scripts that were written for CatBoost.", aliases)
         for name, kind, default, aliases in (
-            ("task_type", Choice("CPU", advice="there is no GPU mode"), "CPU", ()),
+            ("task_type", kinds.choice("CPU", advice="there is no GPU mode"), "CPU", ()),
             (
                 "grow_policy",
-                Choice("SymmetricTree", advice="for richer trees, raise depth"),
+                kinds.choice("SymmetricTree", advice="for richer trees, raise depth"),
                 "SymmetricTree",
                 (),
             ),
-            ("leaf_estimation_method", Choice("Newton", advice="the loss decides"), None, ()),
-            ("devices", Lacking("there is no GPU mode; see thread_count"), None, ()),
-            ("max_leaves", Lacking("trees are symmetric; set depth"), None, ("num_leaves",)),
-            ("text_features", Lacking("vectorise the text, or use cat_features"), None, ()),
-            ("embedding_features", Lacking("give each dimension a column"), None, ()),
-            ("od_pval", Lacking("use early_stopping_rounds"), None, ()),
-            ("train_dir", Lacking("no logs are written; read `evals_result_`"), None, ()),
+            ("leaf_estimation_method", kinds.choice("Newton", advice="the loss decides"), None, ()),
+            ("devices", kinds.lacking("there is no GPU mode; see thread_count"), None, ()),
+            ("max_leaves", kinds.lacking("trees are symmetric; set depth"), None, ("num_leaves",)),
+            ("text_features", kinds.lacking("vectorise the text, or use cat_features"), None, ()),
+            ("embedding_features", kinds.lacking("give each dimension a column"), None, ()),
+            ("od_pval", kinds.lacking("use early_stopping_rounds"), None, ()),
+            ("train_dir", kinds.lacking("no logs are written; read `evals_result_`"), None, ()),
         )
     ),
 )

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from tabbyboost._errors import CatBoostError
-from tabbyboost._parameters.kinds import Choice, Flag, Kind
+from tabbyboost._parameters.kinds import FLAG, Kind, choice
 
 # Aliases whose values are not those of their parameter.
 _TRANSLATIONS: dict[str, tuple[Kind, Callable[[Any], Any]]] = {
-    "silent": (Flag(), lambda silent: not silent),
+    "silent": (FLAG, lambda silent: not silent),
     "logging_level": (
-        Choice("Silent", "Verbose", "Info", "Debug"),
+        choice("Silent", "Verbose", "Info", "Debug"),
         lambda level: level != "Silent",
     ),
 }
@@ -22,7 +22,7 @@ def check_argument(name: str, kind: Kind, value: Any) -> Any:
         return kind.convert(value)
     except (TypeError, ValueError) as error:
         refusal = TypeError if isinstance(error, TypeError) else CatBoostError
-        raise refusal(f"{name} must be {kind}, not {value!r}") from None
+        raise refusal(f"{name} must be {kind.words}, not {value!r}") from None
 
 
 class Parameter(NamedTuple):
@@ -67,7 +67,7 @@ class Parameter(NamedTuple):
 
     def schema(self) -> dict[str, Any]:
         """Return the JSON Schema of its values."""
-        values = self.kind.schema()
+        values = self.kind.schema
         if self.default is None:
             values = {"anyOf": [values, {"type": "null"}]}
         return {**values, "default": self.default, "description": self.description}

@@ -10,14 +10,14 @@ from tabbyboost._inspection.dependence import partial_dependence
 from tabbyboost._inspection.importance import feature_importance
 from tabbyboost._inspection.shap import shap_values
 from tabbyboost._model.predictor import Predictor, Request
-from tabbyboost._parameters.kinds import Choice, Features, Integer
+from tabbyboost._parameters.kinds import COLUMNS, choice, integer
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._plots import charts
 from tabbyboost._plots.canvas import shorten
 from tabbyboost._plots.tree_picture import draw_tree
 
-_IMPORTANCES = Choice("PredictionValuesChange", "LossFunctionChange", "ShapValues")
-_FEATURE_COUNTS = Integer(1, 10_000)
+_IMPORTANCES = choice("PredictionValuesChange", "LossFunctionChange", "ShapValues")
+_FEATURE_COUNTS = integer(1, 10_000)
 
 
 def plot_importance(
@@ -38,7 +38,7 @@ def plot_learning_curve(model: Predictor, metric: str | None, ax: Any) -> Any:
     fit, period = model.metadata, model.parameters["metric_period"]
     if not fit.evals_result:
         raise CatBoostError("this model has no learning curve, as it is not from one whole fit")
-    known = Choice(*fit.evals_result["learn"])
+    known = choice(*fit.evals_result["learn"])
     metric = fit.eval_metric if metric is None else check_argument("metric", known, metric)
     return charts.draw_learning_curve(
         fit.evals_result, metric, fit.built_trees, period, fit.best_iteration, ax
@@ -47,14 +47,14 @@ def plot_learning_curve(model: Predictor, metric: str | None, ax: Any) -> Any:
 
 def plot_tree(model: Predictor, index: int, output: int, ax: Any) -> Any:
     """Draw one tree, with the leaf values of one output."""
-    index = check_argument("tree_idx", Integer(0, model.tree_count - 1), index)
+    index = check_argument("tree_idx", integer(0, model.tree_count - 1), index)
     output, title = _name_score(model, output)
     return draw_tree(model, index, output, f"Tree {index}: {title}", ax)
 
 
 def plot_partial_dependence(model: Predictor, request: Request, feature: Any, ax: Any) -> Any:
     """Draw the partial dependence on one column."""
-    (index,) = model.schema.positions(check_argument("feature", Features(), [feature]), "feature")
+    (index,) = model.schema.positions(check_argument("feature", COLUMNS, [feature]), "feature")
     grid, means = partial_dependence(model, request, index)
     names = model.output_names(are_raw=False)
     title = "mean prediction" if model.classes is None else "mean probability"
@@ -80,7 +80,7 @@ def plot_explanation(
 def _name_score(model: Predictor, output: int) -> tuple[int, str]:
     """Check the position of a raw score, and return it with a title."""
     outputs, names = model.evaluator.outputs, model.output_names()
-    output = check_argument("output", Integer(0, outputs - 1), output)
+    output = check_argument("output", integer(0, outputs - 1), output)
     if len(names) > outputs:
         return output, f"log-odds of {shorten(names[1])}"
     return output, "raw score" + f" of {shorten(names[output])}" * (outputs > 1)

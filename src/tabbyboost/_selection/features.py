@@ -11,14 +11,14 @@ from tabbyboost._input.dataset import CachedDataset, Dataset
 from tabbyboost._input.schema import Schema
 from tabbyboost._inspection.importance import loss_changes, value_changes
 from tabbyboost._metrics import loss_metric
-from tabbyboost._parameters.kinds import Choice, Features, Integer
+from tabbyboost._parameters.kinds import COLUMNS, choice, integer
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._selection.folds import has_classes, make_splits
 from tabbyboost._training.config import FitConfig
 from tabbyboost._training.local import fit_model
 
 _BY_VALUES = "RecursiveByPredictionValuesChange"
-_ALGORITHMS = Choice("RecursiveByLossFunctionChange", "RecursiveByShapValues", _BY_VALUES)
+_ALGORITHMS = choice("RecursiveByLossFunctionChange", "RecursiveByShapValues", _BY_VALUES)
 _DEFAULT_STEPS = 5
 
 
@@ -35,8 +35,8 @@ def select_features(
     parameters, schema, names = config.parameters, dataset.schema, dataset.schema.names
     ignored = sorted(schema.positions(parameters["ignored_features"], "ignored_features"))
     kept = sorted(_read_candidates(candidates, schema) - set(ignored))
-    count = check_argument("num_features_to_select", Integer(1, len(kept)), count)
-    steps = _DEFAULT_STEPS if steps is None else check_argument("steps", Integer(1, 10_000), steps)
+    count = check_argument("num_features_to_select", integer(1, len(kept)), count)
+    steps = _DEFAULT_STEPS if steps is None else check_argument("steps", integer(1, 10_000), steps)
     algorithm = algorithm and check_argument("algorithm", _ALGORITHMS, algorithm)
     sizes = np.unique(np.geomspace(len(kept), count, steps + 1).round().astype(int))[::-1]
     training, held_out = dataset, evaluation[-1] if evaluation else None
@@ -85,7 +85,7 @@ def _read_candidates(listed: Any, schema: Schema) -> set[int]:
             last = min(int(match[2] or match[1]), len(schema.names)) if match else 0
             parts += range(min(int(match[1]), last), last + 1) if match else [part]
         listed = parts
-    columns = check_argument("features_for_select", Features(), listed)
+    columns = check_argument("features_for_select", COLUMNS, listed)
     if not (found := schema.positions(columns, "features_for_select")):
         raise CatBoostError("features_for_select is empty")
     return found
