@@ -62,6 +62,7 @@ def test_a_frozen_worker_ends_the_fit(client, monkeypatch):
     wait_until_idle(client)
 
 
+@pytest.mark.usefixtures("sigint_raises")
 def test_ctrl_c_frees_the_workers(client):
     interrupt = at_tree(2, lambda: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):

@@ -42,6 +42,7 @@ def test_a_time_limit_leaves_a_model(iterations):
 
 @needs_signals
 @pytest.mark.parametrize("iterations", [1_000_000, None])
+@pytest.mark.usefixtures("sigint_raises")
 def test_ctrl_c_keeps_the_trees_so_far(iterations, monkeypatch):
     X, y = mixed_table(20_000)
     model = CatBoostClassifier(iterations, learning_rate=0.05, verbose=5)
