@@ -106,12 +106,31 @@ if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
   add_dependencies(tabbyboost_core tabbyboost_team)
 endif()
 
+# Writes <record>_fields.inc, with a line FIELD(name) for each field of a struct in options.h.
+function(list_fields record)
+  set(header ${PROJECT_SOURCE_DIR}/cpp/boosting/options.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} text)
+  string(REGEX REPLACE "//[^\n]*|\r" "" text "${text}")
+  string(REPLACE ";" " =" text "${text}")  # So that every field's name is followed by " =".
+  string(REGEX MATCH "\nstruct ${record} {(\n+ [^\n]*)*" body "${text}")
+  string(REGEX MATCHALL "\n  [A-Za-z][^\n(=]* =" fields "${body}")
+  list(TRANSFORM fields REPLACE ".* ([^ ]+) =" "FIELD(\\1)\n")
+  string(JOIN "" fields ${fields})
+  string(TOLOWER ${record} name)
+  file(CONFIGURE OUTPUT generated/${name}_fields.inc CONTENT "${fields}")
+endfunction()
+
+list_fields(Options)
+list_fields(Plan)
+
 if(TABBYBOOST_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   glob_sources(binding_sources cpp/bindings)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   target_link_libraries(_core PRIVATE tabbyboost_core)
+  target_include_directories(_core PRIVATE ${PROJECT_BINARY_DIR}/generated)
   # Most of the time to compile a binding goes to pybind11's headers.
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   install(TARGETS _core DESTINATION tabbyboost)

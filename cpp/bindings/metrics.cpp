@@ -79,6 +79,10 @@ void bind_metrics(py::module_& module) {
   module.attr("CLASS_LOSSES") = metric_by_loss(class_losses());
   module.attr("RANKING_LOSSES") = metric_by_loss(ranking_losses());
   module.def("measure_stages", measure_stages);
+  module.def("parse_spec", [](std::string_view text) {
+    const Spec spec(text);
+    return std::pair(spec.name(), spec.settings());
+  });
 }
 
 }  // namespace tabbyboost

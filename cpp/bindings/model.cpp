@@ -118,6 +118,7 @@ void bind_model(py::module_& module) {
           py::call_guard<WithoutGil>())
       .def_property_readonly("metadata",
                              [](const Evaluator& self) { return self.model().about.metadata; })
+      .def_property_readonly("link", [](const Evaluator& self) { return self.model().link; })
       .def_property_readonly("tree_count",
                              [](const Evaluator& self) { return self.model().depths.size(); })
       .def_property_readonly("split_count",

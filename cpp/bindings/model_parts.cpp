@@ -50,7 +50,7 @@ void bind_feature(py::module_& module) {
       .def_readonly("is_categorical", &Feature::is_categorical)
       .def_readonly("is_ignored", &Feature::is_ignored)
       .def_readwrite("origin", &Feature::origin)
-      .def_property_readonly("gap_id", &Feature::gap_id)
+      .def_property_readonly("missing_id", &Feature::missing_id)
       .def_property_readonly("by_plain_spelling",
                              [](const Feature& self) { return self.levels.by_plain_spelling(); })
       .def("find_level", find_level)

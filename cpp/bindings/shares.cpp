@@ -90,7 +90,7 @@ BinnedRows join_pieces(const BinnedRows& layout, const py::iterator& pieces,
 }
 
 /// Messages cross in both directions as arrays of bytes, uncopied.
-Channel open_channel(std::size_t rank, std::size_t size, const py::function& function) {
+Transport open_transport(std::size_t rank, std::size_t size, const py::function& function) {
   const auto swap = [call = share(function),
                      received = share(py::list())](std::vector<std::string> messages) {
     const py::gil_scoped_acquire acquire;
@@ -117,7 +117,7 @@ Channel open_channel(std::size_t rank, std::size_t size, const py::function& fun
 }  // namespace
 
 void bind_shares(py::module_& module) {
-  py::class_<Channel>(module, "Channel").def(py::init(&open_channel));
+  py::class_<Transport>(module, "Transport").def(py::init(&open_transport));
   module.def("border_sample_size", border_sample_size);
   module.def("sample_columns", sample_columns);
   module.def("lay_out", lay_out);

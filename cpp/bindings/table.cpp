@@ -131,7 +131,7 @@ void set_sparse(Table& self, const py::array& values, const ContiguousArray<std:
 
 void bind_table(py::module_& module) {
   module.attr("BOOLEAN_SPELLINGS") = kBooleanSpellings;
-  module.attr("GAP_SPELLINGS") = kGapSpellings;
+  module.attr("MISSING_SPELLINGS") = kMissingSpellings;
   py::class_<SizedColumn>(module, "Column")
       .def_static("from_numbers", from_numbers)
       .def_static("from_levels", from_levels)

@@ -1,4 +1,5 @@
 #include "bindings/bindings.h"
+#include "boosting/setup.h"
 #include "boosting/train.h"
 #include "data/unknown_values.h"
 
@@ -37,24 +38,33 @@ CustomDerivatives adapt_loss(const py::function& function) {
   };
 }
 
-TrainResult train_from_python(
-    BinnedRows& binned, bool keeps_binned, const PythonData& training,
-    const std::vector<PythonData>& evaluation, std::size_t classes,
-    const std::vector<PythonMetric>& metrics, std::size_t judge, const Options& options,
-    const std::optional<py::function>& custom_loss, const Evaluator* earlier,
-    const std::optional<py::function>& after_tree, const std::optional<py::function>& save_snapshot,
-    std::string snapshot, std::string parameters, const Channel* channel, RowSketch row_sketch) {
+std::vector<MetricMaker> metric_makers(const std::vector<PythonMetric>& metrics) {
+  std::vector<MetricMaker> makers(metrics.size());
+  std::ranges::transform(metrics, makers.begin(), metric_maker);
+  return makers;
+}
+
+TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
+                              const std::vector<PythonData>& evaluation, std::size_t classes,
+                              const std::vector<PythonMetric>& metrics, std::size_t eval_metric,
+                              const Options& options,
+                              const std::optional<py::function>& custom_loss,
+                              const Evaluator* init_model,
+                              const std::optional<py::function>& after_tree,
+                              const std::optional<py::function>& save_snapshot,
+                              std::string snapshot, std::string fingerprint,
+                              const Transport* transport, RowSketch row_sketch) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
-                  .judge = judge,
-                  .earlier = earlier,
+                  .eval_metric = eval_metric,
+                  .init_model = init_model,
                   .snapshot = std::move(snapshot),
-                  .parameters = std::move(parameters),
-                  .peers = channel == nullptr ? Peers() : Peers(*channel),
+                  .fingerprint = std::move(fingerprint),
+                  .peers = transport == nullptr ? Peers() : Peers(*transport),
                   .row_sketch = std::move(row_sketch)};
   if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
-  for (const PythonMetric& metric : metrics) job.metrics.push_back(metric_maker(metric));
+  job.metrics = metric_makers(metrics);
   Observer observer{make_poll(), {}, {}};
   if (after_tree) {
     observer.after_tree = [&](const Progress& progress) {
@@ -90,7 +100,7 @@ void bind_training(py::module_& module) {
             return find_unknown_values(table, self.features, numeric, categorical);
           },
           py::call_guard<WithoutGil>());
-  module.def("find_gaps", find_gaps, py::call_guard<WithoutGil>());
+  module.def("find_missing", find_missing, py::call_guard<WithoutGil>());
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("plan", &TrainResult::plan)
       .def_readonly("history", &TrainResult::history)
@@ -105,11 +115,18 @@ void bind_training(py::module_& module) {
         const WithoutGil release;
         return make_evaluator(std::exchange(self.model, {}), std::move(about));
       });
+  module.def(
+      "validate_distributed",
+      [](const Options& options, std::size_t classes, std::size_t target_count,
+         const std::vector<PythonMetric>& metrics) {
+        validate_distributed(options, classes, target_count, metric_makers(metrics));
+      },
+      py::arg("options"), py::arg("classes"), py::arg("target_count"), py::arg("metrics"));
   module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),
              py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),
-             py::arg("judge"), py::arg("options"), py::arg("custom_loss"), py::arg("earlier"),
-             py::arg("after_tree"), py::arg("save_snapshot"), py::arg("snapshot"),
-             py::arg("parameters"), py::arg("channel") = nullptr,
+             py::arg("eval_metric"), py::arg("options"), py::arg("custom_loss"),
+             py::arg("init_model"), py::arg("after_tree"), py::arg("save_snapshot"),
+             py::arg("snapshot"), py::arg("fingerprint"), py::arg("transport") = nullptr,
              py::arg("row_sketch") = RowSketch());
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t kStatisticTargets = 4;
 std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows,
                                            const Options& options, const Plan& plan) {
   if (!plan.ordered && !has_statistics(table)) return std::vector<Permutation>(1);
-  return fold_permutations(rows, plan.permutation_count, options.seed);
+  return fold_permutations(rows, plan.permutation_count, options.random_state);
 }
 
 std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
@@ -54,7 +54,7 @@ Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Obje
       options_(options),
       leaf_steps_(plan.leaf_estimation_iterations),
       all_rows_(static_cast<double>(table.peers.total(table.training_rows))),
-      length_(options.earlier_length),
+      length_(options.init_model_rate_sum),
       permutations_(make_permutations(table, training_labels_, options, plan)),
       recipes_(training_labels_, objective),
       combiner_(table),
@@ -124,12 +124,14 @@ std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
 }
 
 Random Booster::tree_random() const {
-  return Random(options_.seed).fork(Purpose::kTree).fork(options_.earlier_trees + size());
+  return Random(options_.random_state)
+      .fork(Purpose::kTree)
+      .fork(options_.init_model_trees + size());
 }
 
 void Booster::add_tree(double learning_rate) {
   const Random random = tree_random();
-  const std::size_t fold = parts_->folds.search_fold(options_.earlier_trees + size());
+  const std::size_t fold = parts_->folds.search_fold(options_.init_model_trees + size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
   const Sample& sample =
       parts_->sampler.draw(parts_->folds.source(fold, outputs), random.fork(Purpose::kRowSample));

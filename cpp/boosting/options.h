@@ -1,4 +1,7 @@
-// The settings of a fit. src/tabbyboost/_parameters/definitions.py documents and validates them.
+// The settings of a fit. The Python package documents and validates them.
+//
+// CMake binds every field of `Options` and `Plan` to Python under its own name, which is that of
+// its parameter. So declare each on a line of its own, as `Type name;` or `Type name = value;`.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +28,7 @@ struct Options {
   std::size_t min_data_in_leaf = 1;
   NanMode nan_mode = NanMode::kLearned;
   double random_strength = 0;
-  std::uint64_t seed = 0;
+  std::uint64_t random_state = 0;
   std::optional<bool> ordered;
   bool has_time = false;
   std::optional<std::size_t> permutation_count;
@@ -51,14 +54,15 @@ struct Options {
   std::optional<double> time_limit;  ///< In seconds, as is the next.
   double snapshot_interval = 0;
 
-  // Of the model that this fit continues, so that it goes on as that fit would have.
-  std::size_t earlier_trees = 0;
-  double earlier_length = 0;
+  // The init model's tree count and the sum of its learning rates. Random streams and the noise on
+  // split scores go on from there, as they would have in one longer fit.
+  std::size_t init_model_trees = 0;
+  double init_model_rate_sum = 0;
 
   std::size_t thread_count = 0;  ///< 0 lets the machine decide.
 
   std::optional<std::uint64_t> shuffle_seed() const {
-    return has_time ? std::nullopt : std::optional(seed);
+    return has_time ? std::nullopt : std::optional(random_state);
   }
   std::int8_t direction_of(std::size_t feature) const {
     return monotone_constraints.empty() ? std::int8_t{0} : monotone_constraints[feature];

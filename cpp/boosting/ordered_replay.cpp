@@ -36,7 +36,8 @@ class OrderedStatistics {
         labels_(source.labels, rows),
         ids_(model.features.size()) {
     const Permutation first = first_order(labels_.view(), options.shuffle_seed());
-    orders_ = fold_permutations(LabelStore(labels_.view(), first).view(), folds, options.seed);
+    orders_ =
+        fold_permutations(LabelStore(labels_.view(), first).view(), folds, options.random_state);
     for (Permutation& order : orders_) {
       for (RowIndex& row : order) row = first[row];
     }

@@ -44,7 +44,7 @@ std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
     }
     return parts;
   }
-  Random random = Random(options.seed).fork(Purpose::kHoldout);
+  Random random = Random(options.random_state).fork(Purpose::kHoldout);
   Permutation order = random_permutation(rows, random);
   std::ranges::stable_sort(order, {}, [&](RowIndex row) { return labels.targets[row]; });
   const std::size_t first = random.below(kParts);

@@ -6,11 +6,11 @@
 namespace tabbyboost {
 
 Scoreboard::Scoreboard(Team& team, const TrainingSet& data, const Objective& objective,
-                       std::span<const Metric> metrics, std::size_t judge, std::size_t period)
+                       std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period)
     : team_(team),
       training_labels_(data.training_labels()),
       metrics_(metrics),
-      judge_(judge),
+      eval_metric_(eval_metric),
       period_(period),
       history_(data.evaluation_rows.size() + 1, History::value_type(metrics.size())),
       recorded_sizes_(history_.size() * metrics.size()) {
@@ -37,14 +37,14 @@ void Scoreboard::add_last_tree(const Booster& booster) {
     }
   }
   if (tables_.empty()) return;
-  record(booster, tables_.size(), judge_);
-  const std::vector<double>& values = history_.back()[judge_];
+  record(booster, tables_.size(), eval_metric_);
+  const std::vector<double>& values = history_.back()[eval_metric_];
   if (std::isnan(values.back())) {
     throw std::invalid_argument(
         "eval_metric is not a number on the eval_set, which may lack a class");
   }
   const double gain = values.back() - values[best_size_.value_or(1) - 1];
-  if (!best_size_ || (metrics_[judge_].higher_is_better ? gain > 0 : gain < 0)) {
+  if (!best_size_ || (metrics_[eval_metric_].higher_is_better ? gain > 0 : gain < 0)) {
     best_size_ = booster.size();
   }
 }

@@ -18,10 +18,10 @@ using LatestValues = std::vector<std::vector<std::optional<double>>>;
 
 class Scoreboard {
  public:
-  /// `judge` is the metric that picks the best tree, on the last evaluation table. It is recorded
-  /// there after every tree, and all else after every `period`.
+  /// `eval_metric` is the metric that picks the best tree, on the last evaluation table. It is
+  /// recorded there after every tree, and all else after every `period`.
   Scoreboard(Team& team, const TrainingSet& data, const Objective& objective,
-             std::span<const Metric> metrics, std::size_t judge, std::size_t period);
+             std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period);
 
   void add_last_tree(const Booster& booster);
   /// Records whatever the last tree has not been measured by yet.
@@ -30,7 +30,8 @@ class Scoreboard {
   /// The record, less any values of a tree beyond `trees` that was interrupted.
   History history(std::size_t trees) const;
   LatestValues latest() const;
-  /// The number of trees at which the judge was first at its best, if there is a table to judge.
+  /// The number of trees at which the eval_metric was first at its best, if there is a table to
+  /// eval_metric.
   std::optional<std::size_t> best_size() const { return best_size_; }
 
  private:
@@ -39,7 +40,7 @@ class Scoreboard {
   Team& team_;
   Labels training_labels_;
   std::span<const Metric> metrics_;
-  std::size_t judge_;
+  std::size_t eval_metric_;
   std::size_t period_;
   std::vector<HeldOutScores> tables_;
   std::size_t size_ = 0;

@@ -28,12 +28,12 @@ void check_targets(const LabelledTable& source, const Objective& objective, cons
   }
 }
 
-void check_options(const Objective& objective, const Options& options, Peers peers) {
+void check_options(const Objective& objective, const Options& options, bool is_distributed) {
   const auto refuse = [&](const char* parameter, const char* reason) {
     throw std::invalid_argument(std::string(parameter) + " cannot go with " +
                                 options.loss_function + ", " + reason);
   };
-  if (peers.is_shared() && (objective.has_exact_leaves || !objective.is_row_wise))
+  if (is_distributed && (objective.has_exact_leaves || !objective.is_row_wise))
     refuse("training across workers", "whose leaf values need all of a leaf's rows in one place");
   if (!options.monotone_constraints.empty() && objective.constrained_outputs == 0) {
     refuse("monotone_constraints", "whose probabilities each depend on all the scores");
@@ -90,15 +90,15 @@ std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, 
                                             const Options& options) {
   std::unique_ptr<Objective> objective = make_objective(options.loss_function, job.classes, labels);
   if (job.custom_loss) objective = make_custom_objective(*objective, job.custom_loss);
-  check_options(*objective, options, labels.peers);
+  check_options(*objective, options, labels.peers.is_shared());
   check_targets(job.training, *objective, options.loss_function, "y", labels.peers.is_shared());
   for (const LabelledTable& extra : job.evaluation) {
     check_targets(extra, *objective, options.loss_function, "eval_set's y",
                   labels.peers.is_shared());
   }
-  if (job.earlier != nullptr) {
-    const Model& earlier = job.earlier->model();
-    if (earlier.link != objective->link || earlier.outputs() != objective->outputs()) {
+  if (job.init_model != nullptr) {
+    const Model& init_model = job.init_model->model();
+    if (init_model.link != objective->link || init_model.outputs() != objective->outputs()) {
       throw std::invalid_argument("loss_function gives another kind of prediction than init_model");
     }
     std::ranges::fill(objective->start, 0);
@@ -114,6 +114,18 @@ std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, 
     fit_start(team, *objective, labels);
   }
   return objective;
+}
+
+void validate_distributed(const Options& options, std::size_t classes, std::size_t target_count,
+                          std::span<const MetricMaker> metrics) {
+  // Losses and metrics take their constants from labels, so one row of zeros stands in for them.
+  const std::vector<double> targets(std::max<std::size_t>(target_count, 1));
+  const Labels labels{
+      .targets = std::span(targets).first(1), .target_count = targets.size(), .target_stride = 1};
+  const std::unique_ptr<Objective> objective =
+      make_objective(options.loss_function, classes, labels);
+  check_options(*objective, options, /*is_distributed=*/true);
+  for (const MetricMaker& make : metrics) make({objective->link, objective->outputs()}, labels);
 }
 
 std::vector<Metric> set_up_metrics(const TrainingJob& job, Labels labels,

@@ -15,6 +15,11 @@ void check_baseline(const LabelledTable& source, std::size_t outputs);
 std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, Labels labels,
                                             const Options& options);
 
+/// Throws the std::invalid_argument that a fit across workers would throw for this loss, these
+/// metrics and these options, so that the caller learns of it before any rows are moved.
+void validate_distributed(const Options& options, std::size_t classes, std::size_t target_count,
+                          std::span<const MetricMaker> metrics);
+
 std::vector<Metric> set_up_metrics(const TrainingJob& job, Labels labels,
                                    const Objective& objective);
 

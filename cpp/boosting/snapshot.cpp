@@ -19,7 +19,7 @@ static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
        split.statistic.is_count, split.statistic.target, split.statistic.variant);
 }
 static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
-  file(snapshot.parameters, snapshot.data_hash, snapshot.plan.iterations,
+  file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
        snapshot.plan.learning_rate, snapshot.trees, snapshot.scout.partner_promise,
        snapshot.scout.fingerprints, snapshot.scout.promise);
 }
@@ -63,10 +63,10 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
   Reader reader(kSnapshotFile, file);
   reader(snapshot);
   reader.finish();
-  if (snapshot.parameters != expected.parameters || snapshot.data_hash != expected.data_hash) {
+  if (snapshot.fingerprint != expected.fingerprint || snapshot.data_hash != expected.data_hash) {
     throw std::invalid_argument(
         std::string("snapshot_file is from a fit with other ") +
-        (snapshot.parameters != expected.parameters ? "parameters" : "data") +
+        (snapshot.fingerprint != expected.fingerprint ? "parameters" : "data") +
         "; delete it, or name another file");
   }
   const auto is_binned = [&](const Condition& condition) {

@@ -16,7 +16,7 @@
 namespace tabbyboost {
 
 struct Snapshot {
-  std::string parameters;  ///< In the caller's own words.
+  std::string fingerprint;  ///< In the caller's own words.
   std::uint64_t data_hash = 0;
   Plan plan;
   std::vector<std::vector<NamedSplit>> trees;

@@ -38,7 +38,7 @@ class Fit {
     if (is_permuted || data_.labels().groups != nullptr) {
       data_.reorder(team_, first_order(data_.training_labels(), options_.shuffle_seed()));
     }
-    state_.parameters = job_.parameters;
+    state_.fingerprint = job_.fingerprint;
     state_.data_hash = data_hash;
     if (!job_.snapshot.empty()) {
       state_ = resume_snapshot(job_.snapshot, state_, data_.table);
@@ -65,7 +65,7 @@ class Fit {
 
   void boost(const Stopwatch& clock) {
     Booster booster(team_, data_.table, data_.labels(), *objective_, options_, state_.plan);
-    Scoreboard board(team_, data_, *objective_, metrics_, job_.judge, options_.metric_period);
+    Scoreboard board(team_, data_, *objective_, metrics_, job_.eval_metric, options_.metric_period);
     std::size_t trees = 0;
     try {
       for (bool goes_on = true; goes_on;) {
@@ -150,19 +150,21 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
     RowSketch sketch = job.row_sketch;
     if (job.peers.is_shared()) {
       join_peers(team, job.peers, binned.table, binned.features);
-    } else if (has_tables || (job.earlier != nullptr && !job.earlier->model().tables.empty())) {
+    } else if (has_tables ||
+               (job.init_model != nullptr && !job.init_model->model().tables.empty())) {
       sketch = sketch_training_rows(team, job.training, binned.table);
     }
     std::vector<std::vector<double>> baselines;
-    const auto continue_from_earlier = [&](LabelledTable& source, bool are_its_own_rows) {
-      check_baseline(source, job.earlier->model().outputs());
+    const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
+      check_baseline(source, job.init_model->model().outputs());
       source.labels.baseline = baselines.emplace_back(
-          continue_scores(team, *job.earlier, source, are_its_own_rows, options));
+          continue_scores(team, *job.init_model, source, are_its_own_rows, options));
     };
-    if (job.earlier != nullptr) {
-      check_can_continue(job.earlier->model());
-      continue_from_earlier(job.training, shares_rows(job.earlier->model().row_sketch, sketch));
-      for (LabelledTable& extra : job.evaluation) continue_from_earlier(extra, false);
+    if (job.init_model != nullptr) {
+      check_can_continue(job.init_model->model());
+      continue_from_init_model(job.training,
+                               shares_rows(job.init_model->model().row_sketch, sketch));
+      for (LabelledTable& extra : job.evaluation) continue_from_init_model(extra, false);
     }
     TrainingSet data(team, binned, job.training, job.evaluation);
     baselines.clear();

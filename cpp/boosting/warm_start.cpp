@@ -54,13 +54,13 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
   return sketch_rows(std::move(hashes), all_rows);
 }
 
-std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
+std::vector<double> continue_scores(Team& team, const Evaluator& init_model,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options) {
-  if (are_its_own_rows) return replay_trees(team, earlier, source, options);
-  std::vector<double> scores(source.table->rows * earlier.model().outputs());
-  earlier.predict(team, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
-                  scores.data());
+  if (are_its_own_rows) return replay_trees(team, init_model, source, options);
+  std::vector<double> scores(source.table->rows * init_model.model().outputs());
+  init_model.predict(team, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
+                     scores.data());
   return scores;
 }
 

@@ -1,4 +1,4 @@
-// The scores that an earlier model gives the rows of a fit that continues it.
+// The scores that an init model gives the rows of a fit that continues it.
 //
 // On its own training rows, a model's final tables hold each row's label, so its scores look far
 // better than they are, and further trees would learn nothing true. Such rows go through the old
@@ -22,7 +22,7 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
 
 /// The rows' own baseline plus the model's raw scores, by row and then output. On its own rows,
 /// each fold of the coming fit gets scores from its permutation: by row, fold and output.
-std::vector<double> continue_scores(Team& team, const Evaluator& earlier,
+std::vector<double> continue_scores(Team& team, const Evaluator& init_model,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options);
 

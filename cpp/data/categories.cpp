@@ -100,7 +100,7 @@ CategoryId find_level(const Feature& feature, std::string_view text) {
   // A column of text may hold codes, so a new "007" is not the known "7".
   if (!feature.levels_are_numbers && !text.empty() && !spells_boolean(text)) return id;
   const std::optional<std::string> plain = respell(text);
-  if (plain && plain->empty()) return feature.gap_id();
+  if (plain && plain->empty()) return feature.missing_id();
   if (plain) id = feature.levels.find_value(*plain);
   return id != feature.levels.unseen()
              ? id
@@ -129,7 +129,8 @@ void learn_categories(const Column& column, RowSelection rows, Feature& feature,
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
   const auto identify = [this](std::string_view text) { return find_level(*feature_, text); };
   translate(*column_, rows, memo_, identify, ids);
-  if (gap_id_ != kMissingCategory) std::replace(ids, ids + rows.size(), kMissingCategory, gap_id_);
+  if (missing_id_ != kMissingCategory)
+    std::replace(ids, ids + rows.size(), kMissingCategory, missing_id_);
 }
 
 }  // namespace tabbyboost

@@ -32,14 +32,14 @@ struct CategoryMemo {
 class CategoryReader {
  public:
   CategoryReader(const Column& column, const Feature& feature)
-      : column_(&column), feature_(&feature), gap_id_(feature.gap_id()) {}
+      : column_(&column), feature_(&feature), missing_id_(feature.missing_id()) {}
 
   void read(RowSelection rows, CategoryId* ids);
 
  private:
   const Column* column_;
   const Feature* feature_;
-  CategoryId gap_id_;
+  CategoryId missing_id_;
   CategoryMemo memo_;
 };
 

@@ -25,7 +25,7 @@ struct Feature {
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
 
   /// If training met no gap, but a level such as "" or "nan", a gap is that level read back.
-  CategoryId gap_id() const {
+  CategoryId missing_id() const {
     const CategoryId id = had_missing ? kMissingCategory : levels.find_value("");
     return id == levels.unseen() ? kMissingCategory : id;
   }

@@ -11,7 +11,7 @@ bool spells_boolean(std::string_view text) {
 }
 
 std::optional<std::string> respell(std::string_view text) {
-  if (std::ranges::find(kGapSpellings, text) != kGapSpellings.end()) return "";
+  if (std::ranges::find(kMissingSpellings, text) != kMissingSpellings.end()) return "";
   if (spells_boolean(text)) return text.size() == 4 ? "1" : "0";
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   if (text[0] != '0' && std::ranges::all_of(text, is_digit)) return {};

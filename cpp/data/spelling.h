@@ -15,7 +15,8 @@
 namespace tabbyboost {
 
 /// What a gap becomes when a column is turned into text.
-inline constexpr std::array<std::string_view, 5> kGapSpellings = {"", "nan", "NaN", "None", "<NA>"};
+inline constexpr std::array<std::string_view, 5> kMissingSpellings = {"", "nan", "NaN", "None",
+                                                                      "<NA>"};
 inline constexpr std::array<std::string_view, 6> kBooleanSpellings = {"True",  "true",  "TRUE",
                                                                       "False", "false", "FALSE"};
 

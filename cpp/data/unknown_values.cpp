@@ -53,7 +53,8 @@ std::vector<UnknownValues> find_unknown_values(const Table& table,
   return all;
 }
 
-std::vector<UnknownValues> find_gaps(const Table& table, const std::vector<FeatureIndex>& columns) {
+std::vector<UnknownValues> find_missing(const Table& table,
+                                        const std::vector<FeatureIndex>& columns) {
   std::vector<Feature> features(table.columns.size());
   for (Feature& feature : features) feature.is_categorical = true;
   for (const FeatureIndex index : columns) features.at(index).is_categorical = false;

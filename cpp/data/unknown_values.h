@@ -25,6 +25,7 @@ std::vector<UnknownValues> find_unknown_values(const Table& table,
                                                bool categorical);
 
 /// The same for the gaps in these numeric columns, whatever any model knows.
-std::vector<UnknownValues> find_gaps(const Table& table, const std::vector<FeatureIndex>& columns);
+std::vector<UnknownValues> find_missing(const Table& table,
+                                        const std::vector<FeatureIndex>& columns);
 
 }  // namespace tabbyboost

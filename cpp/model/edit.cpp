@@ -33,7 +33,7 @@ bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view ri
 std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   std::vector<CategoryId> ids = {kMissingCategory};
   if (part.had_missing && !part.is_ignored) {
-    if (!part.levels.by_plain_spelling().contains("")) ids[0] = merged.gap_id();
+    if (!part.levels.by_plain_spelling().contains("")) ids[0] = merged.missing_id();
     merged.had_missing |= ids[0] == kMissingCategory;
   }
   merged.levels_are_numbers |= part.levels_are_numbers;
@@ -41,7 +41,7 @@ std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   for (CategoryId id = 1; id <= part.levels.size(); ++id) {
     const std::string_view level = part.levels.level(id);
     const CategoryId read = find_level(merged, level);
-    if (read == kMissingCategory && merged.had_missing && id == part.gap_id()) {
+    if (read == kMissingCategory && merged.had_missing && id == part.missing_id()) {
       ids.push_back(read);
       continue;
     }

@@ -15,17 +15,21 @@ Spec::Spec(std::string_view spelling) : spelling_(spelling) {
   std::getline(parts, name_, ':');
   for (std::string part; std::getline(parts, part, ';');) {
     const std::size_t equals = part.find('=');
+    std::string setting = part.substr(0, equals);
     if (equals == std::string::npos ||
-        !settings_.emplace(part.substr(0, equals), part.substr(equals + 1)).second) {
+        std::ranges::count(settings_, setting, &Setting::first) > 0) {
       refuse("must give each setting once, as in Name:setting=value;setting=value");
     }
+    settings_.emplace_back(std::move(setting), part.substr(equals + 1));
   }
 }
 
 std::optional<std::string> Spec::take(std::string_view setting) {
-  const auto found = settings_.find(setting);
+  const auto found = std::ranges::find(settings_, setting, &Setting::first);
   if (found == settings_.end()) return {};
-  return std::move(settings_.extract(found).mapped());
+  std::string value = std::move(found->second);
+  settings_.erase(found);
+  return value;
 }
 
 std::string Spec::take_choice(std::string_view setting,

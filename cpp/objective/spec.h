@@ -3,19 +3,24 @@
 
 #include <functional>
 #include <initializer_list>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace tabbyboost {
 
 /// Each setting is taken once. All errors are std::invalid_argument, and quote the spelling.
 class Spec {
  public:
+  using Setting = std::pair<std::string, std::string>;  ///< A name and its value.
+
   explicit Spec(std::string_view spelling);
 
   const std::string& name() const { return name_; }
+  /// The settings that have not been taken yet, in their given order.
+  const std::vector<Setting>& settings() const { return settings_; }
 
   std::optional<std::string> take(std::string_view setting);
   /// One of the choices, of which the first is the default.
@@ -32,7 +37,7 @@ class Spec {
  private:
   std::string spelling_;
   std::string name_;
-  std::map<std::string, std::string, std::less<>> settings_;
+  std::vector<Setting> settings_;
 };
 
 }  // namespace tabbyboost

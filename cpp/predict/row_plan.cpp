@@ -77,7 +77,7 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
       ids[index] = feature.levels.find_value(spell(cell.integer));
     } else {
       ids[index] =
-          std::isnan(cell.number) ? feature.gap_id() : find_level(feature, spell(cell.number));
+          std::isnan(cell.number) ? feature.missing_id() : find_level(feature, spell(cell.number));
     }
     if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
   }

@@ -21,7 +21,7 @@
 namespace tabbyboost {
 
 /// All that a transport must do.
-struct Channel {
+struct Transport {
   std::size_t rank = 0;
   std::size_t size = 1;
   /// Sends message i to peer i, and returns each peer's, which last until the next call. It skips
@@ -36,12 +36,12 @@ using Mail = std::vector<std::vector<Record>>;
 class Peers {
  public:
   Peers() = default;
-  explicit Peers(const Channel& channel) : channel_(&channel) {}
+  explicit Peers(const Transport& transport) : transport_(&transport) {}
 
   /// True even if there is just one share.
-  bool is_shared() const { return channel_ != nullptr; }
-  std::size_t rank() const { return is_shared() ? channel_->rank : 0; }
-  std::size_t size() const { return is_shared() ? channel_->size : 1; }
+  bool is_shared() const { return transport_ != nullptr; }
+  std::size_t rank() const { return is_shared() ? transport_->rank : 0; }
+  std::size_t size() const { return is_shared() ? transport_->size : 1; }
 
   /// Sends all the mail in one round, and replaces it by what arrives.
   template <class Record>
@@ -51,7 +51,7 @@ class Peers {
     for_each_list(batch, [&](std::size_t peer, const std::vector<Record>& records) {
       append_list(messages[peer], std::as_bytes(std::span(records)));
     });
-    std::vector<std::string_view> unread = channel_->swap(std::move(messages));
+    std::vector<std::string_view> unread = transport_->swap(std::move(messages));
     for_each_list(batch, [&](std::size_t peer, std::vector<Record>& records) {
       const std::span bytes = take_list(unread[peer]);
       require_agreement(bytes.size() % sizeof(Record) == 0);
@@ -137,7 +137,7 @@ class Peers {
   static void append_list(std::string& message, std::span<const std::byte> list);
   static std::span<const std::byte> take_list(std::string_view& unread);
 
-  const Channel* channel_ = nullptr;
+  const Transport* transport_ = nullptr;
 };
 
 }  // namespace tabbyboost

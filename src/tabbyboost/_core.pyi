@@ -20,7 +20,7 @@ REGRESSION_LOSSES: dict[str, str]
 CLASS_LOSSES: dict[str, str]
 RANKING_LOSSES: dict[str, str]
 BOOLEAN_SPELLINGS: list[str]
-GAP_SPELLINGS: list[str]
+MISSING_SPELLINGS: list[str]
 
 class Column:
     rows: int
@@ -56,7 +56,7 @@ class UnknownValues:
     first_row: int
     first_level: str | None
 
-def find_gaps(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
+def find_missing(table: Table, columns: Sequence[int], /) -> list[UnknownValues]: ...
 
 class Link(enum.Enum):
     IDENTITY = 0
@@ -82,7 +82,7 @@ class Feature:
     origin: float
     levels: list[str]
     levels_are_numbers: bool
-    gap_id: int
+    missing_id: int
     by_plain_spelling: dict[str, int]
     def __init__(self, name: str, is_categorical: bool, is_ignored: bool, /) -> None: ...
 
@@ -130,7 +130,7 @@ class Description:
         self,
         class_names: Sequence[str],
         refuses_unknown: bool,
-        refuses_gaps: bool,
+        refuses_missing: bool,
         metadata: str,
         /,
     ) -> None: ...
@@ -155,6 +155,7 @@ class Evaluator:
     is_categorical: tuple[bool, ...]
     is_ignored: tuple[bool, ...]
     prediction_width: int
+    link: Link
     parts: ModelParts
     @staticmethod
     def from_parts(parts: ModelParts, about: Description, /) -> Evaluator: ...
@@ -185,6 +186,7 @@ class Evaluator:
 def measure_stages(
     model: Evaluator, data: _Data, metrics: Sequence[Metric], raw: _Floats, /
 ) -> list[tuple[list[float], bool]]: ...
+def parse_spec(text: str, /) -> tuple[str, list[tuple[str, str]]]: ...
 def shap_values(model: Evaluator, table: Table, pairs: bool, threads: int, /) -> _Floats: ...
 def value_changes(model: Evaluator, leaf_weights: NDArray[Any], /) -> list[float]: ...
 def interaction_strengths(model: Evaluator, /) -> list[tuple[int, int, float]]: ...
@@ -195,52 +197,17 @@ class NanMode(enum.Enum):
     MAX = 2
 
 class RowSampling(enum.Enum):
+    NONE = 0
     MINIMAL_VARIANCE = 1
     UNIFORM = 2
 
 class Options:
-    loss_function: str
-    iterations: int | None
-    learning_rate: float | None
-    depth: int
-    l2_leaf_reg: float
-    leaf_estimation_iterations: int | None
-    min_data_in_leaf: int
-    nan_mode: NanMode
-    random_strength: float
-    seed: int
-    ordered: bool | None
-    has_time: bool
-    permutation_count: int | None
-    bagging_temperature: float
-    row_sampling: RowSampling
-    subsample: float | None
-    rsm: float | None
-    feature_weights: list[float]
-    metric_period: int
-    time_limit: float | None
-    snapshot_interval: float
-    earlier_trees: int
-    earlier_length: float
-    monotone_constraints: list[int]
-    interaction_constraints: list[list[int]]
-    posterior_sampling: bool
-    max_ctr_complexity: int
-    model_size_reg: float
-    used_ram_limit: int | None
-    early_stopping_rounds: int | None
-    use_best_model: bool
-    thread_count: int
+    def __getattr__(self, name: str, /) -> Any: ...
+    def __setattr__(self, name: str, value: Any, /) -> None: ...
 
 class Plan:
-    iterations: int
-    learning_rate: float
-    ordered: bool
-    permutation_count: int
-    leaf_estimation_iterations: int
-    rsm: float
-    subsample: float
-    used_ram_limit: int
+    def __getattr__(self, name: str, /) -> Any: ...
+    def __setattr__(self, name: str, value: Any, /) -> None: ...
 
 class BinnedRows:
     def __init__(
@@ -257,7 +224,7 @@ class BinnedRows:
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
 
-class Channel:
+class Transport:
     def __init__(
         self, rank: int, size: int, swap: Callable[[list[_Bytes]], list[_Bytes]], /
     ) -> None: ...
@@ -296,6 +263,9 @@ class TrainResult:
     tree_count: int
     def take_evaluator(self, about: Description, /) -> Evaluator: ...
 
+def validate_distributed(
+    options: Options, classes: int, target_count: int, metrics: Sequence[Metric]
+) -> None: ...
 def train(
     binned: BinnedRows,
     keeps_binned: bool,
@@ -303,15 +273,15 @@ def train(
     evaluation: Sequence[_Data],
     classes: int,
     metrics: Sequence[Metric],
-    judge: int,
+    eval_metric: int,
     options: Options,
     custom_loss: CustomLoss | None,
-    earlier: Evaluator | None,
+    init_model: Evaluator | None,
     after_tree: AfterTree | None,
     save_snapshot: Callable[[bytes], None] | None,
     snapshot: bytes,
-    parameters: str,
-    channel: Channel | None = None,
+    fingerprint: str,
+    transport: Transport | None = None,
     row_sketch: Sequence[int] = (),
 ) -> TrainResult: ...
 

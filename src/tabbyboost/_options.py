@@ -58,7 +58,7 @@ def make_options(
     for name in _SAME_IN_CORE:
         setattr(options, name, parameters[name])
     options.loss_function = loss
-    options.seed = parameters["random_state"] or 0
+    options.random_state = parameters["random_state"] or 0
     options.ordered = {"Ordered": True, "Plain": False, None: None}[parameters["boosting_type"]]
     options.nan_mode = {"Min": _core.NanMode.MIN, "Max": _core.NanMode.MAX}.get(
         parameters["nan_mode"], _core.NanMode.LEARNED
@@ -70,7 +70,7 @@ def make_options(
     options.interaction_constraints = _interactions(parameters, schema, earlier)
     options.early_stopping_rounds = patience if has_eval_set else None
     if earlier is not None:
-        options.earlier_trees, options.earlier_length = (
+        options.init_model_trees, options.init_model_rate_sum = (
             earlier.tree_count,
             earlier._record["length"],
         )
@@ -84,7 +84,7 @@ def chosen_parameters(options: _core.Options, plan: _core.Plan) -> dict[str, Any
         **{name: getattr(plan, name) for name in _CHOSEN_BY_CORE},
         "boosting_type": "Ordered" if plan.ordered else "Plain",
         "loss_function": options.loss_function,
-        "random_state": options.seed,
+        "random_state": options.random_state,
         "use_best_model": options.use_best_model,
     }
 

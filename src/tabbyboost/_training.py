@@ -97,11 +97,11 @@ class Training(NamedTuple):
             evaluation=tables[1:],
             classes=0 if self.findings.classes is None else len(self.findings.classes),
             metrics=list(self.metrics.values()),
-            judge=self.judge,
+            eval_metric=self.judge,
             options=options,
             custom_loss=self.loss.derivatives,
-            earlier=None if earlier is None else earlier._evaluator,
-            parameters=fingerprint(shaping),
+            init_model=None if earlier is None else earlier._evaluator,
+            fingerprint=fingerprint(shaping),
             **arguments,
         )
 
@@ -121,7 +121,7 @@ class Training(NamedTuple):
             "used_parameters": pack_parameters(
                 used | ({"loss_function": "Custom"} if self.loss.derivatives else {})
             ),
-            "length": options.earlier_length + result.tree_count * result.plan.learning_rate,
+            "length": options.init_model_rate_sum + result.tree_count * result.plan.learning_rate,
             "judge": list(self.metrics)[self.judge],
             "built_trees": result.built_trees,
             **_history(result, table_names(eval_set_count), list(self.metrics)),

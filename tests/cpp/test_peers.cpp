@@ -25,8 +25,8 @@ void run_peers(std::size_t size, const std::function<void(Peers)>& work) {
         for (const auto& from_peer : sent) received.emplace_back(from_peer[rank]);
         return received;
       };
-      const Channel channel{rank, size, swap};
-      work(Peers(channel));
+      const Transport transport{rank, size, swap};
+      work(Peers(transport));
     });
   }
   for (std::thread& thread : threads) thread.join();

@@ -36,7 +36,7 @@ def _feature(feature: _core.Feature) -> dict[str, Any]:
             "name": feature.name,
             "kind": "categorical",
             "levels": feature.levels,
-            "missing_id": feature.gap_id,
+            "missing_id": feature.missing_id,
         }
     kind = "ignored" if feature.is_ignored else "numeric"
     return {"name": feature.name, "kind": kind, "origin": feature.origin}

@@ -71,7 +71,7 @@ class _Columns:
             self._blocks.append(graph("Sub", graph.input("numbers", DOUBLE, len(numeric)), origins))
         texts = graph.input("categories", STRING, len(levels)) if levels else ""
         for place, index in enumerate(levels):
-            id_of = _spellings(features[index]) | {missing: features[index].gap_id}
+            id_of = _spellings(features[index]) | {missing: features[index].missing_id}
             self._ids[index] = graph(
                 "LabelEncoder",
                 graph.column(texts, place),
@@ -136,7 +136,7 @@ class _Columns:
 def _spellings(feature: _core.Feature) -> dict[str, int]:
     """Return the ids of the levels, and of their likeliest other spellings."""
     id_of = {level: index for index, level in enumerate(feature.levels, 1)}
-    others = [*sorted(feature.by_plain_spelling), *_core.GAP_SPELLINGS, *_core.BOOLEAN_SPELLINGS]
+    others = [*sorted(feature.by_plain_spelling), *_core.MISSING_SPELLINGS, *_core.BOOLEAN_SPELLINGS]
     if feature.levels_are_numbers:
         others += [f"{level}.0" for level in id_of if level.lstrip("-").isdigit()]
     found = {text: feature.find_level(text) for text in others}

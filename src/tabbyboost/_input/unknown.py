@@ -27,7 +27,7 @@ def check_known(
 def refuse_gaps(schema: Schema, table: _core.Table, argument: str) -> None:
     """Carry out ``nan_mode="Forbidden"``."""
     kinds = zip(schema.is_categorical, schema.is_ignored, strict=True)
-    if found := _core.find_gaps(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
+    if found := _core.find_missing(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
         raise CatBoostError(
             f"nan_mode is 'Forbidden', but {argument} has gaps: {_describe(found, schema)}"
         )

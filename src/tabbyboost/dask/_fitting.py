@@ -124,19 +124,13 @@ def _refuse_what_needs_all_rows(settings: Settings) -> None:
 
 
 def _rehearse(training: Training, no_targets: Floats) -> None:
-    """Train on two blank rows, so that the core's refusals do not wait for the shuffle."""
-    options, features = training.options(), training.findings.schema.features()
-    options.iterations = 1
-    table, targets = _core.Table(2, len(features)), np.ones((2, *no_targets.shape[1:]))
-    training.run(
-        options,
-        [Labelled(table, targets, None, None, None)],
-        binned=_core.BinnedRows(table, None, features, 1, 1, 1),
-        keeps_binned=False,
-        after_tree=None,
-        save_snapshot=None,
-        snapshot=b"",
-        channel=_core.Channel(0, 1, list),
+    """Raise the core's refusals before the shuffle."""
+    classes = training.findings.classes
+    _core.validate_distributed(
+        training.options(),
+        0 if classes is None else len(classes),
+        int(np.prod(no_targets.shape[1:])),
+        list(training.metrics.values()),
     )
 
 
@@ -181,7 +175,7 @@ def _train_share(
             after_tree=after_tree,
             save_snapshot=save_snapshot if orders.saves_snapshots else None,
             snapshot=orders.snapshot,
-            channel=_core.Channel(rank, len(orders.workers), channel.swap),
+            transport=_core.Transport(rank, len(orders.workers), channel.swap),
             row_sketch=orders.row_sketch,
         )
     return orders.training.finish(options, result) if rank == 0 else None
