@@ -90,7 +90,8 @@ write_basic_package_version_file(tabbyboostConfigVersion.cmake COMPATIBILITY Sam
 install(FILES ${PROJECT_BINARY_DIR}/tabbyboostConfigVersion.cmake DESTINATION ${config_folder})
 
 if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
-  glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/boosting)
+  glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/leaves
+    cpp/boosting cpp/fit/auto cpp/fit)
   add_library(tabbyboost_core STATIC ${training_sources})
   add_library(tabbyboost_team OBJECT cpp/support/team.cpp)
   target_link_libraries(tabbyboost_team PUBLIC tabbyboost_settings)

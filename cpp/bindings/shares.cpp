@@ -1,8 +1,8 @@
 // The steps of a fit whose rows are spread over several processes.
 #include "bindings/bindings.h"
-#include "boosting/warm_start.h"
 #include "data/categories.h"
 #include "data/pieces.h"
+#include "fit/warm_start.h"
 
 namespace tabbyboost {
 namespace {

@@ -1,7 +1,7 @@
 #include "bindings/bindings.h"
-#include "boosting/setup.h"
-#include "boosting/train.h"
 #include "data/unknown_values.h"
+#include "fit/setup.h"
+#include "fit/train.h"
 
 namespace tabbyboost {
 namespace {

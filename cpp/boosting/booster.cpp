@@ -21,6 +21,26 @@ std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows
   return fold_permutations(rows, plan.permutation_count, options.random_state);
 }
 
+SamplerSettings sampler_settings(const Options& options, const Plan& plan) {
+  return {.row_sampling = options.row_sampling,
+          .subsample = plan.subsample,
+          .bagging_temperature = options.bagging_temperature,
+          .l2_leaf_reg = options.l2_leaf_reg};
+}
+
+GrowerSettings grower_settings(const Options& options, const Plan& plan) {
+  return {.depth = options.depth,
+          .l2_leaf_reg = options.l2_leaf_reg,
+          .nan_mode = options.nan_mode,
+          .rsm = plan.rsm,
+          .feature_weights = options.feature_weights,
+          .monotone_constraints = options.monotone_constraints,
+          .interaction_constraints = options.interaction_constraints,
+          .max_ctr_complexity = options.max_ctr_complexity,
+          .combinations_per_level = plan.combinations_per_level,
+          .model_size_reg = options.model_size_reg};
+}
+
 std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
   std::uint64_t hash = 0;
   for (const auto& [source, test] : splits) {
@@ -41,9 +61,10 @@ Booster::Machinery::Machinery(const Booster& booster, const Plan& plan)
             booster.permutations_, plan.used_ram_limit),
       folds(booster.team_, booster.objective_, booster.training_labels_, booster.table_.rows,
             booster.permutations_, plan.ordered, booster.options_.depth),
-      sampler(booster.team_, booster.options_, plan, booster.table_.training_rows,
+      sampler(booster.team_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
               booster.table_.peers),
-      grower(booster.team_, booster.table_, booster.recipes_, store, booster.options_, plan) {}
+      grower(booster.team_, booster.table_, booster.recipes_, store,
+             grower_settings(booster.options_, plan)) {}
 
 Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
                  const Options& options, const Plan& plan)
@@ -76,7 +97,8 @@ double Booster::score_noise() const {
          (all_rows_ + std::exp(std::min(2 * length_, 100.0)));
 }
 
-std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSplit> splits) {
+std::vector<PermutationScores::Level> Booster::levels_in_all_folds(
+    std::span<const GrownSplit> splits) {
   std::vector<StatisticStore::Request> requests;
   for (const auto& [source, test] : splits) {
     if (source.entry == nullptr || source.statistic.is_count) continue;
@@ -85,7 +107,7 @@ std::vector<Folds::Level> Booster::levels_in_all_folds(std::span<const GrownSpli
     }
   }
   parts_->store.fill(requests);
-  std::vector<Folds::Level> levels;
+  std::vector<PermutationScores::Level> levels;
   for (std::size_t fold = 0; fold < permutations_.size(); ++fold) {
     for (const auto& [source, test] : splits) {
       levels.push_back({source.entry == nullptr
@@ -162,7 +184,7 @@ void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rat
     const auto& [source, test] = splits[level];
     // The split that only sets gaps apart orders no numbers.
     if (source.entry == nullptr && test.high + 1U < table_.columns[source.feature].bin_count) {
-      directions[level] = options_.direction_of(source.feature);
+      directions[level] = parts_->grower.direction_of(source.feature);
     }
   }
   // Langevin noise (Ustimenko and Prokhorenkova, 2021), at a temperature of one over the rows.

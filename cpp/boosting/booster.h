@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "boosting/ensemble.h"
-#include "boosting/folds.h"
 #include "boosting/options.h"
-#include "boosting/sampler.h"
-#include "boosting/tree_grower.h"
+#include "boosting/permutation_scores.h"
+#include "tree/sampler.h"
+#include "tree/tree_grower.h"
 
 namespace tabbyboost {
 
@@ -43,7 +43,7 @@ class Booster {
     Machinery(const Booster& booster, const Plan& plan);
 
     StatisticStore store;
-    Folds folds;
+    PermutationScores folds;
     Sampler sampler;
     TreeGrower grower;
   };
@@ -51,7 +51,7 @@ class Booster {
   std::vector<std::size_t> draw_outputs(Random random) const;
   Random tree_random() const;
   double score_noise() const;
-  std::vector<Folds::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
+  std::vector<PermutationScores::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
   void fit_leaves(std::span<const GrownSplit> splits, double learning_rate);
   std::vector<double> weigh_leaves(std::span<const GrownSplit> splits);
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "boosting/tree_grower.h"
 #include "categorical/final_tables.h"
 #include "model/model.h"
+#include "tree/tree_grower.h"
 
 namespace tabbyboost {
 

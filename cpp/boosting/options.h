@@ -10,12 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "tree/settings.h"
+
 namespace tabbyboost {
-
-enum class RowSampling : std::uint8_t { kNone, kMinimalVariance, kUniform };
-
-/// Where missing numbers go: to the side that each split finds best, or with one end.
-enum class NanMode : std::uint8_t { kLearned, kMin, kMax };
 
 /// What the caller asks for. An empty setting is chosen from the data.
 struct Options {
@@ -63,9 +60,6 @@ struct Options {
 
   std::optional<std::uint64_t> shuffle_seed() const {
     return has_time ? std::nullopt : std::optional(random_state);
-  }
-  std::int8_t direction_of(std::size_t feature) const {
-    return monotone_constraints.empty() ? std::int8_t{0} : monotone_constraints[feature];
   }
 };
 

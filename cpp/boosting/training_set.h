@@ -10,11 +10,6 @@
 
 namespace tabbyboost {
 
-struct LabelledTable {
-  const Table* table = nullptr;
-  GivenLabels labels;
-};
-
 /// The training rows of positive weight, binned. Many fits can start from copies of one.
 struct BinnedRows {
   BinnedRows() = default;

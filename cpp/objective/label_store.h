@@ -19,6 +19,11 @@ struct GivenLabels {
   std::size_t target_count = 1;
 };
 
+struct LabelledTable {
+  const Table* table = nullptr;
+  GivenLabels labels;
+};
+
 /// The rows of positive weight. The others are absent from everything.
 class PresentRows {
  public:

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "boosting/folds.h"
+#include "boosting/permutation_scores.h"
 #include "categorical/statistic_store.h"
 #include "check.h"
 
@@ -50,14 +50,15 @@ class Experiment {
     Team team;
     const IdCombiner combiner(table_);
     StatisticStore store(team, table_, combiner, *recipes_, orders, 0);
-    Folds folds(team, *objective_, labels(), kRows, orders, /*ordered=*/true, /*depth=*/2);
+    PermutationScores folds(team, *objective_, labels(), kRows, orders, /*ordered=*/true,
+                            /*depth=*/2);
     StatisticStore::Entry& single = store.single(0);
     StatisticStore::Entry& pair = store.extension(single, 1);
     for (std::size_t index = 0; index < kFolds; ++index) {
       store.fill({{{&single, 0, index}, {&pair, 0, index}}});
     }
     for (std::uint16_t tree = 0; tree < 24; ++tree) {
-      std::vector<Folds::Level> levels;
+      std::vector<PermutationScores::Level> levels;
       for (std::size_t index = 0; index < kFolds; ++index) {
         for (const auto* entry : {&single, &pair}) {
           levels.push_back({store.column(*entry, {false, 0, tree % 2U}, index),

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <vector>
 
-#include "boosting/train.h"
 #include "check.h"
+#include "fit/train.h"
 #include "model/model_file.h"
 #include "predict/evaluator.h"
 

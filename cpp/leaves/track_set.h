@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "leaves/score_track.h"
 #include "support/team.h"
-#include "tree/score_track.h"
 
 namespace tabbyboost {
 

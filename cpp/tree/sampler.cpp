@@ -1,4 +1,4 @@
-#include "boosting/sampler.h"
+#include "tree/sampler.h"
 
 #include <algorithm>
 #include <array>
@@ -13,13 +13,12 @@ constexpr std::size_t kSamplingBlock = 2048;
 
 }  // namespace
 
-Sampler::Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows,
-                 Peers peers)
+Sampler::Sampler(Team& team, const SamplerSettings& settings, std::size_t rows, Peers peers)
     : team_(team),
-      sampling_(plan.subsample < 1 ? options.row_sampling : RowSampling::kNone),
-      rate_(static_cast<float>(plan.subsample)),
-      temperature_(static_cast<float>(options.bagging_temperature)),
-      l2_(options.l2_leaf_reg),
+      sampling_(settings.subsample < 1 ? settings.row_sampling : RowSampling::kNone),
+      rate_(static_cast<float>(settings.subsample)),
+      temperature_(static_cast<float>(settings.bagging_temperature)),
+      l2_(settings.l2_leaf_reg),
       drawn_(rows),
       weights_(rows) {
   sample_.peers = peers;

@@ -1,4 +1,4 @@
-#include "boosting/ordered_replay.h"
+#include "categorical/ordered_replay.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "boosting/defaults.h"
 #include "categorical/ordered_sums.h"
 #include "categorical/permutation.h"
 #include "data/border_search.h"
@@ -29,15 +28,15 @@ struct Wanted {
 class OrderedStatistics {
  public:
   OrderedStatistics(Team& team, const Model& model, const LabelledTable& source, RowSelection rows,
-                    std::size_t folds, const Options& options)
+                    const ReplaySettings& settings)
       : model_(model),
         table_(*source.table),
         rows_(rows),
         labels_(source.labels, rows),
         ids_(model.features.size()) {
-    const Permutation first = first_order(labels_.view(), options.shuffle_seed());
-    orders_ =
-        fold_permutations(LabelStore(labels_.view(), first).view(), folds, options.random_state);
+    const Permutation first = first_order(labels_.view(), settings.shuffle_seed);
+    orders_ = fold_permutations(LabelStore(labels_.view(), first).view(),
+                                settings.permutation_count, settings.seed);
     for (Permutation& order : orders_) {
       for (RowIndex& row : order) row = first[row];
     }
@@ -175,13 +174,13 @@ std::vector<Batch> make_batches(const Model& model, std::size_t bytes_of_statist
 }  // namespace
 
 std::vector<double> replay_trees(Team& team, const Evaluator& evaluator,
-                                 const LabelledTable& source, const Options& options) {
+                                 const LabelledTable& source, const ReplaySettings& settings) {
   const Model& model = evaluator.model();
   const std::size_t rows = source.table->rows;
   const std::size_t outputs = model.outputs();
-  const std::size_t folds = count_permutations(options, rows);
+  const std::size_t folds = settings.permutation_count;
   const PresentRows present(rows, source.labels.weights);
-  const OrderedStatistics statistics(team, model, source, present.selection(), folds, options);
+  const OrderedStatistics statistics(team, model, source, present.selection(), settings);
   std::vector<std::size_t> firsts = {0};
   for (const CategoryTable& table : model.tables)
     firsts.push_back(firsts.back() + table.statistics.size());

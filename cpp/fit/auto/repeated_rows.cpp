@@ -1,4 +1,4 @@
-#include "boosting/repeated_rows.h"
+#include "fit/auto/repeated_rows.h"
 
 #include <algorithm>
 #include <array>

@@ -1,15 +1,15 @@
-#include "boosting/train.h"
+#include "fit/train.h"
 
 #include <utility>
 
 #include "boosting/booster.h"
-#include "boosting/defaults.h"
-#include "boosting/pilot.h"
-#include "boosting/repeated_rows.h"
-#include "boosting/setup.h"
-#include "boosting/snapshot.h"
-#include "boosting/warm_start.h"
 #include "data/pieces.h"
+#include "fit/auto/defaults.h"
+#include "fit/auto/pilot.h"
+#include "fit/auto/repeated_rows.h"
+#include "fit/setup.h"
+#include "fit/snapshot.h"
+#include "fit/warm_start.h"
 #include "support/stopwatch.h"
 
 namespace tabbyboost {
@@ -65,7 +65,8 @@ class Fit {
 
   void boost(const Stopwatch& clock) {
     Booster booster(team_, data_.table, data_.labels(), *objective_, options_, state_.plan);
-    Scoreboard board(team_, data_, *objective_, metrics_, job_.eval_metric, options_.metric_period);
+    MetricRecorder board(team_, data_, *objective_, metrics_, job_.eval_metric,
+                         options_.metric_period);
     std::size_t trees = 0;
     try {
       for (bool goes_on = true; goes_on;) {

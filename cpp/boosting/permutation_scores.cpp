@@ -1,4 +1,4 @@
-#include "boosting/folds.h"
+#include "boosting/permutation_scores.h"
 
 #include <algorithm>
 #include <utility>
@@ -24,8 +24,9 @@ std::vector<std::size_t> prefix_lengths(Labels rows) {
 
 }  // namespace
 
-Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
-             std::span<const Permutation> permutations, bool ordered, std::size_t depth)
+PermutationScores::PermutationScores(Team& team, const Objective& objective, Labels labels,
+                                     std::size_t rows, std::span<const Permutation> permutations,
+                                     bool ordered, std::size_t depth)
     : team_(team), training_rows_(labels.size()), folds_(permutations.size()), tracks_(team) {
   const std::size_t max_leaves = std::size_t{1} << depth;
   std::vector<ScoreTrack> tracks;
@@ -43,8 +44,8 @@ Folds::Folds(Team& team, const Objective& objective, Labels labels, std::size_t 
   tracks_.start(std::move(tracks), Random(0));
 }
 
-void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
-                         std::size_t max_leaves, std::vector<ScoreTrack>& tracks) {
+void PermutationScores::add_supports(Fold& fold, const Objective& objective, Labels labels,
+                                     std::size_t max_leaves, std::vector<ScoreTrack>& tracks) {
   fold.ordered_leaves.resize(training_rows_);
   fold.ordered_labels = {labels, *fold.order};
   const Labels ordered = fold.ordered_labels.view();
@@ -56,11 +57,12 @@ void Folds::add_supports(Fold& fold, const Objective& objective, Labels labels,
   }
 }
 
-std::size_t Folds::search_fold(std::size_t tree) const {
+std::size_t PermutationScores::search_fold(std::size_t tree) const {
   return folds_.size() == 1 ? 0 : 1 + tree % (folds_.size() - 1);
 }
 
-SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outputs) const {
+SampleSource PermutationScores::source(std::size_t index,
+                                       std::span<const std::size_t> outputs) const {
   const Fold& fold = folds_[index];
   SampleSource source;
   source.has_tails = !fold.supports.empty();
@@ -80,7 +82,7 @@ SampleSource Folds::source(std::size_t index, std::span<const std::size_t> outpu
   return source;
 }
 
-void Folds::find_leaves(std::span<const Level> levels) {
+void PermutationScores::find_leaves(std::span<const Level> levels) {
   constexpr std::size_t kChunkRows = 8192;
   const std::size_t depth = levels.size() / folds_.size();
   const std::size_t chunks = ceil_div(folds_.front().leaves.size(), kChunkRows);
@@ -110,7 +112,7 @@ void Folds::find_leaves(std::span<const Level> levels) {
   });
 }
 
-void Folds::add_tree(std::span<const Level> levels, const LeafOptions& options) {
+void PermutationScores::add_tree(std::span<const Level> levels, const LeafOptions& options) {
   find_leaves(levels);
   tracks_.add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
   leaf_values_.assign(tracks_[0].leaf_values().size(), 0);

@@ -1,4 +1,4 @@
-#include "boosting/snapshot.h"
+#include "fit/snapshot.h"
 
 #include <algorithm>
 #include <bit>

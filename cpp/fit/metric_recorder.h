@@ -16,12 +16,12 @@ using History = std::vector<std::vector<std::vector<double>>>;
 /// By table and metric, the values that were recorded for the last tree.
 using LatestValues = std::vector<std::vector<std::optional<double>>>;
 
-class Scoreboard {
+class MetricRecorder {
  public:
   /// `eval_metric` is the metric that picks the best tree, on the last evaluation table. It is
   /// recorded there after every tree, and all else after every `period`.
-  Scoreboard(Team& team, const TrainingSet& data, const Objective& objective,
-             std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period);
+  MetricRecorder(Team& team, const TrainingSet& data, const Objective& objective,
+                 std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period);
 
   void add_last_tree(const Booster& booster);
   /// Records whatever the last tree has not been measured by yet.

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "boosting/options.h"
 #include "objective/labels.h"
 #include "support/random.h"
 #include "support/team.h"
 #include "tree/sample.h"
+#include "tree/settings.h"
 
 namespace tabbyboost {
 
@@ -30,7 +30,7 @@ struct SampleSource {
 
 class Sampler {
  public:
-  Sampler(Team& team, const Options& options, const Plan& plan, std::size_t rows, Peers peers);
+  Sampler(Team& team, const SamplerSettings& settings, std::size_t rows, Peers peers);
 
   /// The sample stays valid until the next draw.
   const Sample& draw(const SampleSource& source, Random random);

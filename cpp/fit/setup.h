@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "boosting/train.h"
+#include "fit/train.h"
 
 namespace tabbyboost {
 

@@ -1,12 +1,13 @@
-#include "boosting/scoreboard.h"
+#include "fit/metric_recorder.h"
 
 #include <cmath>
 #include <stdexcept>
 
 namespace tabbyboost {
 
-Scoreboard::Scoreboard(Team& team, const TrainingSet& data, const Objective& objective,
-                       std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period)
+MetricRecorder::MetricRecorder(Team& team, const TrainingSet& data, const Objective& objective,
+                               std::span<const Metric> metrics, std::size_t eval_metric,
+                               std::size_t period)
     : team_(team),
       training_labels_(data.training_labels()),
       metrics_(metrics),
@@ -18,7 +19,7 @@ Scoreboard::Scoreboard(Team& team, const TrainingSet& data, const Objective& obj
     tables_.emplace_back(objective, data.labels(), rows);
 }
 
-void Scoreboard::record(const Booster& booster, std::size_t table, std::size_t metric) {
+void MetricRecorder::record(const Booster& booster, std::size_t table, std::size_t metric) {
   std::size_t& recorded_size = recorded_sizes_[table * metrics_.size() + metric];
   if (recorded_size == booster.size()) return;
   history_[table][metric].push_back(
@@ -27,7 +28,7 @@ void Scoreboard::record(const Booster& booster, std::size_t table, std::size_t m
   recorded_size = booster.size();
 }
 
-void Scoreboard::add_last_tree(const Booster& booster) {
+void MetricRecorder::add_last_tree(const Booster& booster) {
   size_ = booster.size();
   for (HeldOutScores& table : tables_) table.add_last_tree(team_, booster);
   for (std::size_t table = 0; table < history_.size(); ++table) {
@@ -49,7 +50,7 @@ void Scoreboard::add_last_tree(const Booster& booster) {
   }
 }
 
-History Scoreboard::history(std::size_t trees) const {
+History MetricRecorder::history(std::size_t trees) const {
   History kept = history_;
   for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
     if (recorded_sizes_[index] > trees)
@@ -58,7 +59,7 @@ History Scoreboard::history(std::size_t trees) const {
   return kept;
 }
 
-LatestValues Scoreboard::latest() const {
+LatestValues MetricRecorder::latest() const {
   LatestValues values(history_.size(), LatestValues::value_type(metrics_.size()));
   for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
     const std::size_t table = index / metrics_.size();
@@ -68,7 +69,7 @@ LatestValues Scoreboard::latest() const {
   return values;
 }
 
-void Scoreboard::complete(const Booster& booster) {
+void MetricRecorder::complete(const Booster& booster) {
   for (std::size_t table = 0; table < history_.size(); ++table) {
     for (std::size_t metric = 0; metric < metrics_.size(); ++metric) record(booster, table, metric);
   }

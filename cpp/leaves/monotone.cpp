@@ -1,4 +1,4 @@
-#include "tree/monotone.h"
+#include "leaves/monotone.h"
 
 #include <algorithm>
 #include <functional>

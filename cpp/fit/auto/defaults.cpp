@@ -1,4 +1,4 @@
-#include "boosting/defaults.h"
+#include "fit/auto/defaults.h"
 
 #include <algorithm>
 #include <cmath>

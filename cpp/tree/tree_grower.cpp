@@ -1,4 +1,4 @@
-#include "boosting/tree_grower.h"
+#include "tree/tree_grower.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,17 +33,15 @@ double noise_after(double score, const TreeSetup& setup) {
 }  // namespace
 
 TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes,
-                       StatisticStore& store, const Options& options, const Plan& plan)
+                       StatisticStore& store, const GrowerSettings& settings)
     : table_(table),
       recipes_(recipes),
       store_(store),
-      options_(options),
-      combinations_per_level_(plan.combinations_per_level),
-      column_share_(plan.rsm),
-      finder_(team, options.l2_leaf_reg),
+      settings_(settings),
+      finder_(team, settings.l2_leaf_reg),
       scout_(table),
-      is_restricted_(!options.interaction_constraints.empty()),
-      interactions_(options.interaction_constraints, table.columns.size()) {
+      is_restricted_(!settings.interaction_constraints.empty()),
+      interactions_(settings.interaction_constraints, table.columns.size()) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
     const BinnedColumn& column = table.columns[feature];
     if (table.features[feature].is_ignored || weight_of(feature) == 0) continue;
@@ -69,7 +67,7 @@ void TreeGrower::draw_features(Random random) {
   binned_features_.clear();
   statistic_features_.clear();
   auto wanted =
-      static_cast<std::size_t>(std::ceil(column_share_ * static_cast<double>(usable_.size())));
+      static_cast<std::size_t>(std::ceil(settings_.rsm * static_cast<double>(usable_.size())));
   for (std::size_t index = 0; index < usable_.size(); ++index) {
     if (random.below(usable_.size() - index) >= wanted) continue;
     --wanted;
@@ -82,8 +80,8 @@ void TreeGrower::add_table_columns() {
   std::vector<SearchColumn> columns;
   columns.reserve(binned_features_.size());
   for (const FeatureIndex feature : binned_features_) {
-    columns.push_back(search_column(table_.columns[feature], options_.nan_mode));
-    columns.back().direction = options_.direction_of(feature);
+    columns.push_back(search_column(table_.columns[feature], settings_.nan_mode));
+    columns.back().direction = direction_of(feature);
     weights_.push_back(weight_of(feature));
     sources_.push_back({feature, nullptr, {}});
   }
@@ -126,13 +124,13 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
 
 void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
   newest_.clear();
-  if (options_.max_ctr_complexity < 2 || statistic_features_.empty()) return;
+  if (settings_.max_ctr_complexity < 2 || statistic_features_.empty()) return;
   // The bases are each projection that the tree has split on, and all of its other splits together.
   std::vector<const Projection*> bases;
   std::vector<StatisticStore::Entry*> entries;
   for (const GrownSplit& split : splits_) {
     StatisticStore::Entry* entry = split.source.entry;
-    if (entry != nullptr && entry->projection->complexity() < options_.max_ctr_complexity &&
+    if (entry != nullptr && entry->projection->complexity() < settings_.max_ctr_complexity &&
         std::ranges::find(entries, entry) == entries.end()) {
       bases.push_back(entry->projection);
       entries.push_back(entry);
@@ -143,7 +141,7 @@ void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
   std::erase_if(statistic_features_, [&](FeatureIndex feature) { return !may_use(feature); });
   const Random random = setup.random.fork(Purpose::kCombinations).fork(level);
   for (const auto [base, feature] :
-       scout_.propose(bases, statistic_features_, combinations_per_level_, random)) {
+       scout_.propose(bases, statistic_features_, settings_.combinations_per_level, random)) {
     if (base == entries.size()) entries.push_back(&store_.conditions_only(conditions_));
     newest_.push_back(&store_.extension(*entries[base], feature));
   }
@@ -155,7 +153,7 @@ void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
 double TreeGrower::penalty(const StatisticStore::Entry& entry) const {
   if (entry.projection->complexity() == 1 || used_.contains(*entry.projection)) return 1;
   const double size = static_cast<double>(entry.distinct) / static_cast<double>(most_distinct_);
-  return std::pow(1 + size, -options_.model_size_reg);
+  return std::pow(1 + size, -settings_.model_size_reg);
 }
 
 /// The winning column, with noise. `best_gain` gets the greatest gain without it.
@@ -206,12 +204,12 @@ void TreeGrower::record(ColumnSource source, BinTest test) {
     // Where training has no missing value, one met later goes the way of the median.
     const BinnedColumn& column = table_.columns[source.feature];
     if (!column.is_one_hot && !column.has_missing) {
-      test.low = options_.nan_mode == NanMode::kLearned ? test.high < column.median_bin
-                                                        : options_.nan_mode == NanMode::kMax;
+      test.low = settings_.nan_mode == NanMode::kLearned ? test.high < column.median_bin
+                                                         : settings_.nan_mode == NanMode::kMax;
     }
     if (is_restricted_) interactions_.use(source.feature);
     // In a combination, a constrained feature could move the score either way.
-    if (options_.direction_of(source.feature) == 0)
+    if (direction_of(source.feature) == 0)
       conditions_ = conditions_.with(Condition{source.feature, test});
   }
   splits_.push_back({source, test});
@@ -235,9 +233,9 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   add_statistics(setup, setup.targets);
 
   double score = 0;
-  for (std::size_t level = 0; level < options_.depth; ++level) {
+  for (std::size_t level = 0; level < settings_.depth; ++level) {
     if (level > 0) add_combinations(setup, level);
-    const bool is_last = level + 1 == options_.depth;
+    const bool is_last = level + 1 == settings_.depth;
     const std::span candidates = finder_.score(
         noise_after(score, setup), setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
     double best_gain = 0;

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "boosting/interactions.h"
-#include "boosting/options.h"
 #include "categorical/combination_scout.h"
 #include "categorical/statistic_store.h"
+#include "tree/interactions.h"
+#include "tree/settings.h"
 #include "tree/split_finder.h"
 
 namespace tabbyboost {
@@ -39,17 +39,23 @@ struct TreeSetup {
 class TreeGrower {
  public:
   TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes, StatisticStore& store,
-             const Options& options, const Plan& plan);
+             const GrowerSettings& settings);
 
   /// The tree ends early if no split separates any rows. The result lasts until the next call.
   std::span<const GrownSplit> grow(const TreeSetup& setup);
 
   CombinationScout& scout() { return scout_; }
+  /// The feature's monotone constraint: 1 for rising, -1 for falling and 0 for none.
+  std::int8_t direction_of(FeatureIndex feature) const {
+    return settings_.monotone_constraints.empty() ? std::int8_t{0}
+                                                  : settings_.monotone_constraints[feature];
+  }
+  /// Notes that a tree splits on the projection, which then pays no further penalty for its size.
   void mark_used(const Projection& projection) { used_.insert(projection); }
 
  private:
   double weight_of(FeatureIndex feature) const {
-    return options_.feature_weights.empty() ? 1 : options_.feature_weights[feature];
+    return settings_.feature_weights.empty() ? 1 : settings_.feature_weights[feature];
   }
   bool may_use(FeatureIndex feature) const {
     return !is_restricted_ || interactions_.allows(feature);
@@ -67,9 +73,7 @@ class TreeGrower {
   const BinnedTable& table_;
   const Recipes& recipes_;
   StatisticStore& store_;
-  const Options& options_;
-  std::size_t combinations_per_level_;
-  double column_share_;
+  GrowerSettings settings_;
   SplitFinder finder_;
   CombinationScout scout_;
   bool is_restricted_;

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "boosting/options.h"
-#include "boosting/scoreboard.h"
 #include "boosting/training_set.h"
+#include "fit/metric_recorder.h"
 #include "predict/evaluator.h"
 
 namespace tabbyboost {

@@ -10,14 +10,14 @@
 #include <span>
 #include <vector>
 
-#include "boosting/sampler.h"
 #include "categorical/permutation.h"
+#include "leaves/track_set.h"
 #include "objective/label_store.h"
-#include "tree/track_set.h"
+#include "tree/sampler.h"
 
 namespace tabbyboost {
 
-class Folds {
+class PermutationScores {
  public:
   /// One level of a tree, as one fold sees it.
   struct Level {
@@ -26,8 +26,8 @@ class Folds {
   };
 
   /// `labels` are the training rows'. Fold 0 also finds the leaves of the rest of the `rows`.
-  Folds(Team& team, const Objective& objective, Labels labels, std::size_t rows,
-        std::span<const Permutation> permutations, bool ordered, std::size_t depth);
+  PermutationScores(Team& team, const Objective& objective, Labels labels, std::size_t rows,
+                    std::span<const Permutation> permutations, bool ordered, std::size_t depth);
 
   /// The fold whose gradients choose the splits of a tree.
   std::size_t search_fold(std::size_t tree) const;

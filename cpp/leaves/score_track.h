@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "leaves/leaf_solver.h"
 #include "objective/objective.h"
 #include "support/buffer.h"
-#include "tree/leaf_solver.h"
 
 namespace tabbyboost {
 

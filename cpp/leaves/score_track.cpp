@@ -1,4 +1,4 @@
-#include "tree/score_track.h"
+#include "leaves/score_track.h"
 
 #include <algorithm>
 #include <utility>

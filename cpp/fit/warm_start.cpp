@@ -1,11 +1,12 @@
-#include "boosting/warm_start.h"
+#include "fit/warm_start.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 
-#include "boosting/ordered_replay.h"
+#include "categorical/ordered_replay.h"
+#include "fit/auto/defaults.h"
 #include "support/random.h"
 
 namespace tabbyboost {
@@ -57,7 +58,11 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
 std::vector<double> continue_scores(Team& team, const Evaluator& init_model,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options) {
-  if (are_its_own_rows) return replay_trees(team, init_model, source, options);
+  if (are_its_own_rows) {
+    return replay_trees(team, init_model, source,
+                        {count_permutations(options, source.table->rows), options.random_state,
+                         options.shuffle_seed()});
+  }
   std::vector<double> scores(source.table->rows * init_model.model().outputs());
   init_model.predict(team, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
                      scores.data());

@@ -1,11 +1,11 @@
-#include "boosting/setup.h"
+#include "fit/setup.h"
 
 #include <algorithm>
 #include <stdexcept>
 #include <string>
 
 #include "data/spelling.h"
-#include "tree/track_set.h"
+#include "leaves/track_set.h"
 
 namespace tabbyboost {
 namespace {

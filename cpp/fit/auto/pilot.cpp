@@ -1,4 +1,4 @@
-#include "boosting/pilot.h"
+#include "fit/auto/pilot.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include "tree/leaf_solver.h"
+#include "leaves/leaf_solver.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "tree/monotone.h"
+#include "leaves/monotone.h"
 
 namespace tabbyboost {
 namespace {

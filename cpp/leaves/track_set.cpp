@@ -1,4 +1,4 @@
-#include "tree/track_set.h"
+#include "leaves/track_set.h"
 
 #include <algorithm>
 #include <utility>
