@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -70,15 +71,14 @@ class OrderedStatistics {
   void sum_earlier(StatisticKind kind, std::uint32_t target, const Permutation& order,
                    std::span<const CategoryId> groups, std::span<CategoryTotal> totals,
                    std::span<CategoryTotal> seen) const {
-    const auto summed = [=](double label) -> double {
-      return kind == StatisticKind::kClassFrequency ? label == target : label;
-    };
     Labels labels = labels_.view();
     labels = labels.of_target(std::min<std::size_t>(target, labels.target_count - 1));
     if (kind == StatisticKind::kCount) labels.weights = nullptr;
     std::ranges::fill(totals, CategoryTotal{});
-    sum_in_order(order, groups.data(), labels, summed, totals,
-                 [=](std::size_t row, CategoryTotal earlier) { seen[row] = earlier; });
+    with_summand(kind, target, std::identity{}, [&](const auto& summand) {
+      sum_in_order(order, groups.data(), labels, summand, totals,
+                   [=](std::size_t row, CategoryTotal earlier) { seen[row] = earlier; });
+    });
     if (kind != StatisticKind::kCount) return;
     for (std::size_t row = 0; row < seen.size(); ++row) seen[row] = totals[groups[row]];
   }
@@ -87,14 +87,14 @@ class OrderedStatistics {
            std::span<const CategoryId> groups, std::int8_t* __restrict values) const {
     const BorderSearch search(recipe.borders, 1);  // With no rows and no prior, the lowest bin.
     const double weight = recipe.prior_weight;
-    const double prior = weight * recipe.prior;
+    const double prior = recipe.prior;
     const bool is_count = recipe.kind == StatisticKind::kCount;
     std::array<double, kReplayBlock> numbers;
     std::array<std::uint16_t, kReplayBlock> bins;
     for (std::size_t first = 0; first < seen.size(); first += kReplayBlock) {
       const std::size_t count = std::min(kReplayBlock, seen.size() - first);
       std::ranges::transform(seen.subspan(first, count), numbers.data(), [=](CategoryTotal total) {
-        return is_count ? total[1] : (total[0] + prior) / (total[1] + weight);
+        return is_count ? total[1] : smoothed_mean(total, prior, weight);
       });
       kernels().find_bins(numbers.data(), count, search.table(), bins.data());
       for (std::size_t i = 0; i < count; ++i) {
@@ -107,7 +107,7 @@ class OrderedStatistics {
   void mark_condition(const Split& split, std::size_t bit, std::span<std::uint64_t> keys) const {
     if (split.kind == SplitKind::kOneHot) {
       for (std::size_t row = 0; row < keys.size(); ++row)
-        keys[row] |= std::uint64_t{ids_[split.source][row] == split.value} << bit;
+        keys[row] = key_with_condition(keys[row], bit, ids_[split.source][row] == split.value);
       return;
     }
     std::array<double, kReplayBlock> numbers;
@@ -115,8 +115,10 @@ class OrderedStatistics {
       const Range block = nth_block(index, kReplayBlock, keys.size());
       read_numbers(table_.columns[split.source], rows_.slice(block),
                    model_.features[split.source].origin, numbers.data());
-      for (std::size_t i = 0; i < block.size(); ++i)
-        keys[block.begin + i] |= std::uint64_t{split.sends_right(numbers[i])} << bit;
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        std::uint64_t& key = keys[block.begin + i];
+        key = key_with_condition(key, bit, split.sends_right(numbers[i]));
+      }
     }
   }
 
@@ -129,7 +131,7 @@ class OrderedStatistics {
     for (const FeatureIndex feature : table.features) {
       const Dictionary& levels = model_.features[feature].levels;
       for (std::size_t row = 0; row < keys.size(); ++row) {
-        keys[row] = keys[row] * levels.id_count() + ids_[feature][row];
+        keys[row] = key_with_category(keys[row], levels.id_count(), ids_[feature][row]);
         if (ids_[feature][row] == levels.unseen()) groups[row] = 0;
       }
     }

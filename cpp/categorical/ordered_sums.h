@@ -5,6 +5,7 @@
 #include <span>
 
 #include "data/dictionary.h"
+#include "model/model.h"
 #include "objective/objective.h"
 #include "support/range.h"
 
@@ -16,6 +17,24 @@ using CategoryTotal = double __attribute__((vector_size(16)));
 inline CategorySum to_sum(CategoryTotal total) {
   using Pair = float __attribute__((vector_size(sizeof(CategorySum))));
   return __builtin_bit_cast(CategorySum, __builtin_convertvector(total, Pair));
+}
+
+/// The statistic of a category: the mean of its targets, pulled towards the prior as if by further
+/// rows of weight `prior_weight`. Training bins the same ratio in float32; see `StatisticGrid`.
+inline double smoothed_mean(CategoryTotal total, double prior, double prior_weight) {
+  return (total[0] + prior_weight * prior) / (total[1] + prior_weight);
+}
+
+/// Calls `work(summand)`, where `summand(label)` is what a row adds to a statistic of this kind: 1
+/// or 0 for a class frequency, by whether the row is of `target_class`, and otherwise the label
+/// itself. That value is passed through `rescale`.
+template <class Rescale, class Work>
+void with_summand(StatisticKind kind, std::size_t target_class, Rescale rescale, const Work& work) {
+  if (kind != StatisticKind::kClassFrequency) return work(rescale);
+  const double values[] = {rescale(0.0), rescale(1.0)};
+  work([&values, own_class = static_cast<std::int32_t>(target_class)](double label) {
+    return values[static_cast<std::int32_t>(label) == own_class];
+  });
 }
 
 /// Adds the rows to the `totals` of their categories, in order. Before a row is added,

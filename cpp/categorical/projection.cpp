@@ -128,12 +128,12 @@ Census IdCombiner::take_census(const Projection& projection, RowIds ids) const {
     const BinTest test = projection.conditions[bit].test;
     extend_keys(projection.conditions[bit].feature, [=](std::uint64_t& key, std::uint32_t bin) {
       const bool is_inside = bin - test.low <= std::uint32_t{test.high} - test.low;
-      key |= std::uint64_t{is_inside == test.inside_goes_right} << bit;
+      key = key_with_condition(key, bit, is_inside == test.inside_goes_right);
     });
   }
   for (const FeatureIndex feature : projection.features) {
     extend_keys(feature, [radix = of_feature(feature).count](std::uint64_t& key, CategoryId id) {
-      key = key * radix + id;
+      key = key_with_category(key, radix, id);
     });
   }
   return census;

@@ -20,10 +20,12 @@ float rough_log(float weight) {
 
 Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
-      by_class_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares),
+      kind_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares
+                ? StatisticKind::kClassFrequency
+                : StatisticKind::kTargetMean),
       count_scale_(static_cast<float>(kStatisticBins) /
                    rough_log(static_cast<float>(labels.peers.total(labels.size()) + 1))) {
-  if (!by_class_) {
+  if (kind_ == StatisticKind::kTargetMean) {
     for (std::size_t target = 0; target < labels.target_count; ++target)
       add_target(target_moments(labels.of_target(target)));
     return;
@@ -73,15 +75,7 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   };
   const double mean = targets_[target].moments.mean;
   const double scale = 1 / targets_[target].moments.deviation;
-  if (by_class_) {
-    const double values[] = {-mean * scale, (1 - mean) * scale};
-    const auto own_class = static_cast<std::int32_t>(target);
-    sum([&values, own_class](double label) {
-      return values[static_cast<std::int32_t>(label) == own_class];
-    });
-  } else {
-    sum([=](double label) { return (label - mean) * scale; });
-  }
+  with_summand(kind_, target, [=](double value) { return (value - mean) * scale; }, sum);
 }
 
 void Recipes::count_rows(RowIds rows, CategoryTotal* totals) const {
@@ -127,7 +121,7 @@ Statistic Recipes::describe(StatisticId statistic, std::span<const std::uint16_t
   }
   const Moments& moments = targets_[statistic.target].moments;
   const StatisticGrid& grid = targets_[statistic.target].grids[statistic.variant];
-  recipe.kind = by_class_ ? StatisticKind::kClassFrequency : StatisticKind::kTargetMean;
+  recipe.kind = kind_;
   recipe.target_class = statistic.target;
   recipe.prior = moments.mean + moments.deviation * grid.shift / grid.prior_weight;
   recipe.prior_weight = grid.prior_weight;

@@ -63,7 +63,7 @@ class Recipes {
   void add_target(Moments moments);
 
   Labels labels_;
-  bool by_class_;
+  StatisticKind kind_;  ///< Of the statistics that are not counts.
   std::vector<Target> targets_;
   float count_scale_;
 };

@@ -32,7 +32,7 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
   encoder.statistics.resize(table.columns.size());
   const double prior = encoder.prior = options.prior ? *options.prior : target_moments(labels).mean;
   const auto statistic = [prior, prior_weight = options.prior_weight](CategoryTotal total) {
-    return total[1] > 0 ? (total[0] + prior_weight * prior) / (total[1] + prior_weight) : prior;
+    return total[1] > 0 ? smoothed_mean(total, prior, prior_weight) : prior;
   };
   const Permutation order =
       first_order(labels, options.has_time ? std::nullopt : std::optional(options.seed));

@@ -100,8 +100,9 @@ CategoryTable renumber(const CategoryTable& table, const Model& part, const Renu
     for (std::size_t member = 0; member < ids.size(); ++member) {
       const Dictionary& levels = sum.features[moved.features[member]].levels;
       const std::vector<CategoryId>& new_ids = places.ids[table.features[member]];
-      key = key * levels.id_count() +
-            (ids[member] < new_ids.size() ? new_ids[ids[member]] : levels.unseen());
+      key =
+          key_with_category(key, levels.id_count(),
+                            ids[member] < new_ids.size() ? new_ids[ids[member]] : levels.unseen());
     }
     entries.emplace_back(key, entry);
   }

@@ -104,7 +104,18 @@ struct TreePlace {
 /// One for each tree, and then the totals.
 std::vector<TreePlace> tree_places(const Model& model);
 
-/// Writes the category ids that a key is made of, and returns the outcomes of its conditions.
+/// Records in a key the outcome of condition `index`. All conditions come before any category.
+constexpr std::uint64_t key_with_condition(std::uint64_t key, std::size_t index, bool goes_right) {
+  return key | std::uint64_t{goes_right} << index;
+}
+
+/// Appends to a key the category of its next feature, whose dictionary has `id_count` ids.
+constexpr std::uint64_t key_with_category(std::uint64_t key, std::size_t id_count, CategoryId id) {
+  return key * id_count + id;
+}
+
+/// The reverse of those two. Writes the category ids that a key is made of, and returns the
+/// outcomes of its conditions.
 std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& table,
                         std::uint64_t key, std::span<CategoryId> ids);
 
