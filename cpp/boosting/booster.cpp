@@ -14,6 +14,11 @@ namespace {
 constexpr std::size_t kSearchOutputs = 16;
 constexpr std::size_t kStatisticTargets = 4;
 
+/// The noise on split scores is scaled by n / (n + e^(kNoiseFading * rate sum)) for n rows. So it
+/// has halved when the rate sum reaches ln(n) / kNoiseFading, and then soon vanishes.
+constexpr double kNoiseFading = 2;
+constexpr double kLargestExponent = 100;  ///< Keeps that power finite.
+
 /// The table is already in the order of the first permutation.
 std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows,
                                            const Options& options, const Plan& plan) {
@@ -91,10 +96,9 @@ std::vector<std::size_t> Booster::draw_outputs(Random random) const {
   return outputs;
 }
 
-/// The noise on split scores fades once the sum of the learning rates passes ln(rows) / 2.
 double Booster::score_noise() const {
   return options_.random_strength * all_rows_ /
-         (all_rows_ + std::exp(std::min(2 * length_, 100.0)));
+         (all_rows_ + std::exp(std::min(kNoiseFading * length_, kLargestExponent)));
 }
 
 std::vector<PermutationScores::Level> Booster::levels_in_all_folds(
@@ -122,7 +126,13 @@ std::vector<PermutationScores::Level> Booster::levels_in_all_folds(
 std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
   const std::size_t leaf_count = std::size_t{1} << splits.size();
   const std::size_t rows = table_.training_rows;
-  const std::size_t chunk_rows = std::max({std::size_t{8192}, 8 * leaf_count, rows / 64});
+  // The chunks depend on the data alone, so the sums do not depend on the threads. Each has many
+  // more rows than there are leaf sums to merge.
+  constexpr std::size_t kLeastChunkRows = 8192;
+  constexpr std::size_t kLeastRowsPerLeaf = 8;
+  constexpr std::size_t kMostChunks = 64;
+  const std::size_t chunk_rows =
+      std::max({kLeastChunkRows, kLeastRowsPerLeaf * leaf_count, rows / kMostChunks});
   const std::size_t chunks = ceil_div(rows, chunk_rows);
   double* sums = scratch(chunk_weights_, chunks * leaf_count);
   team_.for_each(chunks, [&](std::size_t chunk, std::size_t) {

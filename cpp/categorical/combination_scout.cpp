@@ -6,8 +6,10 @@
 namespace tabbyboost {
 namespace {
 
+/// Added to every rating in a draw, so that a combination that has done badly can still be drawn.
 constexpr double kLeastPromise = 0.05;
-// How far a promise moves towards each new result.
+// Ratings are moving averages. These are the weights of a new result in the rating of the
+// combination itself and, on its first trial, in that of the feature that it added.
 constexpr double kOwnUpdate = 0.4;
 constexpr double kPartnerUpdate = 0.2;
 
@@ -56,6 +58,7 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
       const std::uint32_t position = known_.find(joined);
       const double promise =
           position == 0 ? memory_.partner_promise[feature] : memory_.promise[position - 1];
+      // A random factor of at least 1 lets a lower rating win now and then.
       const double priority = (promise + kLeastPromise) / std::sqrt(std::sqrt(random.uniform()));
       options_.push_back({priority, {index, feature}, joined, joined + borders});
     }

@@ -1,14 +1,27 @@
 #include "categorical/recipes.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
 namespace tabbyboost {
 namespace {
 
-/// Trees may know a common category by its count, so one more row must not move it over a border.
+/// A new row adds itself to the count of a category with fewer rows than this, as each training row
+/// does. Larger counts stay as they are: trees may recognise a common category by its count, and
+/// one more row could move it over a border.
 constexpr float kLeastCommonCount = 10;
+
+/// How far each prior lies from the target's mean, in deviations towards the rare side. With a
+/// prior on each side of the mean, splits can tell a category's size as well as its mean.
+constexpr std::array<float, kPriorCount> kPriorShifts = {-0.5F, 1};
+/// A prior weighs as much as one average row.
+constexpr float kPriorWeight = 1;
+
+/// Bins are evenly spaced in z / (|z| + kSoftness), where z is in deviations from the mean. So they
+/// are finest near the mean, where most categories lie, and still reach both extremes.
+constexpr double kSoftness = 0.7;
 
 /// Grows like log2(1 + weight), in units of 2^-23: a float's bits are nearly its logarithm.
 float rough_log(float weight) {
@@ -36,8 +49,6 @@ Recipes::Recipes(Labels labels, const Objective& objective)
 }
 
 void Recipes::add_target(Moments moments) {
-  // Bins are finest near the prior, where most categories lie, and still reach both extremes.
-  constexpr double kSoftness = 0.7;
   moments.deviation = std::max(moments.deviation, (moments.highest - moments.lowest) * 1e-12);
   if (moments.deviation < 1e-300) moments.deviation = 1;
   const auto squash = [&](double target) {
@@ -48,12 +59,11 @@ void Recipes::add_target(Moments moments) {
   const double scale =
       static_cast<double>(kStatisticBins) / std::max(squash(moments.highest) - lowest, 1e-3);
   Target& target = targets_.emplace_back(Target{moments, {}});
-  // Priors on both sides of the mean, the farther towards the rare side, let a split tell a
-  // category's size as well as its mean.
+
   const float rare_side = moments.highest - moments.mean >= moments.mean - moments.lowest ? 1 : -1;
-  for (const float shift : {-0.5F * rare_side, rare_side}) {
-    target.grids.push_back({.shift = shift,
-                            .prior_weight = 1,
+  for (const float shift : kPriorShifts) {
+    target.grids.push_back({.shift = shift * rare_side,
+                            .prior_weight = kPriorWeight,
                             .softness = static_cast<float>(kSoftness),
                             .scale = static_cast<float>(scale),
                             .offset = static_cast<float>(-lowest * scale),

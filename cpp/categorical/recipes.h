@@ -15,6 +15,8 @@
 namespace tabbyboost {
 
 inline constexpr std::size_t kStatisticBins = 32;
+/// Each target has a statistic for each of this many priors.
+inline constexpr std::size_t kPriorCount = 2;
 
 /// Names one of a projection's columns.
 struct StatisticId {

@@ -67,8 +67,9 @@ void StatisticStore::start_tree() {
       return std::pair(is_single(entry), entry->last_used);
     });
     for (Entry* entry : by_age) {
-      // Going somewhat further spreads the cost of sorting over many trees.
-      const std::size_t wanted_free = is_single(entry) ? 0 : room + budget_bytes_ / 8;
+      // Freeing a further part of the budget spreads the cost of sorting over many trees.
+      constexpr std::size_t kSparePart = 8;
+      const std::size_t wanted_free = is_single(entry) ? 0 : room + budget_bytes_ / kSparePart;
       if (held_bytes_ + wanted_free <= budget_bytes_) break;
       evict(*entry);
     }

@@ -11,21 +11,31 @@
 namespace tabbyboost {
 namespace {
 
+// Borders are chosen from a sample with this many rows for each border, within these bounds.
+constexpr std::size_t kSampleRowsPerBorder = 256;
+constexpr std::size_t kLeastSampleRows = 65536;
+constexpr std::size_t kMostSampleRows = 1 << 20;
+
+// A column has few values if they need at most one in so many of the borders. The sample may have
+// missed its rare extremes, so those are added: at most one for so many sampled rows.
+constexpr std::size_t kBordersPerFewValue = 8;
+constexpr std::size_t kSampleRowsPerExtreme = 16;
+
 void sort_numbers(std::vector<double>& values) {
   if (!values.empty()) radix_sort(values, [](double value) { return number_key(value); });
 }
 
 bool has_few_values(std::span<const double> sorted, std::size_t border_count) {
   std::size_t steps = 0;
-  for (std::size_t i = 1; i < sorted.size() && steps <= border_count / 8; ++i)
+  for (std::size_t i = 1; i < sorted.size() && steps <= border_count / kBordersPerFewValue; ++i)
     steps += sorted[i] != sorted[i - 1] ? 1 : 0;
-  return steps <= border_count / 8;
+  return steps <= border_count / kBordersPerFewValue;
 }
 
 }  // namespace
 
 std::size_t border_sample_size(std::size_t border_count) {
-  return std::clamp<std::size_t>(256 * border_count, 65536, 1 << 20);
+  return std::clamp(kSampleRowsPerBorder * border_count, kLeastSampleRows, kMostSampleRows);
 }
 
 std::vector<RowIndex> sample_rows(RowSelection rows, std::size_t size) {
@@ -51,7 +61,7 @@ std::vector<double> sample_values(const Column& source, RowSelection all_rows,
 
   const double lowest = values.empty() ? HUGE_VAL : values.front();
   const double highest = values.empty() ? -HUGE_VAL : values.back();
-  const std::size_t limit = values.size() + sample.size() / 16;
+  const std::size_t limit = values.size() + sample.size() / kSampleRowsPerExtreme;
   std::array<double, 1024> tile;
   for (std::size_t index = 0; index < ceil_div(all_rows.size(), tile.size()); ++index) {
     const RowSelection rows = all_rows.slice(nth_block(index, tile.size(), all_rows.size()));

@@ -45,7 +45,10 @@ void check_options(const Objective& objective, const Options& options, bool is_d
 
 /// Finds the best constant scores, as the values of trees with one leaf.
 void fit_start(Team& team, Objective& objective, Labels labels) {
+  // Rounds of Newton steps go on until one moves no score by more than a tiny part of its unit.
   constexpr std::size_t kMostRounds = 30;
+  constexpr std::size_t kStepsPerRound = 10;
+  constexpr double kTolerance = 1e-4;
   const Buffer<LeafIndex> leaves(labels.size(), 0);
   std::vector<ScoreTrack> track;
   track.emplace_back(objective, labels, labels.size(), leaves.data(), 1);
@@ -53,17 +56,20 @@ void fit_start(Team& team, Objective& objective, Labels labels) {
   tracks.start(std::move(track), Random(0));
   bool has_moved = true;
   for (std::size_t round = 0; has_moved && round < kMostRounds; ++round) {
-    tracks.add_tree(1, {.learning_rate = 1, .steps = 10});
+    tracks.add_tree(1, {.learning_rate = 1, .steps = kStepsPerRound});
     has_moved = false;
     for (std::size_t output = 0; output < objective.outputs(); ++output) {
       objective.start[output] += tracks[0].leaf_values()[output];
-      has_moved |= std::abs(tracks[0].leaf_values()[output]) > 1e-4 * objective.unit_of(output);
+      has_moved |=
+          std::abs(tracks[0].leaf_values()[output]) > kTolerance * objective.unit_of(output);
     }
   }
 }
 
 /// A custom regression starts at the mean, or at its logarithm if the gradients balance there.
 void try_log_link(Team& team, Objective& objective, Labels labels) {
+  // The gradients count as balanced if their sum is this small beside the sum of their sizes.
+  constexpr double kBalanceTolerance = 1e-3;
   if (objective.outputs() > 1 || objective.start[0] <= 0) return;
   const Buffer<double> scores(labels.size(), std::log(objective.start[0]));
   Buffer<Derivative> derivatives(labels.size());
@@ -74,7 +80,7 @@ void try_log_link(Team& team, Objective& objective, Labels labels) {
     sum += derivative.gradient;
     size += std::abs(derivative.gradient);
   }
-  if (std::abs(sum) < 1e-3 * size) objective.start[0] = scores[0];
+  if (std::abs(sum) < kBalanceTolerance * size) objective.start[0] = scores[0];
 }
 
 }  // namespace

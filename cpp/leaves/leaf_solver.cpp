@@ -8,6 +8,10 @@
 namespace tabbyboost {
 namespace {
 
+// Newton steps end when no leaf moves by more than this share of its value plus this amount.
+constexpr double kRelativeTolerance = 0.01;
+constexpr double kAbsoluteTolerance = 1e-4;
+
 /// Gives each leaf with too few rows the sums of its nearest ancestor that has enough.
 void borrow_from_ancestors(std::span<DerivativeSum> sums, std::span<const double> rows,
                            double min_rows) {
@@ -55,7 +59,8 @@ void LeafSolver::step(std::span<DerivativeSum> sums, std::span<const double> row
     step = std::clamp(step, -reach_[leaf], reach_[leaf]);
     if (cap > 0) step = std::clamp(step, -cap - values_[leaf], cap - values_[leaf]);
     values_[leaf] += last_steps_[leaf] = step;
-    has_converged_ &= std::abs(step) <= 0.01 * std::abs(values_[leaf]) + 1e-4;
+    has_converged_ &=
+        std::abs(step) <= kRelativeTolerance * std::abs(values_[leaf]) + kAbsoluteTolerance;
     if (options.noise > 0)
       values_[leaf] += options.noise * random_.bell() / std::sqrt(curvature + 1);
   }

@@ -5,13 +5,26 @@
 
 namespace tabbyboost {
 
+namespace {
+
+/// The chunks depend on the data alone, so sums over them do not depend on the threads. Each has
+/// many more rows than there are leaf sums to merge.
+std::size_t rows_per_chunk(std::size_t rows, std::size_t max_leaves) {
+  constexpr std::size_t kLeastChunkRows = 2048;
+  constexpr std::size_t kLeastRowsPerLeaf = 8;
+  constexpr std::size_t kMostChunks = 128;
+  return std::max({kLeastChunkRows, kLeastRowsPerLeaf * max_leaves, rows / kMostChunks});
+}
+
+}  // namespace
+
 ScoreTrack::ScoreTrack(const Objective& objective, Labels labels, std::size_t fitted_rows,
                        const LeafIndex* leaves, std::size_t max_leaves)
     : objective_(&objective),
       labels_(labels),
       fitted_rows_(fitted_rows),
       leaves_(leaves),
-      chunk_rows_(std::max({std::size_t{2048}, 8 * max_leaves, rows() / 128})),
+      chunk_rows_(rows_per_chunk(rows(), max_leaves)),
       scores_(objective.outputs() * rows()),
       derivatives_(objective.outputs() * rows()),
       solvers_(objective.outputs()) {}

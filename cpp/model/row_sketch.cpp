@@ -11,6 +11,15 @@
 namespace tabbyboost {
 namespace {
 
+// Each counter mixes several rows, so that no single row can be found in a model's file.
+constexpr std::size_t kLeastRowsInCounter = 8;
+constexpr std::size_t kMostCounters = 1024;
+
+// Two tables share rows if the estimate of their common rows is above one in so many of the new
+// table's rows, and also so many deviations above what unrelated tables would give.
+constexpr double kRowsPerSharedRow = 10;
+constexpr double kLeastDeviations = 3;
+
 /// The sketch that fewer counters would have given. Sizes are powers of two.
 RowSketch fold_sketch(const RowSketch& sketch, std::size_t size) {
   std::vector<std::uint32_t> sums(size);  // Unsigned, so that a forged file cannot overflow them.
@@ -28,11 +37,11 @@ double dot_product(const RowSketch& a, const RowSketch& b) {
 }  // namespace
 
 RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes, std::optional<std::size_t> all_rows) {
-  constexpr std::size_t kLeastRowsInCounter = 8;
   radix_sort(row_hashes, std::identity{});
   row_hashes.erase(std::unique(row_hashes.begin(), row_hashes.end()), row_hashes.end());
   const std::size_t rows = all_rows.value_or(row_hashes.size());
-  RowSketch sketch(std::bit_floor(std::clamp<std::size_t>(rows / kLeastRowsInCounter, 1, 1024)));
+  RowSketch sketch(
+      std::bit_floor(std::clamp<std::size_t>(rows / kLeastRowsInCounter, 1, kMostCounters)));
   for (const std::uint64_t hash : row_hashes) {
     sketch[(hash >> 1) & (sketch.size() - 1)] += (hash & 1) == 0 ? 1 : -1;
   }
@@ -56,7 +65,7 @@ bool shares_rows(const RowSketch& earlier, const RowSketch& rows) {
   const RowSketch b = fold_sketch(rows, size);
   const double count = dot_product(b, b);
   const double deviation = std::sqrt(dot_product(a, a) * count / static_cast<double>(size));
-  return dot_product(a, b) > std::max(count / 10, 3 * deviation);
+  return dot_product(a, b) > std::max(count / kRowsPerSharedRow, kLeastDeviations * deviation);
 }
 
 }  // namespace tabbyboost

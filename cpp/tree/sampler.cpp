@@ -9,7 +9,18 @@
 namespace tabbyboost {
 namespace {
 
+/// Rows are drawn in blocks of at most this many, each with its own random stream, so the sample
+/// does not depend on the threads.
 constexpr std::size_t kSamplingBlock = 2048;
+
+/// In minimal variance sampling, how much a row's hessian counts beside its gradient, once both are
+/// on one scale. The sample must estimate the sums of hessians too, so a row that is fitted well,
+/// with a gradient near 0, must keep some probability of being drawn.
+constexpr float kHessianImportance = 0.3F;
+
+// A shard is small enough to stay in one core's cache, and large enough to be worth a task.
+constexpr std::size_t kShardEntries = 16384;
+constexpr std::size_t kLeastShardEntries = 512;
 
 }  // namespace
 
@@ -95,8 +106,8 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     block.whole.squared += sums.squared;
     block.whole.hessian += sums.hessian;
     if (sampling == RowSampling::kMinimalVariance) {
-      // Hessians are estimated from the sample too, so rows that are fitted well keep some chance.
-      const float hessian_share = 0.3F * sums.absolute / std::max(sums.hessian, 1e-20F);
+      const float hessian_share =
+          kHessianImportance * sums.absolute / std::max(sums.hessian, 1e-20F);
       kernels().add_importance(derivatives, count, hessian_share, chances.data());
     }
   }
@@ -138,12 +149,11 @@ void Sampler::cut_shards(const SampleSource& source) {
     block.first_entry = sample_.size;
     sample_.size += block.drawn;
   }
-  // As many shards for each thread, all of about one size.
-  constexpr std::size_t kShardEntries = 16384;
+  // Every thread gets the same number of shards, and all shards are of about one size.
   const std::size_t shard_count =
       team_.size() * ceil_div(sample_.size + 1, team_.size() * kShardEntries);
   const std::size_t shard_size =
-      std::max<std::size_t>(ceil_div(sample_.size + 1, shard_count), 512);
+      std::max(ceil_div(sample_.size + 1, shard_count), kLeastShardEntries);
   const auto shard_of = [&](const Block& block) {
     return (block.first_entry + block.drawn / 2) / shard_size;
   };

@@ -10,7 +10,15 @@ namespace {
 /// Past this, as in very deep trees, histograms are built one at a time and not kept.
 constexpr std::size_t kHistogramBudget = std::size_t{512} << 20;
 
+/// A sample with more entries than this outgrows a core's cache, so even one thread goes through it
+/// shard by shard.
 constexpr std::size_t kEntriesInCache = 32768;
+/// Each part of a histogram must be merged afterwards, so it should add this many entries for each
+/// of its bins.
+constexpr std::size_t kLeastEntriesPerBin = 8;
+/// The least L2 penalty, in fixed-point units. It keeps a hessian that was rounded to nothing from
+/// making a huge score.
+constexpr double kLeastFixedPointL2 = 8;
 
 /// The bins that are candidates for a column in a mode.
 Range candidate_bins(const SearchColumn& column, ScanMode mode) {
@@ -80,7 +88,8 @@ void SplitFinder::plan_level(bool is_last_level) {
     // Rows are shared out, so that each stays in one core's cache from level to level, provided
     // that a part adds many more entries than it has bins to merge. A group that would be too
     // large a share of the level is cut finer.
-    const std::size_t worthwhile = cost / (partition_.parent_count() * groups[index].bins * 8);
+    const std::size_t worthwhile =
+        cost / (partition_.parent_count() * groups[index].bins * kLeastEntriesPerBin);
     const std::size_t wanted = team_.size() == 1 ? 1 : team_.size() * ceil_div(cost, total_cost);
     const std::size_t parts = std::min({wanted, worthwhile, sample_->shards.size()});
     const bool is_large = sample_->size > kEntriesInCache;
@@ -152,8 +161,7 @@ void SplitFinder::score_group(std::size_t index, double noise, Random random, Wo
 }
 
 void SplitFinder::scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space) {
-  // The floor keeps a hessian that rounded to nothing from making a huge score.
-  const auto l2 = static_cast<float>(std::max(l2_ * sample_->hessian_scale, 8.0));
+  const auto l2 = static_cast<float>(std::max(l2_ * sample_->hessian_scale, kLeastFixedPointL2));
   ScanConstraints constraints = {};
   bool is_constrained = false;
   for (std::size_t lane = 0; lane < group.columns.size(); ++lane) {

@@ -9,7 +9,16 @@
 namespace tabbyboost {
 namespace {
 
+/// A combination gets statistics for at most this many of the tree's targets, since each target
+/// costs a pass over the rows.
 constexpr std::size_t kCombinationTargets = 3;
+
+/// The noise on split scores fades once the tree's score is this many times what pure noise gives.
+constexpr double kHighScore = 10;
+
+/// The penalty of a new combination also takes from this share of the tree's score so far. So a new
+/// category table must matter to the whole tree, and not just beat the other splits at its depth.
+constexpr double kPenalisedScoreShare = 0.2;
 
 SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
   // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
@@ -26,7 +35,7 @@ SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
 /// A score is a square root, so the higher it already is, the less even a strong split adds to it.
 /// The noise shrinks in step, or it would drown the deeper levels of trees that fit well.
 double noise_after(double score, const TreeSetup& setup) {
-  const double high_score = 10 * setup.sample->chance_score;
+  const double high_score = kHighScore * setup.sample->chance_score;
   return high_score > 0 ? setup.noise * high_score / std::hypot(high_score, score) : 0;
 }
 
@@ -159,8 +168,7 @@ double TreeGrower::penalty(const StatisticStore::Entry& entry) const {
 /// The winning column, with noise. `best_gain` gets the greatest gain without it.
 std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candidates,
                                               double& best_gain) const {
-  // A penalty also costs part of the score so far, so a new table must matter to the whole tree.
-  const double stake = 0.2 * finder_.unsplit_score();
+  const double stake = kPenalisedScoreShare * finder_.unsplit_score();
   std::optional<std::size_t> best;
   double best_score = -std::numeric_limits<double>::infinity();
   for (std::size_t index = 0; index < candidates.size(); ++index) {

@@ -3,38 +3,89 @@
 #include <algorithm>
 #include <cmath>
 
+#include "categorical/recipes.h"
+
 namespace tabbyboost {
 namespace {
 
+/// The tree count where none is given and there are too few rows for a pilot.
 constexpr std::size_t kTreesWithoutPilot = 500;
+
+// Ordered boosting was better on each classification that was measured, and worse on some small
+// regressions. It takes two to three times as long, which sets the upper limits.
 constexpr double kLeastOrderedRows = 100;
 constexpr double kMostOrderedRows = 10000;
 constexpr double kMostOrderedBinaryRows = 100000;
-/// Each permutation and each combination costs memory in proportion to the rows.
-constexpr std::size_t kLargeRows = 500000;
 
-/// Follows the lengths that the pilot typically finds: longer for more rows, and twice as long for
-/// other tasks as for two classes.
+// Each permutation and each combination costs memory in proportion to the rows, so large tables get
+// fewer of both.
+constexpr std::size_t kLargeRows = 500000;
+constexpr std::size_t kPermutations = 4;
+constexpr std::size_t kPermutationsIfLarge = 2;
+constexpr std::size_t kCombinationsPerDepth = 4;
+constexpr std::size_t kCombinationsPerDepthIfLarge = 2;
+
+/// The learning rate for a tree count that no pilot chose. It follows the rate sums that the pilot
+/// typically finds: larger for more rows, and twice as large for other tasks as for two classes.
 double rate_for(std::size_t trees, double rows, const Objective& objective) {
-  const double for_thousand =
-      (objective.classes == 2 ? 0.04 : 0.08) * std::pow(std::max(rows, 1000.0) / 20000, 0.3);
-  return std::min(for_thousand * std::pow(1000 / static_cast<double>(trees), 0.85), 0.5);
+  // The rates for a reference fit, and the powers by which they follow the rows and the trees.
+  constexpr double kBinaryRate = 0.04;
+  constexpr double kOtherRate = 0.08;
+  constexpr double kReferenceRows = 20000;
+  constexpr double kReferenceTrees = 1000;
+  constexpr double kRowsPower = 0.3;
+  constexpr double kTreesPower = 0.85;
+  constexpr double kLeastRows = 1000;  // Smaller tables get the rate of this many rows.
+  constexpr double kHighestRate = 0.5;
+  const double for_rows = (objective.classes == 2 ? kBinaryRate : kOtherRate) *
+                          std::pow(std::max(rows, kLeastRows) / kReferenceRows, kRowsPower);
+  return std::min(for_rows * std::pow(kReferenceTrees / static_cast<double>(trees), kTreesPower),
+                  kHighestRate);
+}
+
+/// The share of the rows that each tree's splits are chosen on. It falls slowly as the rows grow.
+double subsample_for(double rows) {
+  constexpr double kLeastSampledRows = 100;  // Smaller tables are used whole.
+  constexpr double kReferenceRows = 2000;
+  constexpr double kRowsPower = 0.25;
+  constexpr double kLeastShare = 0.15;
+  constexpr double kGreatestShare = 0.6;
+  if (rows < kLeastSampledRows) return 1;
+  return std::clamp(std::pow(kReferenceRows / rows, kRowsPower), kLeastShare, kGreatestShare);
+}
+
+/// The share of the columns that each tree sees, where the tree count is chosen from the data.
+/// Hiding columns slows boosting down, which only a larger tree count can make up for.
+double rsm_for(double columns) {
+  constexpr double kColumnsAllSeen = 12;  // Up to this many, none is hidden.
+  constexpr double kLeastShare = 0.6;
+  return std::clamp(std::sqrt(kColumnsAllSeen / columns), kLeastShare, 1.0);
 }
 
 /// Room for the statistics of single features, which every tree needs, and for some combinations.
 std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
                         std::size_t permutations) {
+  // A feature takes a byte for each row in each of its columns: one for the count, and one for each
+  // prior, permutation and output. The budget changes only the time that a fit takes.
+  constexpr std::size_t kMostCachedOutputs = 10;
+  constexpr std::size_t kCombinationBytesPerRow = 2000;
+  constexpr std::size_t kLeastCombinationBytes = 8 << 20;
+  constexpr std::size_t kMostCombinationBytes = 96 << 20;
   const auto features =
       static_cast<std::size_t>(std::ranges::count_if(table.columns, &BinnedColumn::has_ids));
-  const std::size_t columns = 1 + 2 * permutations * std::min<std::size_t>(objective.outputs(), 10);
+  const std::size_t columns =
+      1 + kPriorCount * permutations * std::min(objective.outputs(), kMostCachedOutputs);
   const std::size_t rows = table.peers.greatest(table.rows);
-  return features * columns * rows + std::clamp<std::size_t>(2000 * rows, 8 << 20, 96 << 20);
+  return features * columns * rows +
+         std::clamp(kCombinationBytesPerRow * rows, kLeastCombinationBytes, kMostCombinationBytes);
 }
 
 }  // namespace
 
 std::size_t count_permutations(const Options& options, std::size_t rows) {
-  return options.has_time ? 1 : options.permutation_count.value_or(rows > kLargeRows ? 2 : 4);
+  return options.has_time ? 1
+                          : options.permutation_count.value_or(
+                                rows > kLargeRows ? kPermutationsIfLarge : kPermutations);
 }
 
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective) {
@@ -51,16 +102,15 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);
   const bool is_permuted = plan.ordered || has_statistics(table);
   plan.permutation_count = is_permuted ? count_permutations(options, all_rows) : 1;
-  plan.combinations_per_level = all_rows > kLargeRows ? 2 : 4;
+  plan.combinations_per_level =
+      all_rows > kLargeRows ? kCombinationsPerDepthIfLarge : kCombinationsPerDepth;
   if (options.row_sampling != RowSampling::kNone) {
-    plan.subsample = options.subsample.value_or(
-        rows < 100 ? 1 : std::clamp(std::pow(2000 / rows, 0.25), 0.15, 0.6));
+    plan.subsample = options.subsample.value_or(subsample_for(rows));
   }
-  // Hiding columns slows boosting down, which costs nothing where the tree count makes up for it.
+
   const auto columns =
       static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
-  plan.rsm =
-      options.rsm.value_or(options.iterations ? 1 : std::clamp(std::sqrt(12 / columns), 0.6, 1.0));
+  plan.rsm = options.rsm.value_or(options.iterations ? 1 : rsm_for(columns));
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;

@@ -17,15 +17,37 @@ constexpr double kStretch = 1.1;      ///< All the rows support a longer fit tha
 constexpr double kShareOfTime = 0.5;  ///< Of a time limit.
 constexpr double kMaxTrees = 4000;
 constexpr double kMaxTreesAtGivenRate = 20000;
+constexpr std::size_t kLeastPilotRows = 30;
+constexpr std::size_t kMostRowsForTwoFits = 50000;
+constexpr std::size_t kMostRowsForFourFits = 15000;
+constexpr double kTreesPerRootRateSum = 200;
+// The pilot's learning rate is a multiple of the final fit's, within bounds.
+constexpr double kPilotRateFactor = 4;
+constexpr double kLowestPilotRate = 0.06;
+constexpr double kHighestPilotRate = 0.5;
+// A gain counts if it is above these shares of the present loss and of the first.
+constexpr double kLeastGainOfLoss = 5e-4;
+constexpr double kLeastGainOfFirstLoss = 1e-4;
+// The pilot has stalled after this many steps with no gain, plus one in so many of those before.
+constexpr std::size_t kPatience = 40;
+constexpr std::size_t kStepsPerExtraPatience = 5;
+constexpr std::size_t kStepsPerSmoothingReach = 8;
+// Where less than this share of the first loss remains, the final fit gets fewer trees.
+constexpr double kNoisyLossShare = 0.03;
+constexpr double kLeastTreeShare = 0.25;
+constexpr double kFinalTreeCost = 1.5;  ///< In the time of one of the pilot's trees.
 
 /// The trees that the final fit spends on a length: more for a longer one, and in longer steps.
-double trees_for(double length) { return 200 * std::sqrt(length); }
+double trees_for(double length) { return kTreesPerRootRateSum * std::sqrt(length); }
 
-double pilot_rate(double length) { return std::clamp(length / trees_for(length) * 4, 0.06, 0.5); }
+double pilot_rate(double length) {
+  return std::clamp(length / trees_for(length) * kPilotRateFactor, kLowestPilotRate,
+                    kHighestPilotRate);
+}
 
 /// Small tables repeat the fit with other parts held out, since one part alone is too noisy.
 std::size_t count_fits(std::size_t rows, bool has_time) {
-  return has_time || rows > 50000 ? 1 : rows > 15000 ? 2 : 4;
+  return has_time || rows > kMostRowsForTwoFits ? 1 : rows > kMostRowsForFourFits ? 2 : 4;
 }
 
 /// The part of each row. Dealing them out in order of target gives all parts the same mix.
@@ -98,8 +120,8 @@ class Curve {
     lengths_.push_back(length() + rate);
     losses_.push_back(loss);
     // A gain counts if it is neither lost in the present loss nor trifling beside the first.
-    if (loss <
-        last_gain_loss_ - std::max(5e-4 * std::abs(loss), 1e-4 * std::abs(losses_.front()))) {
+    if (loss < last_gain_loss_ - std::max(kLeastGainOfLoss * std::abs(loss),
+                                          kLeastGainOfFirstLoss * std::abs(losses_.front()))) {
       last_gain_loss_ = loss;
       last_gain_step_ = losses_.size();
     }
@@ -107,7 +129,9 @@ class Curve {
 
   std::size_t steps() const { return losses_.size(); }
   double length() const { return lengths_.empty() ? 0 : lengths_.back(); }
-  bool has_stalled() const { return steps() >= last_gain_step_ + last_gain_step_ / 5 + 40; }
+  bool has_stalled() const {
+    return steps() >= last_gain_step_ + last_gain_step_ / kStepsPerExtraPatience + kPatience;
+  }
   double remaining_share() const {
     return std::abs(std::ranges::min(losses_) / (losses_.front() + 1e-300));
   }
@@ -117,7 +141,7 @@ class Curve {
     std::size_t best = 0;
     double lowest = losses_.front();
     for (std::size_t step = 1; step < steps(); ++step) {
-      const std::size_t reach = std::min(step / 8, steps() - 1 - step);
+      const std::size_t reach = std::min(step / kStepsPerSmoothingReach, steps() - 1 - step);
       double sum = 0;
       for (std::size_t near = step - reach; near <= step + reach; ++near) sum += losses_[near];
       if (const double mean = sum / static_cast<double>(2 * reach + 1); mean < lowest) {
@@ -142,7 +166,7 @@ bool suits_a_pilot(Labels rows) {
   std::size_t groups = 0;
   for (std::size_t row = 0; row < rows.size() && groups < kParts; row = rows.group_end(row))
     ++groups;
-  return !rows.peers.any(rows.size() < 30 || groups < kParts);
+  return !rows.peers.any(rows.size() < kLeastPilotRows || groups < kParts);
 }
 
 std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
@@ -197,10 +221,12 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
 
   const double length = curve.best_length() * kStretch;
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
-  const double noise = std::clamp(std::sqrt(curve.remaining_share() / 0.03), 0.25, 1.0);
+  const double noise =
+      std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
   // A tree on all the rows takes up to half as long again as one of the pilot's.
   const double now = seconds();
-  const double tree_seconds = 1.5 * (now - began) / static_cast<double>(curve.steps() * fits);
+  const double tree_seconds =
+      kFinalTreeCost * (now - began) / static_cast<double>(curve.steps() * fits);
   const double affordable =
       std::max((time_limit - now) / tree_seconds, static_cast<double>(curve.best_step() + 1));
   const double trees = options.learning_rate
