@@ -1,7 +1,7 @@
 #include "bindings/bindings.h"
-#include "boosting/train.h"
 #include "data/unknown_values.h"
-#include "boosting/setup.h"
+#include "fit/setup.h"
+#include "fit/train.h"
 
 namespace tabbyboost {
 namespace {
@@ -11,11 +11,12 @@ std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& 
                                      std::size_t one_hot_max_size, std::size_t threads) {
   std::unique_ptr<BinnedRows> binned;
   const WithoutGil release;
-  Team::run(fitting_threads(table.rows * table.columns.size(), threads), [&](Team& team) {
-    team.set_poll(make_poll());
-    binned = std::make_unique<BinnedRows>(team, table, span_of(weights), std::move(features),
-                                          BinningOptions{border_count, one_hot_max_size});
-  });
+  ThreadPool::run(
+      fitting_threads(table.rows * table.columns.size(), threads), [&](ThreadPool& pool) {
+        pool.set_poll(make_poll());
+        binned = std::make_unique<BinnedRows>(pool, table, span_of(weights), std::move(features),
+                                              BinningOptions{border_count, one_hot_max_size});
+      });
   return binned;
 }
 
@@ -44,20 +45,23 @@ std::vector<MetricMaker> metric_makers(const std::vector<PythonMetric>& metrics)
   return makers;
 }
 
-TrainResult train_from_python(
-    BinnedRows& binned, bool keeps_binned, const PythonData& training,
-    const std::vector<PythonData>& evaluation, std::size_t classes,
-    const std::vector<PythonMetric>& metrics, std::size_t eval_metric, const Options& options,
-    const std::optional<py::function>& custom_loss, const Evaluator* init_model,
-    const std::optional<py::function>& after_tree, const std::optional<py::function>& save_snapshot,
-    std::string snapshot, std::string fingerprint, const Transport* transport, RowSketch row_sketch) {
+TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
+                              const std::vector<PythonData>& evaluation, std::size_t classes,
+                              const std::vector<PythonMetric>& metrics, std::size_t eval_metric,
+                              const Options& options,
+                              const std::optional<py::function>& custom_loss,
+                              const Evaluator* init_model,
+                              const std::optional<py::function>& after_tree,
+                              const std::optional<py::function>& save_snapshot,
+                              std::string snapshot, std::string fingerprint,
+                              const Transport* transport, RowSketch row_sketch) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
                   .eval_metric = eval_metric,
                   .init_model = init_model,
                   .snapshot = std::move(snapshot),
                   .fingerprint = std::move(fingerprint),
-                  .peers = transport == nullptr ? Peers() : Peers(*transport),
+                  .workers = transport == nullptr ? Workers() : Workers(*transport),
                   .row_sketch = std::move(row_sketch)};
   if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
@@ -112,13 +116,18 @@ void bind_training(py::module_& module) {
         const WithoutGil release;
         return make_evaluator(std::exchange(self.model, {}), std::move(about));
       });
-  module.def("validate_distributed", [](const Options& options, std::size_t classes, std::size_t target_count, const std::vector<PythonMetric>& metrics) {
- validate_distributed(options, classes, target_count, metric_makers(metrics)); }, py::arg("options"), py::arg("classes"), py::arg("target_count"), py::arg("metrics"));
+  module.def(
+      "validate_distributed",
+      [](const Options& options, std::size_t classes, std::size_t target_count,
+         const std::vector<PythonMetric>& metrics) {
+        validate_distributed(options, classes, target_count, metric_makers(metrics));
+      },
+      py::arg("options"), py::arg("classes"), py::arg("target_count"), py::arg("metrics"));
   module.def("train", train_from_python, py::arg("binned"), py::arg("keeps_binned"),
              py::arg("training"), py::arg("evaluation"), py::arg("classes"), py::arg("metrics"),
-             py::arg("eval_metric"), py::arg("options"), py::arg("custom_loss"), py::arg("init_model"),
-             py::arg("after_tree"), py::arg("save_snapshot"), py::arg("snapshot"),
-             py::arg("fingerprint"), py::arg("transport") = nullptr,
+             py::arg("eval_metric"), py::arg("options"), py::arg("custom_loss"),
+             py::arg("init_model"), py::arg("after_tree"), py::arg("save_snapshot"),
+             py::arg("snapshot"), py::arg("fingerprint"), py::arg("transport") = nullptr,
              py::arg("row_sketch") = RowSketch());
 }
 

@@ -1,6 +1,7 @@
 // The settings of a fit. The Python package documents and validates them.
 //
-// CMake binds every field of `Options` and `Plan` to Python under its own name, which is that of its parameter. So declare each on a line of its own, as `Type name;` or `Type name = value;`.
+// CMake binds every field of `Options` and `Plan` to Python under its own name, which is that of
+// its parameter. So declare each on a line of its own, as `Type name;` or `Type name = value;`.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "tree/settings.h"
+
 namespace tabbyboost {
-
-enum class RowSampling : std::uint8_t { kNone, kMinimalVariance, kUniform };
-
-/// Where missing numbers go: to the side that each split finds best, or with one end.
-enum class NanMode : std::uint8_t { kLearned, kMin, kMax };
 
 /// What the caller asks for. An empty setting is chosen from the data.
 struct Options {
@@ -53,7 +51,8 @@ struct Options {
   std::optional<double> time_limit;  ///< In seconds, as is the next.
   double snapshot_interval = 0;
 
-  // The init model's tree count and the sum of its learning rates. Random streams and the noise on split scores go on from there, as they would have in one longer fit.
+  // The init model's tree count and the sum of its learning rates. Random streams and the noise on
+  // split scores go on from there, as they would have in one longer fit.
   std::size_t init_model_trees = 0;
   double init_model_rate_sum = 0;
 
@@ -61,9 +60,6 @@ struct Options {
 
   std::optional<std::uint64_t> shuffle_seed() const {
     return has_time ? std::nullopt : std::optional(random_state);
-  }
-  std::int8_t direction_of(std::size_t feature) const {
-    return monotone_constraints.empty() ? std::int8_t{0} : monotone_constraints[feature];
   }
 };
 
@@ -77,7 +73,7 @@ struct Plan {
   double subsample = 1;
   double rsm = 1;
   std::size_t used_ram_limit = 0;
-  std::size_t combinations_per_level = 0;
+  std::size_t combinations_per_depth = 0;
 };
 
 }  // namespace tabbyboost

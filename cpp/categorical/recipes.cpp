@@ -1,14 +1,27 @@
 #include "categorical/recipes.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
 namespace tabbyboost {
 namespace {
 
-/// Trees may know a common category by its count, so one more row must not move it over a border.
+/// A new row adds itself to the count of a category with fewer rows than this, as each training row
+/// does. Larger counts stay as they are: trees may recognise a common category by its count, and
+/// one more row could move it over a border.
 constexpr float kLeastCommonCount = 10;
+
+/// How far each prior lies from the target's mean, in deviations towards the rare side. With a
+/// prior on each side of the mean, splits can tell a category's size as well as its mean.
+constexpr std::array<float, kPriorCount> kPriorShifts = {-0.5F, 1};
+/// A prior weighs as much as one average row.
+constexpr float kPriorWeight = 1;
+
+/// Bins are evenly spaced in z / (|z| + kSoftness), where z is in deviations from the mean. So they
+/// are finest near the mean, where most categories lie, and still reach both extremes.
+constexpr double kSoftness = 0.7;
 
 /// Grows like log2(1 + weight), in units of 2^-23: a float's bits are nearly its logarithm.
 float rough_log(float weight) {
@@ -20,10 +33,12 @@ float rough_log(float weight) {
 
 Recipes::Recipes(Labels labels, const Objective& objective)
     : labels_(labels),
-      by_class_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares),
+      kind_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares
+                ? StatisticKind::kClassFrequency
+                : StatisticKind::kTargetMean),
       count_scale_(static_cast<float>(kStatisticBins) /
-                   rough_log(static_cast<float>(labels.peers.total(labels.size()) + 1))) {
-  if (!by_class_) {
+                   rough_log(static_cast<float>(labels.workers.total(labels.size()) + 1))) {
+  if (kind_ == StatisticKind::kTargetMean) {
     for (std::size_t target = 0; target < labels.target_count; ++target)
       add_target(target_moments(labels.of_target(target)));
     return;
@@ -34,8 +49,6 @@ Recipes::Recipes(Labels labels, const Objective& objective)
 }
 
 void Recipes::add_target(Moments moments) {
-  // Bins are finest near the prior, where most categories lie, and still reach both extremes.
-  constexpr double kSoftness = 0.7;
   moments.deviation = std::max(moments.deviation, (moments.highest - moments.lowest) * 1e-12);
   if (moments.deviation < 1e-300) moments.deviation = 1;
   const auto squash = [&](double target) {
@@ -46,12 +59,11 @@ void Recipes::add_target(Moments moments) {
   const double scale =
       static_cast<double>(kStatisticBins) / std::max(squash(moments.highest) - lowest, 1e-3);
   Target& target = targets_.emplace_back(Target{moments, {}});
-  // Priors on both sides of the mean, the farther towards the rare side, let a split tell a
-  // category's size as well as its mean.
+
   const float rare_side = moments.highest - moments.mean >= moments.mean - moments.lowest ? 1 : -1;
-  for (const float shift : {-0.5F * rare_side, rare_side}) {
-    target.grids.push_back({.shift = shift,
-                            .prior_weight = 1,
+  for (const float shift : kPriorShifts) {
+    target.grids.push_back({.shift = shift * rare_side,
+                            .prior_weight = kPriorWeight,
                             .softness = static_cast<float>(kSoftness),
                             .scale = static_cast<float>(scale),
                             .offset = static_cast<float>(-lowest * scale),
@@ -73,15 +85,7 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   };
   const double mean = targets_[target].moments.mean;
   const double scale = 1 / targets_[target].moments.deviation;
-  if (by_class_) {
-    const double values[] = {-mean * scale, (1 - mean) * scale};
-    const auto own_class = static_cast<std::int32_t>(target);
-    sum([&values, own_class](double label) {
-      return values[static_cast<std::int32_t>(label) == own_class];
-    });
-  } else {
-    sum([=](double label) { return (label - mean) * scale; });
-  }
+  with_summand(kind_, target, [=](double value) { return (value - mean) * scale; }, sum);
 }
 
 void Recipes::count_rows(RowIds rows, CategoryTotal* totals) const {
@@ -127,7 +131,7 @@ Statistic Recipes::describe(StatisticId statistic, std::span<const std::uint16_t
   }
   const Moments& moments = targets_[statistic.target].moments;
   const StatisticGrid& grid = targets_[statistic.target].grids[statistic.variant];
-  recipe.kind = by_class_ ? StatisticKind::kClassFrequency : StatisticKind::kTargetMean;
+  recipe.kind = kind_;
   recipe.target_class = statistic.target;
   recipe.prior = moments.mean + moments.deviation * grid.shift / grid.prior_weight;
   recipe.prior_weight = grid.prior_weight;

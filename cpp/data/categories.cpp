@@ -82,7 +82,8 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
   Translator<Identify>{memo, identify}(column, rows, ids);
 }
 
-/// A float32 is spelled as the decimal that it prints as, which is not the double that it becomes.
+/// Finds a level that was learned as a float32 and arrives as a double, or the reverse. The two are
+/// spelled differently: the float32 0.1 is "0.1", but as a double it is "0.10000000149011612".
 CategoryId find_at_other_precision(const Dictionary& levels, std::string_view plain) {
   const auto number =
       plain.find_first_of(".e") == plain.npos ? std::nullopt : parse_number<double>(plain);
@@ -129,7 +130,8 @@ void learn_categories(const Column& column, RowSelection rows, Feature& feature,
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
   const auto identify = [this](std::string_view text) { return find_level(*feature_, text); };
   translate(*column_, rows, memo_, identify, ids);
-  if (missing_id_ != kMissingCategory) std::replace(ids, ids + rows.size(), kMissingCategory, missing_id_);
+  if (missing_id_ != kMissingCategory)
+    std::replace(ids, ids + rows.size(), kMissingCategory, missing_id_);
 }
 
 }  // namespace tabbyboost

@@ -16,9 +16,11 @@ Spec::Spec(std::string_view spelling) : spelling_(spelling) {
   for (std::string part; std::getline(parts, part, ';');) {
     const std::size_t equals = part.find('=');
     std::string setting = part.substr(0, equals);
-if (equals == std::string::npos || std::ranges::count(settings_, setting, &Setting::first) > 0) {
-      refuse("must give each setting once, as in Name:setting=value;setting=value"); }
-settings_.emplace_back(std::move(setting), part.substr(equals + 1));
+    if (equals == std::string::npos ||
+        std::ranges::count(settings_, setting, &Setting::first) > 0) {
+      refuse("must give each setting once, as in Name:setting=value;setting=value");
+    }
+    settings_.emplace_back(std::move(setting), part.substr(equals + 1));
   }
 }
 
@@ -26,8 +28,8 @@ std::optional<std::string> Spec::take(std::string_view setting) {
   const auto found = std::ranges::find(settings_, setting, &Setting::first);
   if (found == settings_.end()) return {};
   std::string value = std::move(found->second);
-settings_.erase(found);
-return value;
+  settings_.erase(found);
+  return value;
 }
 
 std::string Spec::take_choice(std::string_view setting,

@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <initializer_list>
-
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +16,11 @@ class Spec {
  public:
   using Setting = std::pair<std::string, std::string>;  ///< A name and its value.
 
- explicit Spec(std::string_view spelling);
+  explicit Spec(std::string_view spelling);
 
   const std::string& name() const { return name_; }
-/// The settings that have not been taken yet, in their given order.
-const std::vector<Setting>& settings() const { return settings_; }
+  /// The settings that have not been taken yet, in their given order.
+  const std::vector<Setting>& settings() const { return settings_; }
 
   std::optional<std::string> take(std::string_view setting);
   /// One of the choices, of which the first is the default.

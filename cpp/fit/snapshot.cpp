@@ -1,0 +1,93 @@
+#include "fit/snapshot.h"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include "support/archive.h"
+
+namespace tabbyboost {
+
+constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 1, 1, "snapshot"};
+
+static void transfer(auto& file, MaybeConst<Condition> auto& condition) {
+  file(condition.feature, condition.test.low, condition.test.high,
+       condition.test.inside_goes_right);
+}
+static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
+  file(split.condition, split.projection.features, split.projection.conditions,
+       split.statistic.is_count, split.statistic.target, split.statistic.variant);
+}
+static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
+  file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
+       snapshot.plan.learning_rate, snapshot.trees, snapshot.proposer.partner_rating,
+       snapshot.proposer.fingerprints, snapshot.proposer.rating);
+}
+
+std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data) {
+  const BinnedTable& table = data.table;
+  const Labels labels = data.labels();
+  // A distributed fit can resume with another number of workers, so the hash ignores the order of
+  // its rows. It also ignores the evaluation rows, which choose no split, and of which each worker
+  // may have a copy.
+  const bool is_distributed = table.workers.is_distributed();
+  const Buffer<std::uint64_t> features =
+      hash_rows(pool, table, is_distributed ? table.training_rows : table.rows);
+  std::uint64_t hash = 0;
+  for (std::size_t row = 0; row < features.size(); ++row) {
+    const std::uint64_t place = is_distributed ? 0 : row;
+    const std::uint64_t group = labels.groups == nullptr ? 0 : labels.groups[row];
+    const std::uint64_t rest = group << 32 | std::bit_cast<std::uint32_t>(labels.weight(row));
+    hash += mix_bits(mix_bits(mix_bits(features[row] + place) + hash_label(labels, row)) + rest);
+  }
+  hash = table.workers.total(hash) + table.workers.total(table.training_rows);
+  const auto absorb = [&](std::string_view bytes) { hash = mix_bits(hash + hash_text(bytes)); };
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const std::vector<double>& borders = table.columns[index].borders;
+    absorb({reinterpret_cast<const char*>(borders.data()), borders.size() * sizeof(double)});
+    const Dictionary& levels = table.features[index].levels;
+    for (CategoryId id = 1; id <= levels.size(); ++id) absorb(levels.level(id));
+  }
+  return hash;
+}
+
+std::string serialize(const Snapshot& snapshot) {
+  Writer file(kSnapshotFile);
+  file(snapshot);
+  return std::move(file).finish();
+}
+
+Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
+                         const BinnedTable& table) {
+  Snapshot snapshot;
+  snapshot.plan = expected.plan;
+  Reader reader(kSnapshotFile, file);
+  reader(snapshot);
+  reader.finish();
+  if (snapshot.fingerprint != expected.fingerprint || snapshot.data_hash != expected.data_hash) {
+    throw std::invalid_argument(
+        std::string("snapshot_file is from a fit with other ") +
+        (snapshot.fingerprint != expected.fingerprint ? "parameters" : "data") +
+        "; delete it, or name another file");
+  }
+  const auto is_binned = [&](const Condition& condition) {
+    return condition.feature < table.columns.size() && !table.columns[condition.feature].has_ids();
+  };
+  const auto has_ids = [&](FeatureIndex feature) {
+    return feature < table.columns.size() && table.columns[feature].has_ids();
+  };
+  const auto fits = [&](const NamedSplit& split) {
+    const auto& [features, conditions] = split.projection;
+    return features.empty() ? is_binned(split.condition)
+                            : std::ranges::all_of(features, has_ids) &&
+                                  std::ranges::all_of(conditions, is_binned);
+  };
+  const auto tree_fits = [&](const auto& tree) { return std::ranges::all_of(tree, fits); };
+  if (!std::ranges::all_of(snapshot.trees, tree_fits) ||
+      snapshot.proposer.partner_rating.size() != table.columns.size()) {
+    kSnapshotFile.damaged("it does not fit the table");
+  }
+  return snapshot;
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,74 @@
+#include "fit/warm_start.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "categorical/ordered_replay.h"
+#include "fit/auto/defaults.h"
+#include "support/random.h"
+
+namespace tabbyboost {
+void check_can_continue(const Model& model) {
+  for (const CategoryTable& category_table : model.category_tables) {
+    if (category_table.statistics.front().kind != StatisticKind::kImported) continue;
+    throw std::invalid_argument(
+        "init_model has imported category statistics, which could leak the labels of its training "
+        "rows; fit anew, or give its raw scores on new rows as a baseline");
+  }
+}
+
+RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
+                               const BinnedTable& table, std::optional<std::size_t> all_rows) {
+  // All categorical features are hashed, but this many numeric ones are enough to tell rows apart.
+  // Model files hold sketches, so the number cannot change.
+  constexpr std::size_t kNumericFeatures = 8;
+  constexpr std::size_t kBlockRows = 2048;
+  const PresentRows present(source.table->rows, source.labels.weights);
+  std::vector<std::uint64_t> hashes(table.training_rows);
+  std::size_t numeric = 0;
+  for (std::size_t index = 0; index < table.features.size(); ++index) {
+    const Feature& feature = table.features[index];
+    if (feature.is_ignored || (!feature.is_categorical && ++numeric > kNumericFeatures)) continue;
+    std::vector<std::uint64_t> level_hashes(feature.levels.id_count());
+    for (CategoryId id = 1; id <= feature.levels.size(); ++id) {
+      level_hashes[id] = hash_text(feature.levels.level(id));
+    }
+    pool.for_each(ceil_div(hashes.size(), kBlockRows), [&](std::size_t block, std::size_t) {
+      const Range rows = nth_block(block, kBlockRows, hashes.size());
+      std::array<double, kBlockRows> numbers;
+      if (!feature.is_categorical) {
+        read_numbers(source.table->columns[index], present.selection().slice(rows), 0,
+                     numbers.data());
+      }
+      for (std::size_t row = rows.begin; row < rows.end; ++row) {
+        // As float32, so that a table saved with fewer digits is still the same table.
+        const auto number_bits = [&] {
+          const auto number = static_cast<float>(numbers[row - rows.begin]);
+          return std::isnan(number) ? 1 : std::bit_cast<std::uint32_t>(number + 0.0F);
+        };
+        const std::uint64_t value =
+            feature.is_categorical ? level_hashes[table.columns[index].value(row)] : number_bits();
+        hashes[row] = mix_bits(hashes[row] + value + 1);
+      }
+    });
+  }
+  return sketch_rows(std::move(hashes), all_rows);
+}
+
+std::vector<double> continue_scores(ThreadPool& pool, const Evaluator& init_model,
+                                    const LabelledTable& source, bool are_its_own_rows,
+                                    const Options& options) {
+  if (are_its_own_rows) {
+    return replay_trees(pool, init_model, source,
+                        {count_permutations(options, source.table->rows), options.random_state,
+                         options.shuffle_seed()});
+  }
+  std::vector<double> scores(source.table->rows * init_model.model().outputs());
+  init_model.predict(pool, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
+                     scores.data());
+  return scores;
+}
+
+}  // namespace tabbyboost

@@ -1,0 +1,96 @@
+// Chooses the splits of one tree, among the table's columns and the statistics of projections.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "categorical/combination_proposer.h"
+#include "categorical/statistic_store.h"
+#include "tree/interactions.h"
+#include "tree/settings.h"
+#include "tree/split_finder.h"
+
+namespace tabbyboost {
+
+/// A column that trees can split: one of the table's, or else a statistic of `entry`.
+struct ColumnSource {
+  FeatureIndex feature = 0;
+  StatisticStore::Entry* entry = nullptr;
+  StatisticId statistic;
+};
+
+struct GrownSplit {
+  ColumnSource source;
+  BinTest test = {};
+};
+
+/// What is drawn anew for each tree.
+struct TreeSetup {
+  const Sample* sample = nullptr;
+  std::size_t permutation = 0;
+  std::span<const std::size_t> targets;  ///< Those whose statistics are candidates.
+  double noise = 0;
+  Random random{0};
+};
+
+class TreeGrower {
+ public:
+  TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes& recipes,
+             StatisticStore& store, const GrowerSettings& settings);
+
+  /// The tree ends early if no split separates any rows. The result lasts until the next call.
+  std::span<const GrownSplit> grow(const TreeSetup& setup);
+
+  CombinationProposer& proposer() { return proposer_; }
+  /// The feature's monotone constraint: 1 for rising, -1 for falling and 0 for none.
+  std::int8_t direction_of(FeatureIndex feature) const {
+    return settings_.monotone_constraints.empty() ? std::int8_t{0}
+                                                  : settings_.monotone_constraints[feature];
+  }
+  /// Notes that a tree splits on the projection, which then pays no further penalty for its size.
+  void mark_used(const Projection& projection) { used_.insert(projection); }
+
+ private:
+  double weight_of(FeatureIndex feature) const {
+    return settings_.feature_weights.empty() ? 1 : settings_.feature_weights[feature];
+  }
+  bool may_use(FeatureIndex feature) const {
+    return !is_restricted_ || interactions_.allows(feature);
+  }
+  bool may_use(const ColumnSource& source) const;
+  void draw_features(Random random);
+  void add_table_columns();
+  void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
+  void add_combinations(const TreeSetup& setup, std::size_t depth);
+  double penalty(const StatisticStore::Entry& entry) const;
+  std::optional<std::size_t> choose(std::span<const Candidate> candidates, double& best_gain) const;
+  void rate_combinations(std::span<const Candidate> candidates, double best_gain);
+  void record(ColumnSource source, BinTest test);
+
+  const BinnedTable& table_;
+  const Recipes& recipes_;
+  StatisticStore& store_;
+  GrowerSettings settings_;
+  SplitFinder finder_;
+  CombinationProposer proposer_;
+  bool is_restricted_;
+  Interactions interactions_;
+  std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.
+  std::set<Projection> used_;         ///< By any tree so far.
+
+  // The current tree.
+  std::vector<FeatureIndex> binned_features_;
+  std::vector<FeatureIndex> statistic_features_;
+  std::vector<ColumnSource> sources_;
+  std::vector<double> penalties_;
+  std::vector<double> weights_;
+  std::vector<StatisticStore::Entry*> newest_;  ///< The projections that were added last.
+  std::size_t most_distinct_ = 1;
+  std::vector<GrownSplit> splits_;
+  Projection conditions_;
+};
+
+}  // namespace tabbyboost
