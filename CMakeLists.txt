@@ -47,9 +47,9 @@ function(glob_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# What serving and training share. The team is left out, since only training's uses OpenMP.
+# What serving and training share. The thread pool is left out, since only training's uses OpenMP.
 glob_sources(shared_sources cpp/support cpp/data cpp/model cpp/predict)
-list(FILTER shared_sources EXCLUDE REGEX "/team\\.cpp$")
+list(FILTER shared_sources EXCLUDE REGEX "/thread_pool\\.cpp$")
 add_library(tabbyboost_shared_code STATIC ${shared_sources} cpp/simd/dispatch.cpp)
 target_link_libraries(tabbyboost_shared_code PUBLIC tabbyboost_settings)
 
@@ -69,7 +69,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 glob_sources(c_api_sources cpp/c_api)
-add_library(tabbyboost SHARED ${c_api_sources} cpp/support/team.cpp)
+add_library(tabbyboost SHARED ${c_api_sources} cpp/support/thread_pool.cpp)
 add_library(tabbyboost::tabbyboost ALIAS tabbyboost)
 target_link_libraries(tabbyboost PRIVATE tabbyboost_shared_code)
 target_compile_definitions(tabbyboost PRIVATE TABBYBOOST_BUILDING_LIBRARY)
@@ -93,18 +93,18 @@ if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
   glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/leaves
     cpp/boosting cpp/fit/auto cpp/fit)
   add_library(tabbyboost_core STATIC ${training_sources})
-  add_library(tabbyboost_team OBJECT cpp/support/team.cpp)
-  target_link_libraries(tabbyboost_team PUBLIC tabbyboost_settings)
+  add_library(tabbyboost_thread_pool OBJECT cpp/support/thread_pool.cpp)
+  target_link_libraries(tabbyboost_thread_pool PUBLIC tabbyboost_settings)
   target_link_libraries(tabbyboost_core
-    INTERFACE $<TARGET_OBJECTS:tabbyboost_team> PUBLIC tabbyboost_shared_code)
+    INTERFACE $<TARGET_OBJECTS:tabbyboost_thread_pool> PUBLIC tabbyboost_shared_code)
   if(TABBYBOOST_OPENMP)
     find_package(OpenMP COMPONENTS CXX)
     if(OpenMP_CXX_FOUND)
-      target_link_libraries(tabbyboost_team PRIVATE OpenMP::OpenMP_CXX)
+      target_link_libraries(tabbyboost_thread_pool PRIVATE OpenMP::OpenMP_CXX)
       target_link_libraries(tabbyboost_core INTERFACE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
     endif()
   endif()
-  add_dependencies(tabbyboost_core tabbyboost_team)
+  add_dependencies(tabbyboost_core tabbyboost_thread_pool)
 endif()
 
 # Writes <record>_fields.inc, with a line FIELD(name) for each field of a struct in options.h.

@@ -79,7 +79,7 @@ def test_failures_give_a_status_and_a_cause(tmp_path):
         ({"rows": [[1, "a"]], "output": 7}, "output must be"),
         ({"rows": [["1,5", "a"]]}, "'x': row 0 holds '1,5'"),
         ({"rows": [[1, "z"]]}, "'c': row 0 holds 'z'"),
-        ({"rows": [[1, "a"]] * 9 + [[1, None]]}, "'c': row 9 holds a gap"),
+        ({"rows": [[1, "a"]] * 9 + [[1, None]]}, "'c': row 9 holds a missing value"),
     ):
         status, message = predict(handle, **arguments)
         assert status == BAD_ARGUMENT

@@ -191,7 +191,7 @@ def test_a_faulty_custom_loss(function, error, message):
         ("Quantile:alhpa=0.3", {}, "no setting called alhpa"),
         ("MultiQuantile:alpha=0.9,0.1", {}, "ascending"),
         ("Tweedie:variance_power=2", {}, "variance_power"),
-        ("MAE", {"eval_metric": "Poisson"}, "cannot judge"),
+        ("MAE", {"eval_metric": "Poisson"}, "cannot measure"),
         ("MAE", {"eval_metric": "NDCG"}, "needs group_id"),
         ("Lq:q=2", {}, "does not suit CatBoostRegressor, which has RMSE, .*MAE"),
     ],

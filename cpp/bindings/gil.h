@@ -12,13 +12,14 @@
 #include <thread>
 
 #include "support/stopwatch.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
 namespace py = pybind11;
 
-/// Stands around anything that takes the GIL, and is marked done if that returns.
+/// Guards a call that takes the GIL. If the call neither returns nor throws, the exiting
+/// interpreter is unwinding this thread, and the destructor sleeps for ever instead.
 struct SleepIfExiting {
   bool is_done = false;
 
@@ -36,7 +37,8 @@ class WithoutGil {
   ~WithoutGil() { take_back(state_); }
 
  private:
-  // A frame of its own, since unwinding may not even begin in a destructor's.
+  // This needs a stack frame of its own: a destructor is noexcept, so unwinding that began in its
+  // frame would abort before the guard could run.
   [[gnu::noinline]] static void take_back(PyThreadState* state) {
     SleepIfExiting guard;
     PyEval_RestoreThread(state);

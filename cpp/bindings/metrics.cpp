@@ -41,14 +41,14 @@ std::vector<std::pair<std::vector<double>, bool>> measure_stages(
   std::vector<std::pair<std::vector<double>, bool>> values(made.size());
   for (std::size_t index = 0; index < made.size(); ++index)
     values[index].second = made[index].higher_is_better;
-  Team team;
+  ThreadPool pool;
   for (std::size_t first = 0; first < span_of(raw).size(); first += row_count * task.outputs) {
     given.baseline = span_of(raw).subspan(first, row_count * task.outputs);
     LabelStore stage(given, rows.selection());
     if (!given.groups.empty()) stage = {stage.view(), order};
     for (std::size_t index = 0; index < made.size(); ++index) {
       values[index].first.push_back(
-          made[index].evaluate(team, stage.view(), stage.view().baseline));
+          made[index].evaluate(pool, stage.view(), stage.view().baseline));
     }
   }
   return values;
@@ -60,7 +60,7 @@ MetricMaker metric_maker(const PythonMetric& metric) {
   if (const auto* name = std::get_if<std::string>(&metric)) return named_metric(*name);
   const auto& given = std::get<1>(metric);
   return [function = share(given.first), higher_is_better = given.second](Task task, Labels) {
-    const auto evaluate = [=](Team&, Labels labels, Planes<const double> scores) {
+    const auto evaluate = [=](ThreadPool&, Labels labels, Planes<const double> scores) {
       double value = 0;
       call_python([&] { value = call_metric(*function, task, labels, scores); });
       return value;

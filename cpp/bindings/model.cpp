@@ -32,8 +32,8 @@ py::array_t<LeafIndex> find_leaves(const Evaluator& self, const Table& table, st
   py::array_t<LeafIndex> result({end - first, table.rows});
   LeafIndex* leaves = result.mutable_data();
   const WithoutGil release;
-  Team::run(self.useful_threads(table.rows, {first, end}, threads), [&](Team& team) {
-    self.find_leaves(team, table, {0, table.rows}, {first, end}, leaves);
+  ThreadPool::run(self.useful_threads(table.rows, {first, end}, threads), [&](ThreadPool& pool) {
+    self.find_leaves(pool, table, {0, table.rows}, {first, end}, leaves);
   });
   return result;
 }

@@ -95,19 +95,19 @@ void bind_model_parts(py::module_& module) {
       .def_readonly("prior_weight", &Statistic::prior_weight)
       .def_readonly("borders", &Statistic::borders)
       .def_readonly("unseen_bin", &Statistic::unseen_bin);
-  py::class_<CategoryTable> table(module, "CategoryTable");
-  table.def(py::init())
+  py::class_<CategoryTable> category_table(module, "CategoryTable");
+  category_table.def(py::init())
       .def_readwrite("conditions", &CategoryTable::conditions)
       .def_readwrite("features", &CategoryTable::features)
       .def_readwrite("statistics", &CategoryTable::statistics);
-  bind_array(table, "keys", &CategoryTable::keys);
-  bind_array(table, "bins", &CategoryTable::bins);
+  bind_array(category_table, "keys", &CategoryTable::keys);
+  bind_array(category_table, "bins", &CategoryTable::bins);
   py::class_<Description>(module, "Description")
       .def(py::init<std::vector<std::string>, bool, bool, std::string>());
   py::class_<Model> model(module, "ModelParts");
   model.def(py::init())
       .def_readwrite("features", &Model::features)
-      .def_readwrite("tables", &Model::tables)
+      .def_readwrite("tables", &Model::category_tables)
       .def_readwrite("splits", &Model::splits)
       .def_readwrite("scale", &Model::scale)
       .def_readwrite("link", &Model::link);

@@ -62,8 +62,8 @@ py::tuple cut_pieces(const BinnedRows& layout, const PythonData& data,
   RowSketch sketch;
   {
     const WithoutGil release;
-    Team team;
-    append_rows(team, *source.table,
+    ThreadPool pool;
+    append_rows(pool, *source.table,
                 PresentRows(source.table->rows, source.labels.weights).selection(), table);
     table.training_rows = table.rows;
     for (std::size_t index = 0; index < lists.size(); ++index) {
@@ -72,7 +72,7 @@ py::tuple cut_pieces(const BinnedRows& layout, const PythonData& data,
       write_piece(table, rows, pieces[index].mutable_data());
     }
     if (all_rows && has_statistics(table))
-      sketch = sketch_training_rows(team, source, table, all_rows);
+      sketch = sketch_training_rows(pool, source, table, all_rows);
   }
   return py::make_tuple(pieces, sketch);
 }
@@ -108,7 +108,7 @@ Transport open_transport(std::size_t rank, std::size_t size, const py::function&
       received->attr("append")(bytes);
       incoming.emplace_back(reinterpret_cast<const char*>(bytes.data()), span_of(bytes).size());
     }
-    Peers::require_agreement(incoming.size() == messages.size());
+    Workers::require_agreement(incoming.size() == messages.size());
     return incoming;
   };
   return {rank, size, swap};

@@ -11,11 +11,12 @@ std::unique_ptr<BinnedRows> bin_rows(const Table& table, const OptionalNumbers& 
                                      std::size_t one_hot_max_size, std::size_t threads) {
   std::unique_ptr<BinnedRows> binned;
   const WithoutGil release;
-  Team::run(fitting_threads(table.rows * table.columns.size(), threads), [&](Team& team) {
-    team.set_poll(make_poll());
-    binned = std::make_unique<BinnedRows>(team, table, span_of(weights), std::move(features),
-                                          BinningOptions{border_count, one_hot_max_size});
-  });
+  ThreadPool::run(
+      fitting_threads(table.rows * table.columns.size(), threads), [&](ThreadPool& pool) {
+        pool.set_poll(make_poll());
+        binned = std::make_unique<BinnedRows>(pool, table, span_of(weights), std::move(features),
+                                              BinningOptions{border_count, one_hot_max_size});
+      });
   return binned;
 }
 
@@ -60,7 +61,7 @@ TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const Pytho
                   .init_model = init_model,
                   .snapshot = std::move(snapshot),
                   .fingerprint = std::move(fingerprint),
-                  .peers = transport == nullptr ? Peers() : Peers(*transport),
+                  .workers = transport == nullptr ? Workers() : Workers(*transport),
                   .row_sketch = std::move(row_sketch)};
   if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));

@@ -23,7 +23,7 @@ constexpr double kLargestExponent = 100;  ///< Keeps that power finite.
 std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows,
                                            const Options& options, const Plan& plan) {
   if (!plan.ordered && !has_statistics(table)) return std::vector<Permutation>(1);
-  return fold_permutations(rows, plan.permutation_count, options.random_state);
+  return training_permutations(rows, plan.permutation_count, options.random_state);
 }
 
 SamplerSettings sampler_settings(const Options& options, const Plan& plan) {
@@ -42,7 +42,7 @@ GrowerSettings grower_settings(const Options& options, const Plan& plan) {
           .monotone_constraints = options.monotone_constraints,
           .interaction_constraints = options.interaction_constraints,
           .max_ctr_complexity = options.max_ctr_complexity,
-          .combinations_per_level = plan.combinations_per_level,
+          .combinations_per_depth = plan.combinations_per_depth,
           .model_size_reg = options.model_size_reg};
 }
 
@@ -61,30 +61,30 @@ std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
 
 }  // namespace
 
-Booster::Machinery::Machinery(const Booster& booster, const Plan& plan)
-    : store(booster.team_, booster.table_, booster.combiner_, booster.recipes_,
+Booster::TreeWorkspace::TreeWorkspace(const Booster& booster, const Plan& plan)
+    : store(booster.pool_, booster.table_, booster.combiner_, booster.recipes_,
             booster.permutations_, plan.used_ram_limit),
-      folds(booster.team_, booster.objective_, booster.training_labels_, booster.table_.rows,
-            booster.permutations_, plan.ordered, booster.options_.depth),
-      sampler(booster.team_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
-              booster.table_.peers),
-      grower(booster.team_, booster.table_, booster.recipes_, store,
+      scores(booster.pool_, booster.objective_, booster.training_labels_, booster.table_.rows,
+             booster.permutations_, plan.ordered, booster.options_.depth),
+      sampler(booster.pool_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
+              booster.table_.workers),
+      grower(booster.pool_, booster.table_, booster.recipes_, store,
              grower_settings(booster.options_, plan)) {}
 
-Booster::Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
-                 const Options& options, const Plan& plan)
-    : team_(team),
+Booster::Booster(ThreadPool& pool, const BinnedTable& table, Labels labels,
+                 const Objective& objective, const Options& options, const Plan& plan)
+    : pool_(pool),
       table_(table),
       training_labels_(labels.slice({0, table.training_rows})),
       objective_(objective),
       options_(options),
       leaf_steps_(plan.leaf_estimation_iterations),
-      all_rows_(static_cast<double>(table.peers.total(table.training_rows))),
-      length_(options.init_model_rate_sum),
+      all_rows_(static_cast<double>(table.workers.total(table.training_rows))),
+      rate_sum_(options.init_model_rate_sum),
       permutations_(make_permutations(table, training_labels_, options, plan)),
       recipes_(training_labels_, objective),
       combiner_(table),
-      parts_(std::make_unique<Machinery>(*this, plan)),
+      workspace_(std::make_unique<TreeWorkspace>(*this, plan)),
       ensemble_(objective) {}
 
 /// The outputs that choose a tree's splits, in random order. All outputs get leaf values.
@@ -98,29 +98,30 @@ std::vector<std::size_t> Booster::draw_outputs(Random random) const {
 
 double Booster::score_noise() const {
   return options_.random_strength * all_rows_ /
-         (all_rows_ + std::exp(std::min(kNoiseFading * length_, kLargestExponent)));
+         (all_rows_ + std::exp(std::min(kNoiseFading * rate_sum_, kLargestExponent)));
 }
 
-std::vector<PermutationScores::Level> Booster::levels_in_all_folds(
+std::vector<PermutationScores::SplitColumn> Booster::split_columns(
     std::span<const GrownSplit> splits) {
   std::vector<StatisticStore::Request> requests;
   for (const auto& [source, test] : splits) {
     if (source.entry == nullptr || source.statistic.is_count) continue;
-    for (std::size_t fold = 0; fold < permutations_.size(); ++fold) {
-      requests.push_back({source.entry, source.statistic.target, fold});
+    for (std::size_t permutation = 0; permutation < permutations_.size(); ++permutation) {
+      requests.push_back({source.entry, source.statistic.target, permutation});
     }
   }
-  parts_->store.fill(requests);
-  std::vector<PermutationScores::Level> levels;
-  for (std::size_t fold = 0; fold < permutations_.size(); ++fold) {
+  workspace_->store.fill(requests);
+  std::vector<PermutationScores::SplitColumn> columns;
+  for (std::size_t permutation = 0; permutation < permutations_.size(); ++permutation) {
     for (const auto& [source, test] : splits) {
-      levels.push_back({source.entry == nullptr
-                            ? table_.columns[source.feature].view()
-                            : parts_->store.column(*source.entry, source.statistic, fold),
-                        test});
+      columns.push_back(
+          {source.entry == nullptr
+               ? table_.columns[source.feature].view()
+               : workspace_->store.column(*source.entry, source.statistic, permutation),
+           test});
     }
   }
-  return levels;
+  return columns;
 }
 
 std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
@@ -135,7 +136,7 @@ std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
       std::max({kLeastChunkRows, kLeastRowsPerLeaf * leaf_count, rows / kMostChunks});
   const std::size_t chunks = ceil_div(rows, chunk_rows);
   double* sums = scratch(chunk_weights_, chunks * leaf_count);
-  team_.for_each(chunks, [&](std::size_t chunk, std::size_t) {
+  pool_.for_each(chunks, [&](std::size_t chunk, std::size_t) {
     const Range range = nth_block(chunk, chunk_rows, rows);
     kernels().weigh_leaves(training_labels_.slice(range).weights, &leaves()[range.begin],
                            range.size(), leaf_count, sums + chunk * leaf_count);
@@ -145,12 +146,12 @@ std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
     for (std::size_t leaf = 0; leaf < leaf_count; ++leaf)
       weights[leaf] += sums[chunk * leaf_count + leaf];
   }
-  // Peers whose maths libraries round differently could break a near tie in different ways, so a
+  // Workers whose maths libraries round differently could break a near tie in different ways, so a
   // hash of the splits travels with the weights.
   const auto hash = static_cast<double>(hash_splits(splits) >> 32);
   weights.push_back(hash);
-  table_.peers.add_up(weights);
-  Peers::require_agreement(weights.back() == hash * static_cast<double>(table_.peers.size()));
+  table_.workers.add_up(weights);
+  Workers::require_agreement(weights.back() == hash * static_cast<double>(table_.workers.size()));
   weights.pop_back();
   return weights;
 }
@@ -163,25 +164,27 @@ Random Booster::tree_random() const {
 
 void Booster::add_tree(double learning_rate) {
   const Random random = tree_random();
-  const std::size_t fold = parts_->folds.search_fold(options_.init_model_trees + size());
+  const std::size_t permutation =
+      workspace_->scores.search_permutation(options_.init_model_trees + size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
-  const Sample& sample =
-      parts_->sampler.draw(parts_->folds.source(fold, outputs), random.fork(Purpose::kRowSample));
+  const Sample& sample = workspace_->sampler.draw(workspace_->scores.source(permutation, outputs),
+                                                  random.fork(Purpose::kRowSample));
   std::vector<std::size_t> targets = outputs;
   std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });
   targets.resize(std::clamp<std::size_t>(targets.size(), 1, kStatisticTargets));
-  fit_leaves(parts_->grower.grow({&sample, fold, targets, score_noise(), random}), learning_rate);
+  fit_leaves(workspace_->grower.grow({&sample, permutation, targets, score_noise(), random}),
+             learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
-  parts_->store.start_tree();
+  workspace_->store.start_tree();
   std::vector<GrownSplit> grown;
   for (const auto& [condition, projection, statistic] : splits) {
     StatisticStore::Entry* entry = nullptr;
     if (!projection.features.empty()) {
-      entry = &parts_->store.entry_of(projection);
-      parts_->store.fill({{{entry, statistic.target, 0}}});
-      parts_->grower.mark_used(projection);
+      entry = &workspace_->store.entry_of(projection);
+      workspace_->store.fill({{{entry, statistic.target, 0}}});
+      workspace_->grower.mark_used(projection);
     }
     grown.push_back({{condition.feature, entry, statistic}, condition.test});
   }
@@ -190,27 +193,28 @@ void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_ra
 
 void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rate) {
   std::array<std::int8_t, kMaxDepth> directions = {};
-  for (std::size_t level = 0; level < splits.size(); ++level) {
-    const auto& [source, test] = splits[level];
-    // The split that only sets gaps apart orders no numbers.
+  for (std::size_t depth = 0; depth < splits.size(); ++depth) {
+    const auto& [source, test] = splits[depth];
+    // A split that only sets missing values apart does not compare numbers, so no monotone
+    // constraint applies to it.
     if (source.entry == nullptr && test.high + 1U < table_.columns[source.feature].bin_count) {
-      directions[level] = parts_->grower.direction_of(source.feature);
+      directions[depth] = workspace_->grower.direction_of(source.feature);
     }
   }
   // Langevin noise (Ustimenko and Prokhorenkova, 2021), at a temperature of one over the rows.
   const double noise = std::sqrt(2 / (learning_rate * all_rows_));
-  parts_->folds.add_tree(
-      levels_in_all_folds(splits),
+  workspace_->scores.add_tree(
+      split_columns(splits),
       {options_.l2_leaf_reg, learning_rate, leaf_steps_, options_.min_data_in_leaf,
        std::span(directions).first(splits.size()), options_.posterior_sampling ? noise : 0,
        tree_random().fork(Purpose::kLeaves)});
-  length_ += learning_rate;
+  rate_sum_ += learning_rate;
   ensemble_.add_tree(splits, leaf_values(), weigh_leaves(splits));
 }
 
 Model Booster::finish(std::size_t trees) && {
-  parts_.reset();
-  return std::move(ensemble_).finish(team_, table_, combiner_, recipes_, permutations_[0], trees);
+  workspace_.reset();
+  return std::move(ensemble_).finish(pool_, table_, combiner_, recipes_, permutations_[0], trees);
 }
 
 }  // namespace tabbyboost

@@ -17,7 +17,7 @@ namespace tabbyboost {
 class Booster {
  public:
   /// `labels` cover all the table's rows. The arguments must outlive the booster.
-  Booster(Team& team, const BinnedTable& table, Labels labels, const Objective& objective,
+  Booster(ThreadPool& pool, const BinnedTable& table, Labels labels, const Objective& objective,
           const Options& options, const Plan& plan);
 
   std::size_t size() const { return ensemble_.size(); }
@@ -27,23 +27,23 @@ class Booster {
   void repeat_tree(std::span<const NamedSplit> splits, double learning_rate);
 
   std::vector<NamedSplit> last_splits() const { return ensemble_.last_splits(); }
-  CombinationScout& scout() { return parts_->grower.scout(); }
-  Planes<const double> training_scores() const { return parts_->folds.scores(); }
+  CombinationProposer& proposer() { return workspace_->grower.proposer(); }
+  Planes<const double> training_scores() const { return workspace_->scores.scores(); }
 
   /// Each row's leaf in the last tree, and the values that the model gives the leaves.
-  std::span<const LeafIndex> leaves() const { return parts_->folds.leaves(); }
-  std::span<const double> leaf_values() const { return parts_->folds.leaf_values(); }
+  std::span<const LeafIndex> leaves() const { return workspace_->scores.leaves(); }
+  std::span<const double> leaf_values() const { return workspace_->scores.leaf_values(); }
 
   /// The model of the first `trees` trees, without its features.
   Model finish(std::size_t trees) &&;
 
  private:
-  /// What only the building of trees needs. It is released before the final tables are made.
-  struct Machinery {
-    Machinery(const Booster& booster, const Plan& plan);
+  /// What is needed only while trees are built. It is released before the category tables are made.
+  struct TreeWorkspace {
+    TreeWorkspace(const Booster& booster, const Plan& plan);
 
     StatisticStore store;
-    PermutationScores folds;
+    PermutationScores scores;
     Sampler sampler;
     TreeGrower grower;
   };
@@ -51,22 +51,22 @@ class Booster {
   std::vector<std::size_t> draw_outputs(Random random) const;
   Random tree_random() const;
   double score_noise() const;
-  std::vector<PermutationScores::Level> levels_in_all_folds(std::span<const GrownSplit> splits);
+  std::vector<PermutationScores::SplitColumn> split_columns(std::span<const GrownSplit> splits);
   void fit_leaves(std::span<const GrownSplit> splits, double learning_rate);
   std::vector<double> weigh_leaves(std::span<const GrownSplit> splits);
 
-  Team& team_;
+  ThreadPool& pool_;
   const BinnedTable& table_;
   Labels training_labels_;
   const Objective& objective_;
   const Options& options_;
   std::size_t leaf_steps_;
-  double all_rows_;  ///< The training rows of all peers.
-  double length_;    ///< The sum of the learning rates so far.
+  double all_rows_;  ///< The training rows of all workers.
+  double rate_sum_;  ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;
   Recipes recipes_;
   IdCombiner combiner_;
-  std::unique_ptr<Machinery> parts_;
+  std::unique_ptr<TreeWorkspace> workspace_;
   Ensemble ensemble_;
   Buffer<double> chunk_weights_;
 };

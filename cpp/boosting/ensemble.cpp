@@ -36,7 +36,7 @@ void Ensemble::truncate(std::size_t trees) {
   model_.leaf_values.resize(leaves * model_.outputs());
 }
 
-Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+Model Ensemble::finish(ThreadPool& pool, const BinnedTable& table, const IdCombiner& combiner,
                        const Recipes& recipes, std::span<const RowIndex> rows,
                        std::size_t trees) && {
   truncate(trees);
@@ -68,12 +68,13 @@ Model Ensemble::finish(Team& team, const BinnedTable& table, const IdCombiner& c
          .value = static_cast<std::uint32_t>(cut - statistic->second.begin())});
   }
 
-  model_.tables.resize(used.size());
-  Team alone;  // Peers exchange one table at a time.
-  (table.peers.size() > 1 ? alone : team)
+  model_.category_tables.resize(used.size());
+  // Workers must exchange totals in the same order, so they make one category table at a time.
+  ThreadPool alone;
+  (table.workers.size() > 1 ? alone : pool)
       .for_each(used.size(), [&](std::size_t index, std::size_t) {
-        model_.tables[index] = make_final_table(table, combiner, recipes, rows, *used[index].first,
-                                                used[index].second);
+        model_.category_tables[index] = make_category_table(table, combiner, recipes, rows,
+                                                            *used[index].first, used[index].second);
       });
   return std::move(model_);
 }

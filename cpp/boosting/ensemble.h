@@ -6,13 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "categorical/final_tables.h"
+#include "categorical/category_tables.h"
 #include "model/model.h"
 #include "tree/tree_grower.h"
 
 namespace tabbyboost {
 
-/// A split in terms that outlast the cache of statistics.
+/// A split that names its projection instead of pointing into the cache of statistics, so that it
+/// stays valid when the cache drops the entry.
 struct NamedSplit {
   Condition condition;
   Projection projection;  ///< With no features for a split on one of the table's columns.
@@ -33,7 +34,7 @@ class Ensemble {
   }
 
   /// The model of the first `trees` trees, without its features. `rows` lists the training rows.
-  Model finish(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+  Model finish(ThreadPool& pool, const BinnedTable& table, const IdCombiner& combiner,
                const Recipes& recipes, std::span<const RowIndex> rows, std::size_t trees) &&;
 
  private:

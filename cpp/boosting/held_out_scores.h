@@ -13,10 +13,10 @@ class HeldOutScores {
   /// `labels` cover all the table's rows.
   HeldOutScores(const Objective& objective, Labels labels, Range rows);
 
-  void add_last_tree(Team& team, const Booster& booster);
+  void add_last_tree(ThreadPool& pool, const Booster& booster);
 
-  double evaluate(Team& team, const Metric& metric) const {
-    return metric.evaluate(team, labels_, {scores_.data(), labels_.size()});
+  double evaluate(ThreadPool& pool, const Metric& metric) const {
+    return metric.evaluate(pool, labels_, {scores_.data(), labels_.size()});
   }
 
  private:

@@ -73,7 +73,7 @@ struct Plan {
   double subsample = 1;
   double rsm = 1;
   std::size_t used_ram_limit = 0;
-  std::size_t combinations_per_level = 0;
+  std::size_t combinations_per_depth = 0;
 };
 
 }  // namespace tabbyboost

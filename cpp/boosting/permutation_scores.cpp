@@ -24,56 +24,56 @@ std::vector<std::size_t> prefix_lengths(Labels rows) {
 
 }  // namespace
 
-PermutationScores::PermutationScores(Team& team, const Objective& objective, Labels labels,
+PermutationScores::PermutationScores(ThreadPool& pool, const Objective& objective, Labels labels,
                                      std::size_t rows, std::span<const Permutation> permutations,
                                      bool ordered, std::size_t depth)
-    : team_(team), training_rows_(labels.size()), folds_(permutations.size()), tracks_(team) {
+    : pool_(pool), training_rows_(labels.size()), states_(permutations.size()), tracks_(pool) {
   const std::size_t max_leaves = std::size_t{1} << depth;
   std::vector<ScoreTrack> tracks;
-  for (std::size_t index = 0; index < folds_.size(); ++index) {
-    Fold& fold = folds_[index];
-    fold.order = &permutations[index];
-    fold.leaves.resize(index == 0 ? rows : training_rows_);
-    const Labels own = labels.in_fold(index, objective.outputs());
-    const bool searches = index > 0 || folds_.size() == 1;
+  for (std::size_t index = 0; index < states_.size(); ++index) {
+    State& state = states_[index];
+    state.order = &permutations[index];
+    state.leaves.resize(index == 0 ? rows : training_rows_);
+    const Labels own = labels.for_permutation(index, objective.outputs());
+    const bool searches = index > 0 || states_.size() == 1;
     if (ordered && searches && training_rows_ > 1)
-      add_supports(fold, objective, own, max_leaves, tracks);
-    fold.whole = tracks.size();
-    tracks.emplace_back(objective, own, training_rows_, fold.leaves.data(), max_leaves);
+      add_supports(state, objective, own, max_leaves, tracks);
+    state.whole = tracks.size();
+    tracks.emplace_back(objective, own, training_rows_, state.leaves.data(), max_leaves);
   }
   tracks_.start(std::move(tracks), Random(0));
 }
 
-void PermutationScores::add_supports(Fold& fold, const Objective& objective, Labels labels,
+void PermutationScores::add_supports(State& state, const Objective& objective, Labels labels,
                                      std::size_t max_leaves, std::vector<ScoreTrack>& tracks) {
-  fold.ordered_leaves.resize(training_rows_);
-  fold.ordered_labels = {labels, *fold.order};
-  const Labels ordered = fold.ordered_labels.view();
+  state.ordered_leaves.resize(training_rows_);
+  state.ordered_labels = {labels, *state.order};
+  const Labels ordered = state.ordered_labels.view();
   const std::vector<std::size_t> lengths = prefix_lengths(ordered);
-  fold.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
+  state.supports = {tracks.size(), tracks.size() + lengths.size() - 1};
   for (std::size_t index = 1; index < lengths.size(); ++index) {
     tracks.emplace_back(objective, ordered.slice({0, lengths[index]}), lengths[index - 1],
-                        fold.ordered_leaves.data(), max_leaves);
+                        state.ordered_leaves.data(), max_leaves);
   }
 }
 
-std::size_t PermutationScores::search_fold(std::size_t tree) const {
-  return folds_.size() == 1 ? 0 : 1 + tree % (folds_.size() - 1);
+std::size_t PermutationScores::search_permutation(std::size_t tree) const {
+  return states_.size() == 1 ? 0 : 1 + tree % (states_.size() - 1);
 }
 
 SampleSource PermutationScores::source(std::size_t index,
                                        std::span<const std::size_t> outputs) const {
-  const Fold& fold = folds_[index];
+  const State& state = states_[index];
   SampleSource source;
-  source.has_tails = !fold.supports.empty();
-  if (source.has_tails) source.rows = fold.order->data();
+  source.has_tails = !state.supports.empty();
+  if (source.has_tails) source.rows = state.order->data();
   source.groups =
-      (source.has_tails ? fold.ordered_labels.view() : tracks_[fold.whole].labels()).groups;
+      (source.has_tails ? state.ordered_labels.view() : tracks_[state.whole].labels()).groups;
   for (const std::size_t output : outputs) {
     if (!source.has_tails) {
-      source.series.push_back({tracks_[fold.whole].derivatives(output), {0, training_rows_}});
+      source.series.push_back({tracks_[state.whole].derivatives(output), {0, training_rows_}});
     }
-    for (std::size_t number = 0; number < fold.supports.size(); ++number) {
+    for (std::size_t number = 0; number < state.supports.size(); ++number) {
       const ScoreTrack& model = support(index, number);
       source.series.push_back({model.derivatives(output), {0, model.fitted_rows()}, number == 0});
       source.series.push_back({model.derivatives(output), {model.fitted_rows(), model.rows()}});
@@ -82,45 +82,45 @@ SampleSource PermutationScores::source(std::size_t index,
   return source;
 }
 
-void PermutationScores::find_leaves(std::span<const Level> levels) {
+void PermutationScores::find_leaves(std::span<const SplitColumn> splits) {
   constexpr std::size_t kChunkRows = 8192;
-  const std::size_t depth = levels.size() / folds_.size();
-  const std::size_t chunks = ceil_div(folds_.front().leaves.size(), kChunkRows);
+  const std::size_t depth = splits.size() / states_.size();
+  const std::size_t chunks = ceil_div(states_.front().leaves.size(), kChunkRows);
   const auto for_each_chunk = [&](const auto& work) {
-    team_.for_each(folds_.size() * chunks, [&](std::size_t task, std::size_t) {
-      work(task / chunks, nth_block(task % chunks, kChunkRows, folds_.front().leaves.size()));
+    pool_.for_each(states_.size() * chunks, [&](std::size_t task, std::size_t) {
+      work(task / chunks, nth_block(task % chunks, kChunkRows, states_.front().leaves.size()));
     });
   };
-  for_each_chunk([&](std::size_t fold, Range chunk) {
-    const Range rows = chunk.intersect({0, folds_[fold].leaves.size()});
+  for_each_chunk([&](std::size_t permutation, Range chunk) {
+    const Range rows = chunk.intersect({0, states_[permutation].leaves.size()});
     if (rows.empty()) return;
-    LeafIndex* leaves = &folds_[fold].leaves[rows.begin];
+    LeafIndex* leaves = &states_[permutation].leaves[rows.begin];
     std::fill_n(leaves, rows.size(), 0);
     for (std::size_t bit = 0; bit < depth; ++bit) {
-      const Level& level = levels[fold * depth + bit];
-      kernels().mark_right(level.column, rows.begin, rows.size(), level.test,
+      const SplitColumn& split = splits[permutation * depth + bit];
+      kernels().mark_right(split.column, rows.begin, rows.size(), split.test,
                            static_cast<LeafIndex>(1U << bit), leaves);
     }
   });
-  if (folds_.back().ordered_leaves.empty()) return;
+  if (states_.back().ordered_leaves.empty()) return;
   for_each_chunk([&](std::size_t index, Range chunk) {
-    Fold& fold = folds_[index];
-    const Range positions = chunk.intersect({0, fold.ordered_leaves.size()});
+    State& state = states_[index];
+    const Range positions = chunk.intersect({0, state.ordered_leaves.size()});
     for (std::size_t position = positions.begin; position < positions.end; ++position) {
-      fold.ordered_leaves[position] = fold.leaves[(*fold.order)[position]];
+      state.ordered_leaves[position] = state.leaves[(*state.order)[position]];
     }
   });
 }
 
-void PermutationScores::add_tree(std::span<const Level> levels, const LeafOptions& options) {
-  find_leaves(levels);
-  tracks_.add_tree(std::size_t{1} << (levels.size() / folds_.size()), options);
+void PermutationScores::add_tree(std::span<const SplitColumn> splits, const LeafOptions& options) {
+  find_leaves(splits);
+  tracks_.add_tree(std::size_t{1} << (splits.size() / states_.size()), options);
   leaf_values_.assign(tracks_[0].leaf_values().size(), 0);
-  for (const Fold& fold : folds_) {
-    const std::span values = tracks_[fold.whole].leaf_values();
+  for (const State& state : states_) {
+    const std::span values = tracks_[state.whole].leaf_values();
     for (std::size_t i = 0; i < values.size(); ++i) leaf_values_[i] += values[i];
   }
-  for (double& value : leaf_values_) value /= static_cast<double>(folds_.size());
+  for (double& value : leaf_values_) value /= static_cast<double>(states_.size());
 }
 
 }  // namespace tabbyboost

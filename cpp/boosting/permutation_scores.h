@@ -1,9 +1,9 @@
 // The models that are boosted side by side, one set for each permutation.
 //
-// Each fold has a track over all the training rows, and the model's leaf values are the mean of
-// theirs. In ordered mode (Prokhorenkova et al., 2018, section 4.2), the folds that choose splits
-// also have supporting models: each is fitted on a prefix of the permutation, its body, and gives
-// the gradients of the rows that come next, its tail.
+// Each permutation has a track over all the training rows, and the model's leaf values are the mean
+// of those tracks' values. In ordered mode (Prokhorenkova et al., 2018, section 4.2), the
+// permutations that choose splits also have supporting models: each is fitted on a prefix of the
+// permutation, its body, and gives the gradients of the rows that come next, its tail.
 #pragma once
 
 #include <cstddef>
@@ -19,36 +19,40 @@ namespace tabbyboost {
 
 class PermutationScores {
  public:
-  /// One level of a tree, as one fold sees it.
-  struct Level {
+  /// One split of a tree, as one permutation sees it. Ordered statistics differ between
+  /// permutations, so the column may too.
+  struct SplitColumn {
     BinView column;
     BinTest test;
   };
 
-  /// `labels` are the training rows'. Fold 0 also finds the leaves of the rest of the `rows`.
-  PermutationScores(Team& team, const Objective& objective, Labels labels, std::size_t rows,
+  /// `labels` are the training rows'. Permutation 0 also finds the leaves of the rest of the
+  /// `rows`.
+  PermutationScores(ThreadPool& pool, const Objective& objective, Labels labels, std::size_t rows,
                     std::span<const Permutation> permutations, bool ordered, std::size_t depth);
 
-  /// The fold whose gradients choose the splits of a tree.
-  std::size_t search_fold(std::size_t tree) const;
-  /// What the split search of a fold works on.
-  SampleSource source(std::size_t fold, std::span<const std::size_t> outputs) const;
+  /// The permutation whose gradients choose the splits of a tree.
+  std::size_t search_permutation(std::size_t tree) const;
+  /// What the split search of a permutation works on.
+  SampleSource source(std::size_t permutation, std::span<const std::size_t> outputs) const;
 
-  /// Adds a tree to all tracks. `levels` holds all the levels of fold 0, then of fold 1, and so on.
-  void add_tree(std::span<const Level> levels, const LeafOptions& options);
+  /// Adds a tree to all tracks. `splits` holds all its splits for permutation 0, then for
+  /// permutation 1, and so on.
+  void add_tree(std::span<const SplitColumn> splits, const LeafOptions& options);
 
   /// The model's values for the last tree, by output and then leaf.
   std::span<const double> leaf_values() const { return leaf_values_; }
-  std::span<const LeafIndex> leaves() const { return folds_.front().leaves; }
-  /// The training rows' scores in the fold that chooses no splits.
-  Planes<const double> scores() const { return tracks_[folds_.front().whole].scores(); }
-  /// A fold's supporting model, whose rows are the positions of its permutation.
-  const ScoreTrack& support(std::size_t fold, std::size_t index) const {
-    return tracks_[folds_[fold].supports.begin + index];
+  std::span<const LeafIndex> leaves() const { return states_.front().leaves; }
+  /// The training rows' scores under the first permutation, which chooses no splits unless it is
+  /// the only one.
+  Planes<const double> scores() const { return tracks_[states_.front().whole].scores(); }
+  /// A permutation's supporting model, whose rows are the positions of its permutation.
+  const ScoreTrack& support(std::size_t permutation, std::size_t index) const {
+    return tracks_[states_[permutation].supports.begin + index];
   }
 
  private:
-  struct Fold {
+  struct State {
     const Permutation* order = nullptr;
     Buffer<LeafIndex> leaves;
     std::size_t whole = 0;  ///< The track over all training rows.
@@ -58,13 +62,13 @@ class PermutationScores {
     LabelStore ordered_labels;
   };
 
-  void add_supports(Fold& fold, const Objective& objective, Labels labels, std::size_t max_leaves,
+  void add_supports(State& state, const Objective& objective, Labels labels, std::size_t max_leaves,
                     std::vector<ScoreTrack>& tracks);
-  void find_leaves(std::span<const Level> levels);
+  void find_leaves(std::span<const SplitColumn> splits);
 
-  Team& team_;
+  ThreadPool& pool_;
   std::size_t training_rows_;
-  std::vector<Fold> folds_;
+  std::vector<State> states_;
   TrackSet tracks_;
   std::vector<double> leaf_values_;
 };

@@ -26,48 +26,48 @@ PresentRows present_rows(const LabelledTable& source) {
 
 }  // namespace
 
-BinnedRows::BinnedRows(Team& team, const Table& source, std::span<const double> weights,
+BinnedRows::BinnedRows(ThreadPool& pool, const Table& source, std::span<const double> weights,
                        std::vector<Feature> named_features, const BinningOptions& options)
     : features(std::move(named_features)) {
   check_row_count(source.rows);
-  table = bin_table(team, source, PresentRows(source.rows, weights).selection(), features, options);
+  table = bin_table(pool, source, PresentRows(source.rows, weights).selection(), features, options);
 }
 
-TrainingSet::TrainingSet(Team& team, BinnedRows& binned, const LabelledTable& training,
+TrainingSet::TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTable& training,
                          std::span<const LabelledTable> evaluation)
     : table(std::move(binned.table)),
-      labels_(training.labels, present_rows(training).selection(), table.peers) {
+      labels_(training.labels, present_rows(training).selection(), table.workers) {
   table.features = binned.features;
   for (const LabelledTable& extra : evaluation) {
     check_row_count(labels_.size() + extra.table->rows);
     const PresentRows rows = present_rows(extra);
     evaluation_rows.push_back({labels_.size(), labels_.size() + rows.selection().size()});
-    if (!table.peers.is_shared()) append_rows(team, *extra.table, rows.selection(), table);
-    labels_.append({extra.labels, rows.selection(), table.peers});
+    if (!table.workers.is_distributed()) append_rows(pool, *extra.table, rows.selection(), table);
+    labels_.append({extra.labels, rows.selection(), table.workers});
   }
   check_row_count(table.rows);
   if (labels_.size() != table.rows) throw std::invalid_argument("other rows were binned");
 }
 
-TrainingSet TrainingSet::select(Team& team, std::span<const RowIndex> rows,
+TrainingSet TrainingSet::select(ThreadPool& pool, std::span<const RowIndex> rows,
                                 std::size_t training_rows) const {
   TrainingSet copy;
   copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows,
-                rows.size(), table.peers};
-  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+                rows.size(), table.workers};
+  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     copy.table.columns[index] = select_rows(table.columns[index], rows);
   });
   copy.labels_ = {labels(), rows};
   return copy;
 }
 
-void TrainingSet::reorder(Team& team, std::vector<RowIndex> rows) {
+void TrainingSet::reorder(ThreadPool& pool, std::vector<RowIndex> rows) {
   for (const Range extra : evaluation_rows) {
     for (const RowIndex row : first_order(labels().slice(extra), {}))
       rows.push_back(static_cast<RowIndex>(extra.begin + row));
   }
   // Column by column, so that the table is never held twice.
-  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     table.columns[index] = select_rows(table.columns[index], rows);
   });
   labels_ = {labels(), rows};

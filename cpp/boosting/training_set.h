@@ -14,32 +14,33 @@ namespace tabbyboost {
 struct BinnedRows {
   BinnedRows() = default;
   /// The `features` come with their names and kinds.
-  BinnedRows(Team& team, const Table& source, std::span<const double> weights,
+  BinnedRows(ThreadPool& pool, const Table& source, std::span<const double> weights,
              std::vector<Feature> named_features, const BinningOptions& options);
 
   std::vector<Feature> features;
   BinnedTable table;  ///< A copy's view of the features is stale until it joins a training set.
 };
 
-/// The training rows, then the rows of each evaluation table. Rows of weight zero are left out.
+/// The training rows, then the rows of each eval set. Rows of weight zero are left out.
 class TrainingSet {
  public:
-  /// Takes the table from `binned`, whose features must outlive the set. A peer's share comes
-  /// with its evaluation rows binned too, and then the labelled tables need no columns.
-  TrainingSet(Team& team, BinnedRows& binned, const LabelledTable& training,
+  /// Takes the table from `binned`, whose features must outlive the set. In a distributed fit, that
+  /// table already holds the evaluation rows too, so `training` and `evaluation` give only labels.
+  TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTable& training,
               std::span<const LabelledTable> evaluation);
 
   BinnedTable table;
   std::vector<Range> evaluation_rows;
 
-  /// The weights of the training rows, and of each evaluation table, have mean 1.
+  /// The weights of the training rows, and of each eval set, have mean 1.
   Labels labels() const { return labels_.view(); }
   Labels training_labels() const { return labels().slice({0, table.training_rows}); }
 
   /// A copy of the listed rows, of which the first `training_rows` are for training.
-  TrainingSet select(Team& team, std::span<const RowIndex> rows, std::size_t training_rows) const;
-  /// Puts the training rows in this order, and brings together the groups of the other tables.
-  void reorder(Team& team, std::vector<RowIndex> rows);
+  TrainingSet select(ThreadPool& pool, std::span<const RowIndex> rows,
+                     std::size_t training_rows) const;
+  /// Puts the training rows in this order, and brings together the groups of each eval set.
+  void reorder(ThreadPool& pool, std::vector<RowIndex> rows);
   void set_training_weights(std::span<const double> weights) { labels_.set_weights(weights); }
 
  private:

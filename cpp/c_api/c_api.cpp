@@ -87,10 +87,11 @@ void refuse_unknown(const Model& model, const Table& table) {
                                          model.about.refuses_unknown_categories);
   if (found.empty()) return;
   const UnknownValues& first = found.front();
-  throw std::invalid_argument("feature '" + model.features[first.feature].name + "': row " +
-                              std::to_string(first.first_row) + " holds " +
-                              (first.first_level ? "'" + *first.first_level + "'" : "a gap") +
-                              ", which training never saw and the model refuses");
+  throw std::invalid_argument(
+      "feature '" + model.features[first.feature].name + "': row " +
+      std::to_string(first.first_row) + " holds " +
+      (first.first_level ? "'" + *first.first_level + "'" : "a missing value") +
+      ", which training never saw and the model refuses");
 }
 
 void predict_rows(const Evaluator& evaluator, const GivenRows& given, bool raw, std::size_t threads,

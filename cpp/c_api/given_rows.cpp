@@ -48,7 +48,8 @@ Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
     return number_cell(is_given ? numbers[row * model.features.size() + feature] : kMissingNumber);
   }
   const std::string_view spelling(given);
-  // Categories that were dates are numbers here, and their text would pass for a new level.
+  // A categorical feature that was trained on dates has numbers for levels. A date given as text
+  // would silently pass for a new level, so it is refused below.
   const bool is_time = (!own.is_categorical || own.levels_are_numbers) && spells_time(spelling) &&
                        own.levels.find(spelling) == own.levels.unseen();
   if (own.is_categorical && !is_time) return {CellKind::kText, 0, 0, given, spelling.size()};

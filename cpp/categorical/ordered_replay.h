@@ -1,5 +1,5 @@
 // Sends a model's own training rows through its trees, with ordered statistics in place of its
-// tables.
+// category tables. Those include each row's own label, so they would make its scores too good.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ struct ReplaySettings {
 };
 
 /// Returns the raw scores, with the baseline, by row, permutation and output.
-std::vector<double> replay_trees(Team& team, const Evaluator& evaluator,
+std::vector<double> replay_trees(ThreadPool& pool, const Evaluator& evaluator,
                                  const LabelledTable& source, const ReplaySettings& settings);
 
 }  // namespace tabbyboost

@@ -57,7 +57,7 @@ Permutation first_order(Labels rows, std::optional<std::uint64_t> seed) {
   return random ? random_permutation(rows.size(), *random) : identity_permutation(rows.size());
 }
 
-std::vector<Permutation> fold_permutations(Labels rows, std::size_t count, std::uint64_t seed) {
+std::vector<Permutation> training_permutations(Labels rows, std::size_t count, std::uint64_t seed) {
   std::vector<Permutation> orders = {identity_permutation(rows.size())};
   while (orders.size() < count) {
     const Random random = Random(seed).fork(Purpose::kPermutation).fork(orders.size());

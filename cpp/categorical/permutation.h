@@ -21,10 +21,11 @@ Permutation random_permutation(std::size_t rows, Random random);
 /// Brings each group's rows together. Groups go as they first appear, or else at random.
 Permutation group_permutation(std::span<const GroupId> groups, std::optional<Random> random);
 
-/// The order that a fit puts its rows in: with no `seed`, the given one. Groups stay whole.
+/// The order that a fit puts its rows in: shuffled by `seed` or, with none, as they were given. The
+/// rows of a group stay together.
 Permutation first_order(Labels rows, std::optional<std::uint64_t> seed);
 
-/// The orders of a fit's folds, over rows that are in the first order, which the first fold keeps.
-std::vector<Permutation> fold_permutations(Labels rows, std::size_t count, std::uint64_t seed);
+/// A fit's permutations, over rows that are already in `first_order`. The first keeps that order.
+std::vector<Permutation> training_permutations(Labels rows, std::size_t count, std::uint64_t seed);
 
 }  // namespace tabbyboost

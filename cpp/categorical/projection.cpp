@@ -73,8 +73,10 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
     for (std::size_t row = 0; row < rows; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
     return {ids, base.count * levels.count};
   }
-  // One level at a time, each base id gets a new id when first met. Ids only grow, so one that is
-  // below the level's first is left from an earlier level, and the array needs no clearing.
+  // The rows are visited one level of the feature at a time, and within a level each base id gets a
+  // new id when it is first met. `latest` holds the last id given to each base id. Ids only grow,
+  // so an entry below the level's first id is left from an earlier level, and the array needs no
+  // clearing.
   CategoryId* latest = scratch(space, base.count);
   std::fill_n(latest, base.count, 0);
   const RowsByLevel& sorted = rows_by_level(feature);
@@ -101,8 +103,8 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
   return {ids, next};
 }
 
-Census IdCombiner::take_census(const Projection& projection, RowIds ids) const {
-  // Any row with an id can spell out its key.
+KeyCounts IdCombiner::count_keys(const Projection& projection, RowIds ids) const {
+  // All the rows with one id have the same key, so it is computed from one example row.
   constexpr RowIndex kNoRow = ~RowIndex{0};
   struct Seen {
     RowIndex example;
@@ -113,15 +115,16 @@ Census IdCombiner::take_census(const Projection& projection, RowIds ids) const {
     Seen& own = seen[ids.ids[row]];
     own = {row, own.count + (row < table_.training_rows ? 1 : 0)};
   }
-  Census census{Buffer<std::uint64_t>(ids.count), Buffer<double>(ids.count)};
+  KeyCounts key_counts{Buffer<std::uint64_t>(ids.count), Buffer<double>(ids.count)};
   for (std::size_t id = 0; id < ids.count; ++id) {
-    census.keys[id] = seen[id].example == kNoRow ? kNoKey : 0;
-    census.counts[id] = seen[id].count;
+    key_counts.keys[id] = seen[id].example == kNoRow ? kNoKey : 0;
+    key_counts.counts[id] = seen[id].count;
   }
   const auto extend_keys = [&](FeatureIndex feature, const auto& extend_key) {
     const BinnedColumn& column = table_.columns[feature];
     for (std::size_t id = 0; id < ids.count; ++id) {
-      if (seen[id].example != kNoRow) extend_key(census.keys[id], column.value(seen[id].example));
+      if (seen[id].example != kNoRow)
+        extend_key(key_counts.keys[id], column.value(seen[id].example));
     }
   };
   for (std::size_t bit = 0; bit < projection.conditions.size(); ++bit) {
@@ -136,7 +139,7 @@ Census IdCombiner::take_census(const Projection& projection, RowIds ids) const {
       key = key_with_category(key, radix, id);
     });
   }
-  return census;
+  return key_counts;
 }
 
 }  // namespace tabbyboost

@@ -1,5 +1,5 @@
-// A projection is what statistics are grouped by: one categorical feature, or a combination of
-// several with the outcomes of numeric and one-hot splits.
+// A projection is what defines the categories of a statistic: one categorical feature, or a
+// combination of several with the outcomes of numeric and one-hot splits.
 #pragma once
 
 #include <compare>
@@ -48,9 +48,9 @@ struct RowIds {
 
 inline constexpr std::uint64_t kNoKey = ~std::uint64_t{0};
 
-/// For each id: its key, as in `CategoryTable`, or `kNoKey` if no row has it; and its training
-/// rows.
-struct Census {
+/// For each id, its key as `CategoryTable` defines it (`kNoKey` if no row has the id), and the
+/// number of training rows that have it.
+struct KeyCounts {
   Buffer<std::uint64_t> keys;
   Buffer<double> counts;
 };
@@ -67,7 +67,7 @@ class IdCombiner {
   RowIds extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space,
                 CategoryId* ids) const;
 
-  Census take_census(const Projection& projection, RowIds ids) const;
+  KeyCounts count_keys(const Projection& projection, RowIds ids) const;
 
  private:
   /// The rows sorted by a feature's level, made when first needed.

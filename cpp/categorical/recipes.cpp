@@ -37,7 +37,7 @@ Recipes::Recipes(Labels labels, const Objective& objective)
                 ? StatisticKind::kClassFrequency
                 : StatisticKind::kTargetMean),
       count_scale_(static_cast<float>(kStatisticBins) /
-                   rough_log(static_cast<float>(labels.peers.total(labels.size()) + 1))) {
+                   rough_log(static_cast<float>(labels.workers.total(labels.size()) + 1))) {
   if (kind_ == StatisticKind::kTargetMean) {
     for (std::size_t target = 0; target < labels.target_count; ++target)
       add_target(target_moments(labels.of_target(target)));

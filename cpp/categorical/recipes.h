@@ -40,8 +40,8 @@ class Recipes {
   void sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                   CategoryTotal* totals, CategorySum* earlier) const;
 
-  /// Replaces the weights in `totals` by numbers of rows. A count includes the row itself, whose
-  /// weight may give away its label, as class weights do.
+  /// Replaces the weights in `totals` by numbers of rows. A row's count includes the row itself, so
+  /// a sum of weights could give away its label, as it would with class weights.
   void count_rows(RowIds rows, CategoryTotal* totals) const;
 
   void bin_target(StatisticId statistic, const CategorySum* sums, std::size_t count,

@@ -11,20 +11,20 @@ constexpr std::size_t kBinningBlock = 2048;
 
 }  // namespace
 
-StatisticStore::StatisticStore(Team& team, const BinnedTable& table, const IdCombiner& combiner,
-                               const Recipes& recipes, std::span<const Permutation> permutations,
-                               std::size_t budget_bytes)
-    : team_(team),
+StatisticStore::StatisticStore(ThreadPool& pool, const BinnedTable& table,
+                               const IdCombiner& combiner, const Recipes& recipes,
+                               std::span<const Permutation> permutations, std::size_t budget_bytes)
+    : pool_(pool),
       table_(table),
       recipes_(recipes),
       permutations_(permutations),
       combiner_(combiner),
       budget_bytes_(budget_bytes),
-      charged_rows_(table.peers.greatest(table.rows)),
+      charged_rows_(table.workers.greatest(table.rows)),
       spare_ids_{1},
       spare_counts_{1},
       spare_targets_{recipes.variant_count()},
-      workspaces_(team.size()) {}
+      workspaces_(pool.size()) {}
 
 template <class T>
 T* StatisticStore::take(Spares<T>& spares, Buffer<T>& buffer) {
@@ -53,8 +53,8 @@ void StatisticStore::evict(Entry& entry) {
 
 void StatisticStore::start_tree() {
   ++tree_;
-  // Room is made for the coming tree to add as much as the last one did, but single features, which
-  // every tree wants, go only if the budget is too small for them.
+  // Make room for the coming tree to add as much as the last one did. Every tree needs the
+  // statistics of single features, so those are evicted only if they alone exceed the budget.
   const std::size_t room = std::min(held_bytes_ - held_before_tree_, budget_bytes_);
   if (held_bytes_ + room > budget_bytes_) {
     const auto is_single = [](const Entry* entry) {
@@ -134,16 +134,17 @@ void StatisticStore::plan_jobs(std::span<const Request> requests) {
     if (!bins.empty()) continue;
     const bool is_new = entry.count_bins.empty();
     if (is_new) take(spare_counts_, entry.count_bins);
-    // Most combinations are tried once and never again, so ids are kept from the second job on.
-    if (!is_new || table_.peers.size() > 1) keep_ids(entry);
+    // Most combinations are tried once and never again, so their ids are kept only from their
+    // second job on. A distributed fit reads them twice in one job, and keeps them at once.
+    if (!is_new || table_.workers.size() > 1) keep_ids(entry);
     jobs_.push_back({request, take(spare_targets_, bins), is_new});
   }
 }
 
 void StatisticStore::form_kept_ids() {
-  team_.for_each(unformed_.size(), [&](std::size_t index, std::size_t member) {
+  pool_.for_each(unformed_.size(), [&](std::size_t index, std::size_t thread_index) {
     Entry& entry = *unformed_[index];
-    entry.ids = form_ids(entry, workspaces_[member], entry.own_ids.data());
+    entry.ids = form_ids(entry, workspaces_[thread_index], entry.own_ids.data());
   });
   unformed_.clear();
 }
@@ -152,7 +153,7 @@ void StatisticStore::fill(std::span<const Request> requests) {
   form_kept_ids();  // Bases first.
   plan_jobs(requests);
   form_kept_ids();
-  if (table_.peers.size() == 1) return run(jobs_);
+  if (table_.workers.size() == 1) return run(jobs_);
   constexpr std::size_t kJobsSharedAtOnce = 12;
   for (std::size_t batch = 0; batch < ceil_div(jobs_.size(), kJobsSharedAtOnce); ++batch) {
     const Range range = nth_block(batch, kJobsSharedAtOnce, jobs_.size());
@@ -162,19 +163,19 @@ void StatisticStore::fill(std::span<const Request> requests) {
   }
 }
 
-/// A fold's order runs through all of one peer's rows, and then the next one's. So each peer starts
-/// its sums from the totals of those before it.
+/// A permutation runs through all of one worker's rows, and then through the next worker's. So each
+/// worker starts its sums from the totals of those before it.
 std::vector<KeyedTotals> StatisticStore::share(std::span<Job> jobs) const {
   std::vector<KeyedTotals> shared(jobs.size());
-  team_.for_each(jobs.size(), [&](std::size_t index, std::size_t) {
+  pool_.for_each(jobs.size(), [&](std::size_t index, std::size_t) {
     const auto& [entry, target, permutation] = jobs[index].request;
-    auto [keys, counts] = combiner_.take_census(*entry->projection, entry->ids);
+    auto [keys, counts] = combiner_.count_keys(*entry->projection, entry->ids);
     Buffer<CategoryTotal> totals(keys.size(), CategoryTotal{});
     recipes_.sum_target(target, permutations_[0], entry->ids, totals.data(), nullptr);
     shared[index] = {std::move(keys), std::move(totals), std::move(counts), permutation};
     jobs[index].shared = &shared[index];
   });
-  share_totals(team_, table_.peers, shared);
+  share_totals(pool_, table_.workers, shared);
   return shared;
 }
 
@@ -183,12 +184,12 @@ void StatisticStore::run(std::span<const Job> jobs) {
   // their binning is shared out by rows.
   constexpr std::size_t kRowsWorthSharing = 8192;
   const std::size_t parts =
-      jobs.empty() ? 0 : std::min(team_.size() / jobs.size(), table_.rows / kRowsWorthSharing);
-  team_.for_each(jobs.size(), [&](std::size_t job, std::size_t member) {
-    sum(jobs[job], workspaces_[parts > 1 ? job : member]);
-    if (parts <= 1) bin_rows(jobs[job], {0, table_.rows}, workspaces_[member]);
+      jobs.empty() ? 0 : std::min(pool_.size() / jobs.size(), table_.rows / kRowsWorthSharing);
+  pool_.for_each(jobs.size(), [&](std::size_t job, std::size_t thread_index) {
+    sum(jobs[job], workspaces_[parts > 1 ? job : thread_index]);
+    if (parts <= 1) bin_rows(jobs[job], {0, table_.rows}, workspaces_[thread_index]);
   });
-  team_.for_each(parts > 1 ? jobs.size() * parts : 0, [&](std::size_t task, std::size_t) {
+  pool_.for_each(parts > 1 ? jobs.size() * parts : 0, [&](std::size_t task, std::size_t) {
     bin_rows(jobs[task / parts], nth_part(task % parts, parts, table_.rows),
              workspaces_[task / parts]);
   });
@@ -221,7 +222,8 @@ void StatisticStore::sum(const Job& job, Workspace& space) const {
   }
 }
 
-/// The counts stand in the totals' weights. Returns how many are positive.
+/// Bins each id's row count, which the caller has put in place of the weight in `space.totals`.
+/// Returns how many counts are positive.
 std::size_t StatisticStore::bin_counts_by_id(Workspace& space) const {
   const std::size_t count = space.ids.count;
   std::uint8_t* bins = scratch(space.count_bins, 2 * count);

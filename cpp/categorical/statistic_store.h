@@ -12,7 +12,7 @@
 #include "categorical/projection.h"
 #include "categorical/recipes.h"
 #include "categorical/shared_totals.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
@@ -40,7 +40,7 @@ class StatisticStore {
     std::size_t permutation;
   };
 
-  StatisticStore(Team& team, const BinnedTable& table, const IdCombiner& combiner,
+  StatisticStore(ThreadPool& pool, const BinnedTable& table, const IdCombiner& combiner,
                  const Recipes& recipes, std::span<const Permutation> permutations,
                  std::size_t budget_bytes);
 
@@ -65,7 +65,7 @@ class StatisticStore {
     Request request;
     std::uint8_t* bins;
     bool with_count;
-    const KeyedTotals* shared = nullptr;  ///< Null if no peer has rows.
+    const KeyedTotals* shared = nullptr;  ///< Null unless there are other workers.
   };
   struct alignas(kCacheLine) Workspace {
     RowIds ids;  ///< Those of the current job.
@@ -75,7 +75,8 @@ class StatisticStore {
     Buffer<CategorySum> sums;
     Buffer<std::uint8_t> count_bins;  ///< By id, for training rows and then for later rows.
   };
-  /// Buffers of one size that evicted entries left behind, which spare the system's page faults.
+  /// Buffers of one size that evicted entries left behind. Reusing them avoids the page faults of
+  /// fresh memory.
   template <class T>
   struct Spares {
     std::size_t per_row;
@@ -98,13 +99,13 @@ class StatisticStore {
   std::size_t bin_counts_by_id(Workspace& space) const;
   void bin_rows(const Job& job, Range rows, Workspace& space) const;
 
-  Team& team_;
+  ThreadPool& pool_;
   const BinnedTable& table_;
   const Recipes& recipes_;
   std::span<const Permutation> permutations_;
   const IdCombiner& combiner_;
   std::size_t budget_bytes_;
-  std::size_t charged_rows_;  ///< The most that any peer has, so that all evict alike.
+  std::size_t charged_rows_;  ///< The most that any worker has, so that all evict alike.
   std::size_t held_bytes_ = 0;
   std::size_t held_before_tree_ = 0;
   std::size_t tree_ = 0;

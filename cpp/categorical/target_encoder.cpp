@@ -6,7 +6,7 @@
 #include "categorical/ordered_sums.h"
 #include "categorical/permutation.h"
 #include "data/categories.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 namespace {
@@ -15,8 +15,8 @@ template <class Work>
 void for_each_column(const Table& table, const Work& work) {
   constexpr std::size_t kRowsWorthThreads = 10000;
   const std::size_t threads = table.rows < kRowsWorthThreads ? 1 : thread_count();
-  Team::run(std::min(threads, table.columns.size()), [&](Team& team) {
-    team.for_each(table.columns.size(), [&](std::size_t column, std::size_t) {
+  ThreadPool::run(std::min(threads, table.columns.size()), [&](ThreadPool& pool) {
+    pool.for_each(table.columns.size(), [&](std::size_t column, std::size_t) {
       Buffer<CategoryId> ids(table.rows);
       work(column, ids.data());
     });
@@ -41,7 +41,8 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
     Feature& feature = encoder.features[column];
     feature.is_categorical = true;
     learn_categories(table.columns[column], {{0, table.rows}}, feature, ids);
-    feature.had_missing = true;  // So that a gap is always a level of its own, as in the formula.
+    feature.had_missing =
+        true;  // So that a missing value is always a level of its own, as in the formula.
     Buffer<CategoryTotal> totals(feature.levels.id_count(), CategoryTotal{});
     double* values = encoded + column * table.rows;
     sum_in_order(order, ids, labels, std::identity{}, totals,

@@ -34,13 +34,13 @@ bool bin_tile(const Column& source, RowSelection rows, const Feature& feature,
 }
 
 /// Bins the numeric columns of `source` from row `first` on; returns which have missing values.
-std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowSelection rows,
+std::vector<std::atomic<bool>> bin_numbers(ThreadPool& pool, const Table& source, RowSelection rows,
                                            BinnedTable& table, std::size_t first) {
   const std::size_t width = table.columns.size();
   std::vector<std::atomic<bool>> has_missing(width);
   const std::size_t panels = ceil_div(width, kTileColumns);
   const std::size_t tiles = ceil_div(rows.size(), kTileRows);
-  team.for_each(ceil_div(tiles, kTilesPerTask) * panels, [&](std::size_t task, std::size_t) {
+  pool.for_each(ceil_div(tiles, kTilesPerTask) * panels, [&](std::size_t task, std::size_t) {
     const Range task_tiles = nth_block(task / panels, kTilesPerTask, tiles);
     const Range panel = nth_block(task % panels, kTileColumns, width);
     std::vector<BorderSearch> searches;
@@ -63,14 +63,14 @@ std::vector<std::atomic<bool>> bin_numbers(Team& team, const Table& source, RowS
 
 }  // namespace
 
-BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
+BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
                       std::span<Feature> features, const BinningOptions& options) {
   check_columns(source, features);
   require_memory(static_cast<double>(rows.size()) * static_cast<double>(features.size()),
                  "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
   const std::vector<RowIndex> sample = sample_rows(rows, border_sample_size(options.border_count));
-  team.for_each(features.size(), [&](std::size_t index, std::size_t) {
+  pool.for_each(features.size(), [&](std::size_t index, std::size_t) {
     Feature& feature = features[index];
     BinnedColumn& column = table.columns[index];
     if (feature.is_categorical) {
@@ -86,17 +86,17 @@ BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
       column.bins.resize(table.rows * column.bytes_per_value());
     }
   });
-  const auto has_missing = bin_numbers(team, source, rows, table, 0);
+  const auto has_missing = bin_numbers(pool, source, rows, table, 0);
   for (std::size_t index = 0; index < features.size(); ++index) {
     if (has_missing[index]) features[index].had_missing = table.columns[index].has_missing = true;
   }
   return table;
 }
 
-void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable& table) {
+void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, BinnedTable& table) {
   check_columns(source, table.features);
   const std::size_t first = std::exchange(table.rows, table.rows + rows.size());
-  team.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     BinnedColumn& column = table.columns[index];
     const auto extend = [](auto& buffer, std::size_t size) {
       buffer.reserve(size);
@@ -113,17 +113,17 @@ void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable
         .read(rows, column.is_one_hot ? one_hot_ids.data() : &column.ids[first]);
     if (column.is_one_hot) std::ranges::copy(one_hot_ids, &column.bins[first]);
   });
-  bin_numbers(team, source, rows, table, first);
+  bin_numbers(pool, source, rows, table, first);
 }
 
 bool has_statistics(const BinnedTable& table) {
   return std::ranges::any_of(table.columns, &BinnedColumn::has_ids);
 }
 
-Buffer<std::uint64_t> hash_rows(Team& team, const BinnedTable& table, std::size_t rows) {
+Buffer<std::uint64_t> hash_rows(ThreadPool& pool, const BinnedTable& table, std::size_t rows) {
   constexpr std::size_t kBlockRows = 4096;
   Buffer<std::uint64_t> hashes(rows, 0);
-  team.for_each(ceil_div(rows, kBlockRows), [&](std::size_t block, std::size_t) {
+  pool.for_each(ceil_div(rows, kBlockRows), [&](std::size_t block, std::size_t) {
     const Range range = nth_block(block, kBlockRows, rows);
     for (const BinnedColumn& column : table.columns) {
       for (std::size_t row = range.begin; row < range.end; ++row)

@@ -13,8 +13,8 @@
 #include "data/feature.h"
 #include "simd/kernels.h"
 #include "support/buffer.h"
-#include "support/peers.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
+#include "support/workers.h"
 
 namespace tabbyboost {
 
@@ -41,22 +41,22 @@ struct BinnedTable {
   std::vector<BinnedColumn> columns;
   std::size_t training_rows = 0;
   std::size_t rows = 0;
-  Peers peers = {};  ///< Those that hold the other rows, if this is a share of a table.
+  Workers workers = {};  ///< Those that hold the other rows, if this is a share of a table.
 };
 
 /// Learns origins, levels and borders from the `rows` of `source`, and bins those rows for
 /// training. The `features` come with their names and kinds.
-BinnedTable bin_table(Team& team, const Table& source, RowSelection rows,
+BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
                       std::span<Feature> features, const BinningOptions& options);
 
 /// Adds rows that are only evaluated.
-void append_rows(Team& team, const Table& source, RowSelection rows, BinnedTable& table);
+void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, BinnedTable& table);
 
 /// Whether any column gets target statistics.
 bool has_statistics(const BinnedTable& table);
 
 /// A hash of the bins and ids of each of the first `rows` rows.
-Buffer<std::uint64_t> hash_rows(Team& team, const BinnedTable& table, std::size_t rows);
+Buffer<std::uint64_t> hash_rows(ThreadPool& pool, const BinnedTable& table, std::size_t rows);
 
 /// The `Value`s of the listed rows. An empty buffer gives an empty one.
 template <class Value, class Stored>

@@ -82,7 +82,8 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
   Translator<Identify>{memo, identify}(column, rows, ids);
 }
 
-/// A float32 is spelled as the decimal that it prints as, which is not the double that it becomes.
+/// Finds a level that was learned as a float32 and arrives as a double, or the reverse. The two are
+/// spelled differently: the float32 0.1 is "0.1", but as a double it is "0.10000000149011612".
 CategoryId find_at_other_precision(const Dictionary& levels, std::string_view plain) {
   const auto number =
       plain.find_first_of(".e") == plain.npos ? std::nullopt : parse_number<double>(plain);

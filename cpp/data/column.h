@@ -73,7 +73,7 @@ struct Column {
   bool is_swapped = false;  ///< Whether the bytes of each value are in reverse order.
   std::int64_t unit = 1;    ///< Multiplies integers, so that times of any unit agree.
 
-  // Gaps are NaN, or marked in one of these ways.
+  // Missing values are NaN, or marked in one of these ways.
   const bool* missing = nullptr;
   const std::uint8_t* validity = nullptr;  ///< Arrow's bitmap, from `validity_offset` on.
   std::size_t validity_offset = 0;

@@ -38,8 +38,8 @@ std::size_t border_sample_size(std::size_t border_count);
 /// with any seed can share one binning.
 std::vector<RowIndex> sample_rows(RowSelection rows, std::size_t size);
 
-/// Sets the feature's origin, and returns the sample's values in order, with no gaps. A column of
-/// few values also gives the rare ones that lie outside the sample's range.
+/// Sets the feature's origin, and returns the sample's values in order, with no missing values. A
+/// column of few values also gives the rare ones that lie outside the sample's range.
 std::vector<double> sample_values(const Column& source, RowSelection all_rows,
                                   std::span<const RowIndex> sample, std::size_t border_count,
                                   Feature& feature);

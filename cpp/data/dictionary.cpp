@@ -8,7 +8,7 @@
 namespace tabbyboost {
 
 void Dictionary::reserve(std::size_t count) {
-  // Collisions cost mispredicted branches, so small tables are kept nearly empty.
+  // Collisions cost mispredicted branches, so small dictionaries are kept nearly empty.
   const std::size_t wanted = (count < 1024 ? 8 : 2) * count;
   if (wanted <= slots_.size()) return;
   slots_.assign(std::bit_ceil(wanted), 0);

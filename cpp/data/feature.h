@@ -24,7 +24,8 @@ struct Feature {
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
 
-  /// If training met no gap, but a level such as "" or "nan", a gap is that level read back.
+  /// The id that a missing value gets. If training met none, but met a level such as "" or "nan",
+  /// it is that level's id, since that is how a missing value looks once it is written as text.
   CategoryId missing_id() const {
     const CategoryId id = had_missing ? kMissingCategory : levels.find_value("");
     return id == levels.unseen() ? kMissingCategory : id;

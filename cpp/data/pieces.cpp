@@ -56,20 +56,22 @@ void append_piece(BinnedTable& table, std::span<const std::uint8_t> piece) {
   table.rows += rows;
 }
 
-void join_peers(Team& team, Peers peers, BinnedTable& table, std::span<Feature> features) {
-  table.peers = peers;
-  std::vector<int> has_gaps(features.size());
-  team.for_each(features.size(), [&](std::size_t index, std::size_t) {
+void join_workers(ThreadPool& pool, Workers workers, BinnedTable& table,
+                  std::span<Feature> features) {
+  table.workers = workers;
+  std::vector<int> has_missing(features.size());
+  pool.for_each(features.size(), [&](std::size_t index, std::size_t) {
     if (features[index].is_categorical) return;
     const BinnedColumn& column = table.columns[index];
     const auto* wide = reinterpret_cast<const std::uint16_t*>(column.bins.data());
-    has_gaps[index] = column.is_wide()
-                          ? std::count(wide, wide + table.training_rows, 0) > 0
-                          : std::memchr(column.bins.data(), 0, table.training_rows) != nullptr;
+    has_missing[index] = column.is_wide()
+                             ? std::count(wide, wide + table.training_rows, 0) > 0
+                             : std::memchr(column.bins.data(), 0, table.training_rows) != nullptr;
   });
-  peers.add_up(has_gaps);
+  workers.add_up(has_missing);
   for (std::size_t index = 0; index < features.size(); ++index) {
-    if (has_gaps[index] > 0) features[index].had_missing = table.columns[index].has_missing = true;
+    if (has_missing[index] > 0)
+      features[index].had_missing = table.columns[index].has_missing = true;
   }
 }
 

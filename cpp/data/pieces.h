@@ -1,4 +1,4 @@
-// Binned rows on their way from the partitions of a table to the peers that train on them.
+// Binned rows on their way from the partitions of a table to the workers that train on them.
 //
 // A piece is the bins or ids of some rows, column after column.
 #pragma once
@@ -19,8 +19,9 @@ void write_piece(const BinnedTable& table, std::span<const RowIndex> rows, std::
 void reserve_rows(BinnedTable& table, std::size_t rows);
 void append_piece(BinnedTable& table, std::span<const std::uint8_t> piece);
 
-/// Makes the table a share of a larger one, and marks the numeric columns in which any peer's
-/// training rows have gaps.
-void join_peers(Team& team, Peers peers, BinnedTable& table, std::span<Feature> features);
+/// Makes the table a share of a larger one, and marks the numeric columns in which any worker's
+/// training rows have missing values.
+void join_workers(ThreadPool& pool, Workers workers, BinnedTable& table,
+                  std::span<Feature> features);
 
 }  // namespace tabbyboost

@@ -14,7 +14,7 @@
 
 namespace tabbyboost {
 
-/// What a gap becomes when a column is turned into text.
+/// What a missing value becomes when a column is turned into text.
 inline constexpr std::array<std::string_view, 5> kMissingSpellings = {"", "nan", "NaN", "None",
                                                                       "<NA>"};
 inline constexpr std::array<std::string_view, 6> kBooleanSpellings = {"True",  "true",  "TRUE",
@@ -36,8 +36,8 @@ std::string spell(Number number) {
 
 bool spells_boolean(std::string_view text);
 
-/// The plain spelling of a number, a boolean (as 0 or 1) or a gap (as empty text). Nothing if
-/// `text` spells none of those, or is already a plain number.
+/// The plain spelling of a number, a boolean (as 0 or 1) or a missing value (as empty text).
+/// Nothing if `text` spells none of those, or is already a plain number.
 std::optional<std::string> respell(std::string_view text);
 
 }  // namespace tabbyboost

@@ -1,4 +1,4 @@
-// Values that training never met: new categories, and gaps in columns that had none.
+// Values that training never met: new categories, and missing values in columns that had none.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ struct UnknownValues {
   FeatureIndex feature = 0;
   std::size_t count = 0;
   std::size_t first_row = 0;
-  std::optional<std::string> first_level = {};  ///< Nothing for a gap.
+  std::optional<std::string> first_level = {};  ///< Nothing for a missing value.
 };
 
 /// One entry for each feature, of the kinds asked for, that has such values in the table.
@@ -24,7 +24,7 @@ std::vector<UnknownValues> find_unknown_values(const Table& table,
                                                std::span<const Feature> features, bool numeric,
                                                bool categorical);
 
-/// The same for the gaps in these numeric columns, whatever any model knows.
+/// The same for the missing values in these numeric columns, whatever any model knows.
 std::vector<UnknownValues> find_missing(const Table& table,
                                         const std::vector<FeatureIndex>& columns);
 

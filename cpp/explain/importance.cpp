@@ -63,10 +63,10 @@ std::vector<double> value_changes(const Model& model, std::span<const float> lea
   each_tree(model, [&](const auto& features, std::span<const float> values,
                        std::size_t first_leaf) {
     const std::span weights = leaf_weights.subspan(first_leaf, std::size_t{1} << features.size());
-    for (std::size_t level = 0; level < features.size(); ++level) {
-      const double change = split_variance(values, weights, std::size_t{1} << level);
-      for (const FeatureIndex feature : features[level])
-        changes[feature] += change / static_cast<double>(features[level].size());
+    for (std::size_t depth = 0; depth < features.size(); ++depth) {
+      const double change = split_variance(values, weights, std::size_t{1} << depth);
+      for (const FeatureIndex feature : features[depth])
+        changes[feature] += change / static_cast<double>(features[depth].size());
     }
   });
   const double total = std::accumulate(changes.begin(), changes.end(), 0.0);

@@ -21,15 +21,15 @@ struct TreeShares {
 
 class Explainer {
  public:
-  Explainer(Team& team, const Evaluator& evaluator, bool pairs)
-      : team_(team),
+  Explainer(ThreadPool& pool, const Evaluator& evaluator, bool pairs)
+      : pool_(pool),
         evaluator_(evaluator),
         model_(evaluator.model()),
         pairs_(pairs),
         places_(tree_places(model_)),
         side_(model_.features.size() + 1),
         output_cells_(pairs ? side_ * side_ : side_),
-        spaces_(team.size()) {}
+        spaces_(pool.size()) {}
 
   void explain(const Table& table, double* result) {
     const std::size_t trees = model_.depths.size();
@@ -38,12 +38,12 @@ class Explainer {
     const std::size_t leaf_cells =
         model_.outputs() * (pairs_ ? 4 * deepest * deepest : 2 * deepest);
     const std::size_t most_rows = std::max<std::size_t>(
-        kLeavesAtOnce / std::max({trees, leaf_cells * team_.size(), std::size_t{1}}), 1);
+        kLeavesAtOnce / std::max({trees, leaf_cells * pool_.size(), std::size_t{1}}), 1);
     for (std::size_t part = 0; part < ceil_div(table.rows, most_rows); ++part) {
       const Range rows = nth_block(part, most_rows, table.rows);
       row_count_ = rows.size();
       leaves_.resize(trees * row_count_);
-      evaluator_.find_leaves(team_, table, rows, {0, trees}, leaves_.data());
+      evaluator_.find_leaves(pool_, table, rows, {0, trees}, leaves_.data());
       explain_rows(result + rows.begin * model_.outputs() * output_cells_);
     }
   }
@@ -59,15 +59,15 @@ class Explainer {
     for (std::size_t first = 0; first < model_.depths.size();) {
       std::size_t count = 0;
       for (std::size_t shares = 0;
-           first + count < model_.depths.size() && (shares < kSharesAtOnce || count < team_.size());
+           first + count < model_.depths.size() && (shares < kSharesAtOnce || count < pool_.size());
            ++count) {
         const std::size_t depth = model_.depths[first + count];
         shares += std::min(row_count_, std::size_t{1} << depth) * model_.outputs() * depth *
                   (pairs_ ? depth : 1);
       }
       batch_.resize(std::max(batch_.size(), count));
-      team_.for_each(count, [&](std::size_t index, std::size_t member) {
-        share_out(first + index, spaces_[member], batch_[index]);
+      pool_.for_each(count, [&](std::size_t index, std::size_t thread_index) {
+        share_out(first + index, spaces_[thread_index], batch_[index]);
       });
       add_shares({first, first + count}, result);
       for (std::size_t index = 0; index < count; ++index) {
@@ -130,7 +130,7 @@ class Explainer {
   void add_shares(Range trees, double* result) const {
     constexpr std::size_t kBlockRows = 64;
     const std::size_t row_cells = model_.outputs() * output_cells_;
-    team_.for_each(ceil_div(row_count_, kBlockRows), [&](std::size_t block, std::size_t) {
+    pool_.for_each(ceil_div(row_count_, kBlockRows), [&](std::size_t block, std::size_t) {
       const Range rows = nth_block(block, kBlockRows, row_count_);
       for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
         const TreeShares& own = batch_[tree - trees.begin];
@@ -147,7 +147,7 @@ class Explainer {
     });
   }
 
-  Team& team_;
+  ThreadPool& pool_;
   const Evaluator& evaluator_;
   const Model& model_;
   bool pairs_;
@@ -166,9 +166,9 @@ void compute_shap(const Evaluator& evaluator, const Table& table, bool pairs, st
                   const std::function<void()>& poll, double* result) {
   constexpr std::size_t kLeavesWorthThreads = 1000000;
   const bool is_small = table.rows * evaluator.model().leaf_values.size() < kLeavesWorthThreads;
-  Team::run(is_small ? 1 : (thread_count(threads)), [&](Team& team) {
-    team.set_poll(poll);
-    Explainer(team, evaluator, pairs).explain(table, result);
+  ThreadPool::run(is_small ? 1 : (thread_count(threads)), [&](ThreadPool& pool) {
+    pool.set_poll(poll);
+    Explainer(pool, evaluator, pairs).explain(table, result);
   });
 }
 

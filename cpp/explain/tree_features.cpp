@@ -6,9 +6,9 @@ namespace tabbyboost {
 
 std::vector<FeatureIndex> split_features(const Model& model, const Split& split) {
   if (split.kind != SplitKind::kStatistic) return {split.source};
-  const CategoryTable& table = model.tables[split.source];
-  std::vector<FeatureIndex> features = table.features;
-  for (const Split& condition : table.conditions) features.push_back(condition.source);
+  const CategoryTable& category_table = model.category_tables[split.source];
+  std::vector<FeatureIndex> features = category_table.features;
+  for (const Split& condition : category_table.conditions) features.push_back(condition.source);
   std::ranges::sort(features);
   features.erase(std::unique(features.begin(), features.end()), features.end());
   return features;
@@ -17,16 +17,16 @@ std::vector<FeatureIndex> split_features(const Model& model, const Split& split)
 std::vector<TreeFeature> tree_features(const Model& model, std::span<const Split> splits) {
   std::vector<TreeFeature> found;
   found.reserve(splits.size());
-  for (std::size_t level = 0; level < splits.size(); ++level) {
+  for (std::size_t depth = 0; depth < splits.size(); ++depth) {
     const auto note = [&](FeatureIndex feature) {
       const auto known = std::ranges::find(found, feature, &TreeFeature::feature);
-      (known == found.end() ? found.emplace_back(TreeFeature{feature, 0}) : *known).levels |=
-          std::size_t{1} << level;
+      (known == found.end() ? found.emplace_back(TreeFeature{feature, 0}) : *known).split_mask |=
+          std::size_t{1} << depth;
     };
-    if (splits[level].kind == SplitKind::kStatistic) {
-      std::ranges::for_each(split_features(model, splits[level]), note);
+    if (splits[depth].kind == SplitKind::kStatistic) {
+      std::ranges::for_each(split_features(model, splits[depth]), note);
     } else {
-      note(splits[level].source);
+      note(splits[depth].source);
     }
   }
   return found;

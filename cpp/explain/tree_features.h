@@ -15,7 +15,7 @@ std::vector<FeatureIndex> split_features(const Model& model, const Split& split)
 
 struct TreeFeature {
   FeatureIndex feature;
-  std::size_t levels;  ///< Bit d is set if split d depends on it.
+  std::size_t split_mask;  ///< Bit d is set if split d depends on it.
 };
 
 std::vector<TreeFeature> tree_features(const Model& model, std::span<const Split> splits);

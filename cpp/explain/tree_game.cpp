@@ -11,23 +11,24 @@ void TreeGame::start(std::span<const float> leaf_weights, std::span<const TreeFe
   leaves_ = leaf_weights.size();
   features_ = features;
   node_weights_.resize(2 * leaves_);
-  right_chances_.resize(leaves_);
+  right_probabilities_.resize(leaves_);
   std::ranges::copy(leaf_weights, &node_weights_[leaves_]);
   for (std::size_t node = leaves_ - 1; node > 0; --node) {
     const double weight = node_weights_[node] =
         node_weights_[2 * node] + node_weights_[2 * node + 1];
-    right_chances_[node] = weight > 0 ? node_weights_[2 * node + 1] / weight : 0.5;
+    right_probabilities_[node] = weight > 0 ? node_weights_[2 * node + 1] / weight : 0.5;
   }
-  // A set of levels has every feature but those that only the other levels have.
+  // The features behind a set of splits are all features, less those that only the other splits
+  // use. So first count, for each set, the features whose splits all lie within it.
   sums_.assign(leaves_, 0);
-  for (const TreeFeature& feature : features) ++sums_[feature.levels];
+  for (const TreeFeature& feature : features) ++sums_[feature.split_mask];
   kernels().sum_over_subsets(sums_.data(), leaves_);
   per_feature_.resize(leaves_);
   per_partner_.resize(leaves_);
-  for (std::size_t levels = 0; levels < leaves_; ++levels) {
-    const double count = sums_[leaves_ - 1] - sums_[leaves_ - 1 - levels];
-    per_feature_[levels] = count > 0 ? 1 / count : 0;
-    per_partner_[levels] = count > 1 ? 0.5 / (count - 1) : 0;
+  for (std::size_t splits = 0; splits < leaves_; ++splits) {
+    const double count = sums_[leaves_ - 1] - sums_[leaves_ - 1 - splits];
+    per_feature_[splits] = count > 0 ? 1 / count : 0;
+    per_partner_[splits] = count > 1 ? 0.5 / (count - 1) : 0;
   }
 }
 
@@ -41,7 +42,7 @@ double TreeGame::expected_value(const float* leaf_values) const {
 
 void TreeGame::find_dividends(const float* leaf_values, std::size_t leaf) {
   dividends_.assign(leaf_values, leaf_values + leaves_);
-  kernels().to_dividends(dividends_.data(), leaves_, right_chances_.data(), leaf);
+  kernels().to_dividends(dividends_.data(), leaves_, right_probabilities_.data(), leaf);
 }
 
 void TreeGame::sum_subsets(const std::vector<double>& fractions) {
@@ -51,18 +52,18 @@ void TreeGame::sum_subsets(const std::vector<double>& fractions) {
 
 void TreeGame::share_out(const float* leaf_values, std::size_t leaf, bool pairs, double* shares) {
   const std::size_t count = features_.size();
-  const auto without = [&](std::size_t levels) { return sums_[(leaves_ - 1) & ~levels]; };
+  const auto without = [&](std::size_t splits) { return sums_[(leaves_ - 1) & ~splits]; };
   find_dividends(leaf_values, leaf);
   sum_subsets(per_feature_);
   for (std::size_t index = 0; index < count; ++index) {
-    shares[pairs ? index * (count + 1) : index] = without(0) - without(features_[index].levels);
+    shares[pairs ? index * (count + 1) : index] = without(0) - without(features_[index].split_mask);
   }
   if (!pairs) return;
   sum_subsets(per_partner_);
   for (std::size_t a = 0; a < count; ++a) {
     for (std::size_t b = 0; b < a; ++b) {
-      const std::size_t first = features_[a].levels;
-      const std::size_t second = features_[b].levels;
+      const std::size_t first = features_[a].split_mask;
+      const std::size_t second = features_[b].split_mask;
       const double joint = without(0) - without(first) - without(second) + without(first | second);
       shares[a * count + b] = shares[b * count + a] = joint;
       shares[a * (count + 1)] -= joint;

@@ -5,10 +5,10 @@
 
 namespace tabbyboost {
 
-MetricRecorder::MetricRecorder(Team& team, const TrainingSet& data, const Objective& objective,
-                               std::span<const Metric> metrics, std::size_t eval_metric,
-                               std::size_t period)
-    : team_(team),
+MetricRecorder::MetricRecorder(ThreadPool& pool, const TrainingSet& data,
+                               const Objective& objective, std::span<const Metric> metrics,
+                               std::size_t eval_metric, std::size_t period)
+    : pool_(pool),
       training_labels_(data.training_labels()),
       metrics_(metrics),
       eval_metric_(eval_metric),
@@ -16,29 +16,29 @@ MetricRecorder::MetricRecorder(Team& team, const TrainingSet& data, const Object
       history_(data.evaluation_rows.size() + 1, History::value_type(metrics.size())),
       recorded_sizes_(history_.size() * metrics.size()) {
   for (const Range rows : data.evaluation_rows)
-    tables_.emplace_back(objective, data.labels(), rows);
+    eval_sets_.emplace_back(objective, data.labels(), rows);
 }
 
-void MetricRecorder::record(const Booster& booster, std::size_t table, std::size_t metric) {
-  std::size_t& recorded_size = recorded_sizes_[table * metrics_.size() + metric];
+void MetricRecorder::record(const Booster& booster, std::size_t dataset, std::size_t metric) {
+  std::size_t& recorded_size = recorded_sizes_[dataset * metrics_.size() + metric];
   if (recorded_size == booster.size()) return;
-  history_[table][metric].push_back(
-      table == 0 ? metrics_[metric].evaluate(team_, training_labels_, booster.training_scores())
-                 : tables_[table - 1].evaluate(team_, metrics_[metric]));
+  history_[dataset][metric].push_back(
+      dataset == 0 ? metrics_[metric].evaluate(pool_, training_labels_, booster.training_scores())
+                   : eval_sets_[dataset - 1].evaluate(pool_, metrics_[metric]));
   recorded_size = booster.size();
 }
 
 void MetricRecorder::add_last_tree(const Booster& booster) {
   size_ = booster.size();
-  for (HeldOutScores& table : tables_) table.add_last_tree(team_, booster);
-  for (std::size_t table = 0; table < history_.size(); ++table) {
+  for (HeldOutScores& scores : eval_sets_) scores.add_last_tree(pool_, booster);
+  for (std::size_t dataset = 0; dataset < history_.size(); ++dataset) {
     for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
       const bool is_due = (booster.size() - 1) % period_ == 0;
-      if (is_due && (table > 0 || !metrics_[metric].is_costly)) record(booster, table, metric);
+      if (is_due && (dataset > 0 || !metrics_[metric].is_costly)) record(booster, dataset, metric);
     }
   }
-  if (tables_.empty()) return;
-  record(booster, tables_.size(), eval_metric_);
+  if (eval_sets_.empty()) return;
+  record(booster, eval_sets_.size(), eval_metric_);
   const std::vector<double>& values = history_.back()[eval_metric_];
   if (std::isnan(values.back())) {
     throw std::invalid_argument(
@@ -62,16 +62,17 @@ History MetricRecorder::history(std::size_t trees) const {
 LatestValues MetricRecorder::latest() const {
   LatestValues values(history_.size(), LatestValues::value_type(metrics_.size()));
   for (std::size_t index = 0; index < recorded_sizes_.size(); ++index) {
-    const std::size_t table = index / metrics_.size();
+    const std::size_t dataset = index / metrics_.size();
     const std::size_t metric = index % metrics_.size();
-    if (recorded_sizes_[index] == size_) values[table][metric] = history_[table][metric].back();
+    if (recorded_sizes_[index] == size_) values[dataset][metric] = history_[dataset][metric].back();
   }
   return values;
 }
 
 void MetricRecorder::complete(const Booster& booster) {
-  for (std::size_t table = 0; table < history_.size(); ++table) {
-    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) record(booster, table, metric);
+  for (std::size_t dataset = 0; dataset < history_.size(); ++dataset) {
+    for (std::size_t metric = 0; metric < metrics_.size(); ++metric)
+      record(booster, dataset, metric);
   }
 }
 

@@ -44,7 +44,7 @@ void check_options(const Objective& objective, const Options& options, bool is_d
 }
 
 /// Finds the best constant scores, as the values of trees with one leaf.
-void fit_start(Team& team, Objective& objective, Labels labels) {
+void fit_start(ThreadPool& pool, Objective& objective, Labels labels) {
   // Rounds of Newton steps go on until one moves no score by more than a tiny part of its unit.
   constexpr std::size_t kMostRounds = 30;
   constexpr std::size_t kStepsPerRound = 10;
@@ -52,7 +52,7 @@ void fit_start(Team& team, Objective& objective, Labels labels) {
   const Buffer<LeafIndex> leaves(labels.size(), 0);
   std::vector<ScoreTrack> track;
   track.emplace_back(objective, labels, labels.size(), leaves.data(), 1);
-  TrackSet tracks(team);
+  TrackSet tracks(pool);
   tracks.start(std::move(track), Random(0));
   bool has_moved = true;
   for (std::size_t round = 0; has_moved && round < kMostRounds; ++round) {
@@ -66,14 +66,16 @@ void fit_start(Team& team, Objective& objective, Labels labels) {
   }
 }
 
-/// A custom regression starts at the mean, or at its logarithm if the gradients balance there.
-void try_log_link(Team& team, Objective& objective, Labels labels) {
+/// A custom loss does not say whether its scores are predictions or their logarithms. It starts at
+/// the mean of the targets, unless its gradients sum to about zero at the logarithm of that mean,
+/// which shows that it has a log link.
+void try_log_link(ThreadPool& pool, Objective& objective, Labels labels) {
   // The gradients count as balanced if their sum is this small beside the sum of their sizes.
   constexpr double kBalanceTolerance = 1e-3;
   if (objective.outputs() > 1 || objective.start[0] <= 0) return;
   const Buffer<double> scores(labels.size(), std::log(objective.start[0]));
   Buffer<Derivative> derivatives(labels.size());
-  objective.differentiate_all(team, labels, {scores.data()}, Random(0), {derivatives.data()});
+  objective.differentiate_all(pool, labels, {scores.data()}, Random(0), {derivatives.data()});
   double sum = 0;
   double size = 0;
   for (const Derivative& derivative : derivatives) {
@@ -92,15 +94,16 @@ void check_baseline(const LabelledTable& source, std::size_t outputs) {
                               " value(s) for each row with this loss_function");
 }
 
-std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, Labels labels,
+std::unique_ptr<Objective> set_up_objective(ThreadPool& pool, const TrainingJob& job, Labels labels,
                                             const Options& options) {
   std::unique_ptr<Objective> objective = make_objective(options.loss_function, job.classes, labels);
   if (job.custom_loss) objective = make_custom_objective(*objective, job.custom_loss);
-  check_options(*objective, options, labels.peers.is_shared());
-  check_targets(job.training, *objective, options.loss_function, "y", labels.peers.is_shared());
+  check_options(*objective, options, labels.workers.is_distributed());
+  check_targets(job.training, *objective, options.loss_function, "y",
+                labels.workers.is_distributed());
   for (const LabelledTable& extra : job.evaluation) {
     check_targets(extra, *objective, options.loss_function, "eval_set's y",
-                  labels.peers.is_shared());
+                  labels.workers.is_distributed());
   }
   if (job.init_model != nullptr) {
     const Model& init_model = job.init_model->model();
@@ -114,10 +117,11 @@ std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, 
   for (const LabelledTable& extra : job.evaluation) check_baseline(extra, objective->outputs());
   if (labels.baseline_planes > 0) std::ranges::fill(objective->start, 0);
   if (job.custom_loss && job.classes == 0 && labels.baseline_planes == 0)
-    try_log_link(team, *objective, labels);
-  // A ranking does not depend on a constant, and a custom loss may not bear a full step.
+    try_log_link(pool, *objective, labels);
+  // Only row-wise losses have their start fitted. A ranking does not change with a constant, and a
+  // full Newton step on a custom loss might diverge.
   if (objective->is_row_wise && (labels.baseline_planes > 0 || !objective->start_is_best)) {
-    fit_start(team, *objective, labels);
+    fit_start(pool, *objective, labels);
   }
   return objective;
 }

@@ -12,7 +12,7 @@ namespace tabbyboost {
 void check_baseline(const LabelledTable& source, std::size_t outputs);
 
 /// The loss, with its starting scores fitted to `labels`, which are the training rows'.
-std::unique_ptr<Objective> set_up_objective(Team& team, const TrainingJob& job, Labels labels,
+std::unique_ptr<Objective> set_up_objective(ThreadPool& pool, const TrainingJob& job, Labels labels,
                                             const Options& options);
 
 /// Throws the std::invalid_argument that a fit across workers would throw for this loss, these

@@ -20,26 +20,27 @@ static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
 }
 static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
   file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
-       snapshot.plan.learning_rate, snapshot.trees, snapshot.scout.partner_promise,
-       snapshot.scout.fingerprints, snapshot.scout.promise);
+       snapshot.plan.learning_rate, snapshot.trees, snapshot.proposer.partner_rating,
+       snapshot.proposer.fingerprints, snapshot.proposer.rating);
 }
 
-std::uint64_t hash_data(Team& team, const TrainingSet& data) {
+std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data) {
   const BinnedTable& table = data.table;
   const Labels labels = data.labels();
-  // A shared fit can resume with more peers, or fewer. So its rows' places do not count, and nor do
-  // its evaluation rows, which choose no split and which each peer may have a copy of.
-  const bool is_shared = table.peers.is_shared();
+  // A distributed fit can resume with another number of workers, so the hash ignores the order of
+  // its rows. It also ignores the evaluation rows, which choose no split, and of which each worker
+  // may have a copy.
+  const bool is_distributed = table.workers.is_distributed();
   const Buffer<std::uint64_t> features =
-      hash_rows(team, table, is_shared ? table.training_rows : table.rows);
+      hash_rows(pool, table, is_distributed ? table.training_rows : table.rows);
   std::uint64_t hash = 0;
   for (std::size_t row = 0; row < features.size(); ++row) {
-    const std::uint64_t place = is_shared ? 0 : row;
+    const std::uint64_t place = is_distributed ? 0 : row;
     const std::uint64_t group = labels.groups == nullptr ? 0 : labels.groups[row];
     const std::uint64_t rest = group << 32 | std::bit_cast<std::uint32_t>(labels.weight(row));
     hash += mix_bits(mix_bits(mix_bits(features[row] + place) + hash_label(labels, row)) + rest);
   }
-  hash = table.peers.total(hash) + table.peers.total(table.training_rows);
+  hash = table.workers.total(hash) + table.workers.total(table.training_rows);
   const auto absorb = [&](std::string_view bytes) { hash = mix_bits(hash + hash_text(bytes)); };
   for (std::size_t index = 0; index < table.columns.size(); ++index) {
     const std::vector<double>& borders = table.columns[index].borders;
@@ -83,7 +84,7 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
   };
   const auto tree_fits = [&](const auto& tree) { return std::ranges::all_of(tree, fits); };
   if (!std::ranges::all_of(snapshot.trees, tree_fits) ||
-      snapshot.scout.partner_promise.size() != table.columns.size()) {
+      snapshot.proposer.partner_rating.size() != table.columns.size()) {
     kSnapshotFile.damaged("it does not fit the table");
   }
   return snapshot;

@@ -1,6 +1,6 @@
 // What a fit needs in order to go on after it was killed.
 //
-// Only decisions are stored: the plan, the splits, and what the scout has learned. Leaf values,
+// Only decisions are stored: the plan, the splits, and what the proposer has learned. Leaf values,
 // scores and metrics follow from the splits, so a resumed fit computes them again, to the bit.
 #pragma once
 
@@ -16,14 +16,14 @@
 namespace tabbyboost {
 
 struct Snapshot {
-  std::string fingerprint;  ///< In the caller's own words.
+  std::string fingerprint;  ///< The caller's summary of the parameters.
   std::uint64_t data_hash = 0;
   Plan plan;
   std::vector<std::vector<NamedSplit>> trees;
-  CombinationScout::Memory scout;
+  CombinationProposer::Memory proposer;
 };
 
-std::uint64_t hash_data(Team& team, const TrainingSet& data);
+std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data);
 
 std::string serialize(const Snapshot& snapshot);
 

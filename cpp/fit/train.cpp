@@ -18,14 +18,14 @@ namespace {
 /// One fit, from the moment that its rows are ready.
 class Fit {
  public:
-  Fit(Team& team, TrainingSet& data, const TrainingJob& job, const Options& options,
+  Fit(ThreadPool& pool, TrainingSet& data, const TrainingJob& job, const Options& options,
       const Observer& observer)
-      : team_(team),
+      : pool_(pool),
         data_(data),
         job_(job),
         options_(options),
         observer_(observer),
-        objective_(set_up_objective(team, job, data.training_labels(), options)),
+        objective_(set_up_objective(pool, job, data.training_labels(), options)),
         metrics_(set_up_metrics(job, data.training_labels(), *objective_)) {
     for (const Metric& metric : metrics_)
       result_.higher_is_better.push_back(metric.higher_is_better);
@@ -36,7 +36,7 @@ class Fit {
     const bool is_permuted =
         (state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time;
     if (is_permuted || data_.labels().groups != nullptr) {
-      data_.reorder(team_, first_order(data_.training_labels(), options_.shuffle_seed()));
+      data_.reorder(pool_, first_order(data_.training_labels(), options_.shuffle_seed()));
     }
     state_.fingerprint = job_.fingerprint;
     state_.data_hash = data_hash;
@@ -56,46 +56,48 @@ class Fit {
     const auto after_step = [&](double loss) {
       if (observer_.after_tree) observer_.after_tree({++steps, 0, false, {{loss}}});
     };
-    if (std::optional<Model> unfinished = choose_length(team_, data_, *objective_, metrics_.front(),
-                                                        options_, clock, state_.plan, after_step)) {
+    if (std::optional<Model> unfinished =
+            choose_tree_count(pool_, data_, *objective_, metrics_.front(), options_, clock,
+                              state_.plan, after_step)) {
       result_.model = *std::move(unfinished);
       result_.was_interrupted = true;
     }
   }
 
   void boost(const Stopwatch& clock) {
-    Booster booster(team_, data_.table, data_.labels(), *objective_, options_, state_.plan);
-    MetricRecorder board(team_, data_, *objective_, metrics_, job_.eval_metric,
-                         options_.metric_period);
+    Booster booster(pool_, data_.table, data_.labels(), *objective_, options_, state_.plan);
+    MetricRecorder recorder(pool_, data_, *objective_, metrics_, job_.eval_metric,
+                            options_.metric_period);
     std::size_t trees = 0;
     try {
       for (bool goes_on = true; goes_on;) {
         const double began = clock.seconds();
         const bool is_replayed = trees < state_.trees.size();
         add_tree(booster);
-        board.add_last_tree(booster);
+        recorder.add_last_tree(booster);
         ++trees;
+        // The fit ends if another tree as slow as this one would pass the time limit.
         const bool is_late = !is_replayed && options_.time_limit &&
-                             job_.peers.any(2 * clock.seconds() - began > *options_.time_limit);
-        const bool has_stalled = options_.early_stopping_rounds && board.best_size() &&
-                                 trees - *board.best_size() >= *options_.early_stopping_rounds;
+                             job_.workers.any(2 * clock.seconds() - began > *options_.time_limit);
+        const bool has_stalled = options_.early_stopping_rounds && recorder.best_size() &&
+                                 trees - *recorder.best_size() >= *options_.early_stopping_rounds;
         goes_on = trees < state_.plan.iterations && !is_late && !has_stalled;
-        if (!goes_on) board.complete(booster);
+        if (!goes_on) recorder.complete(booster);
         if (!is_replayed) note_for_snapshot(booster, clock);
         if (observer_.after_tree) {
-          const Progress progress{trees, state_.plan.iterations, !goes_on, board.latest()};
-          goes_on &= !job_.peers.any(!observer_.after_tree(progress));
+          const Progress progress{trees, state_.plan.iterations, !goes_on, recorder.latest()};
+          goes_on &= !job_.workers.any(!observer_.after_tree(progress));
         }
       }
-      board.complete(booster);
+      recorder.complete(booster);
     } catch (const Interrupted&) {
       if (trees == 0) throw;
       result_.was_interrupted = true;
     }
     if (saved_trees_ < state_.trees.size()) observer_.save_snapshot(serialize(state_));
     result_.built_trees = trees;
-    result_.history = board.history(trees);
-    if (const auto best = board.best_size()) {
+    result_.history = recorder.history(trees);
+    if (const auto best = recorder.best_size()) {
       result_.best_iteration = *best - 1;
       if (options_.use_best_model) trees = *best;
     }
@@ -105,20 +107,20 @@ class Fit {
   void add_tree(Booster& booster) {
     if (booster.size() >= state_.trees.size()) return booster.add_tree(state_.plan.learning_rate);
     booster.repeat_tree(state_.trees[booster.size()], state_.plan.learning_rate);
-    if (booster.size() == state_.trees.size()) booster.scout().recall(state_.scout);
+    if (booster.size() == state_.trees.size()) booster.proposer().recall(state_.proposer);
   }
 
   void note_for_snapshot(Booster& booster, const Stopwatch& clock) {
     if (!observer_.save_snapshot) return;
     state_.trees.push_back(booster.last_splits());
-    state_.scout = booster.scout().memory();
+    state_.proposer = booster.proposer().memory();
     if (saved_trees_ > 0 && clock.seconds() - saved_at_ < options_.snapshot_interval) return;
     observer_.save_snapshot(serialize(state_));
     saved_trees_ = state_.trees.size();
     saved_at_ = clock.seconds();
   }
 
-  Team& team_;
+  ThreadPool& pool_;
   TrainingSet& data_;
   const TrainingJob& job_;
   const Options& options_;
@@ -134,6 +136,7 @@ class Fit {
 }  // namespace
 
 std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
+  // On a smaller table, the work is too little to share between threads.
   constexpr std::size_t kCellsWorthThreads = 2000;
   if (cells < kCellsWorthThreads) return 1;
   return thread_count(wanted);
@@ -145,21 +148,21 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
   binned.table.features = binned.features;
   TrainResult result;
   const std::size_t cells = binned.table.training_rows * binned.features.size();
-  Team::run(fitting_threads(cells, options.thread_count), [&](Team& team) {
-    team.set_poll(observer.poll);
-    const bool has_tables = has_statistics(binned.table);
+  ThreadPool::run(fitting_threads(cells, options.thread_count), [&](ThreadPool& pool) {
+    pool.set_poll(observer.poll);
+    const bool has_category_tables = has_statistics(binned.table);
     RowSketch sketch = job.row_sketch;
-    if (job.peers.is_shared()) {
-      join_peers(team, job.peers, binned.table, binned.features);
-    } else if (has_tables ||
-               (job.init_model != nullptr && !job.init_model->model().tables.empty())) {
-      sketch = sketch_training_rows(team, job.training, binned.table);
+    if (job.workers.is_distributed()) {
+      join_workers(pool, job.workers, binned.table, binned.features);
+    } else if (has_category_tables ||
+               (job.init_model != nullptr && !job.init_model->model().category_tables.empty())) {
+      sketch = sketch_training_rows(pool, job.training, binned.table);
     }
     std::vector<std::vector<double>> baselines;
     const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
       check_baseline(source, job.init_model->model().outputs());
       source.labels.baseline = baselines.emplace_back(
-          continue_scores(team, *job.init_model, source, are_its_own_rows, options));
+          continue_scores(pool, *job.init_model, source, are_its_own_rows, options));
     };
     if (job.init_model != nullptr) {
       check_can_continue(job.init_model->model());
@@ -167,15 +170,15 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
                                shares_rows(job.init_model->model().row_sketch, sketch));
       for (LabelledTable& extra : job.evaluation) continue_from_init_model(extra, false);
     }
-    TrainingSet data(team, binned, job.training, job.evaluation);
+    TrainingSet data(pool, binned, job.training, job.evaluation);
     baselines.clear();
-    const std::uint64_t data_hash = observer.save_snapshot ? hash_data(team, data) : 0;
+    const std::uint64_t data_hash = observer.save_snapshot ? hash_data(pool, data) : 0;
     if (!options.iterations) {
-      if (auto merged = merge_copies(team, data)) data = std::move(*merged);
+      if (auto merged = merge_copies(pool, data)) data = std::move(*merged);
     }
-    result = Fit(team, data, job, options, observer).run(clock, data_hash);
-    if (!result.model.tables.empty()) result.model.row_sketch = std::move(sketch);
-    result.parallel_seconds = team.parallel_seconds();
+    result = Fit(pool, data, job, options, observer).run(clock, data_hash);
+    if (!result.model.category_tables.empty()) result.model.row_sketch = std::move(sketch);
+    result.parallel_seconds = pool.parallel_seconds();
   });
   result.model.features = std::move(binned.features);
   return result;

@@ -41,10 +41,10 @@ struct TrainingJob {
   std::string snapshot = {};              ///< A file to resume from, or nothing.
   std::string fingerprint = {};  ///< Whatever must be the same for a snapshot to be resumed.
 
-  // For a peer's share of the rows. All peers need the same observers; only the first gets a
+  // For a worker's share of the rows. All workers need the same observers; only the first gets a
   // complete model.
-  Peers peers = {};
-  RowSketch row_sketch = {};  ///< Of all the peers' training rows.
+  Workers workers = {};
+  RowSketch row_sketch = {};  ///< Of all the workers' training rows.
 };
 
 struct TrainResult {
@@ -52,7 +52,7 @@ struct TrainResult {
   Plan plan;
   History history;
   std::vector<bool> higher_is_better;         ///< For each metric.
-  std::optional<std::size_t> best_iteration;  ///< On the last evaluation table, counted from 0.
+  std::optional<std::size_t> best_iteration;  ///< On the last eval set, counted from 0.
   std::size_t built_trees = 0;                ///< The model may keep fewer.
   bool was_interrupted = false;
   double parallel_seconds = 0;

@@ -11,17 +11,19 @@
 
 namespace tabbyboost {
 void check_can_continue(const Model& model) {
-  for (const CategoryTable& table : model.tables) {
-    if (table.statistics.front().kind != StatisticKind::kImported) continue;
+  for (const CategoryTable& category_table : model.category_tables) {
+    if (category_table.statistics.front().kind != StatisticKind::kImported) continue;
     throw std::invalid_argument(
         "init_model has imported category statistics, which could leak the labels of its training "
         "rows; fit anew, or give its raw scores on new rows as a baseline");
   }
 }
 
-RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table,
-                               std::optional<std::size_t> all_rows) {
-  constexpr std::size_t kNumericFeatures = 8;  // Enough to tell rows apart.
+RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
+                               const BinnedTable& table, std::optional<std::size_t> all_rows) {
+  // All categorical features are hashed, but this many numeric ones are enough to tell rows apart.
+  // Model files hold sketches, so the number cannot change.
+  constexpr std::size_t kNumericFeatures = 8;
   constexpr std::size_t kBlockRows = 2048;
   const PresentRows present(source.table->rows, source.labels.weights);
   std::vector<std::uint64_t> hashes(table.training_rows);
@@ -33,7 +35,7 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
     for (CategoryId id = 1; id <= feature.levels.size(); ++id) {
       level_hashes[id] = hash_text(feature.levels.level(id));
     }
-    team.for_each(ceil_div(hashes.size(), kBlockRows), [&](std::size_t block, std::size_t) {
+    pool.for_each(ceil_div(hashes.size(), kBlockRows), [&](std::size_t block, std::size_t) {
       const Range rows = nth_block(block, kBlockRows, hashes.size());
       std::array<double, kBlockRows> numbers;
       if (!feature.is_categorical) {
@@ -55,16 +57,16 @@ RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const Bi
   return sketch_rows(std::move(hashes), all_rows);
 }
 
-std::vector<double> continue_scores(Team& team, const Evaluator& init_model,
+std::vector<double> continue_scores(ThreadPool& pool, const Evaluator& init_model,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options) {
   if (are_its_own_rows) {
-    return replay_trees(team, init_model, source,
+    return replay_trees(pool, init_model, source,
                         {count_permutations(options, source.table->rows), options.random_state,
                          options.shuffle_seed()});
   }
   std::vector<double> scores(source.table->rows * init_model.model().outputs());
-  init_model.predict(team, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
+  init_model.predict(pool, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
                      scores.data());
   return scores;
 }

@@ -1,4 +1,8 @@
-// The scores that an init model gives the rows of a fit that continues it.
+// The scores that an init model gives the rows of the fit that continues it.
+//
+// A model's category tables include the labels of its own training rows. So its scores on those
+// rows look far better than they are, and further trees would learn nothing true. Such rows go
+// through the old trees with ordered statistics instead, as they did when those trees were built.
 //
 // On its own training rows, a model's final tables hold each row's label, so its scores look far
 // better than they are, and further trees would learn nothing true. Such rows go through the old
@@ -17,12 +21,13 @@ namespace tabbyboost {
 void check_can_continue(const Model& model);
 
 /// Sketches the features of the training rows, which `table` holds binned and not yet shuffled.
-RowSketch sketch_training_rows(Team& team, const LabelledTable& source, const BinnedTable& table,
-                               std::optional<std::size_t> all_rows = {});
+RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
+                               const BinnedTable& table, std::optional<std::size_t> all_rows = {});
 
-/// The rows' own baseline plus the model's raw scores, by row and then output. On its own rows,
-/// each fold of the coming fit gets scores from its permutation: by row, fold and output.
-std::vector<double> continue_scores(Team& team, const Evaluator& init_model,
+/// The rows' own baseline plus the model's raw scores, by row and then output. On the model's own
+/// training rows, each permutation of the coming fit gets scores of its own, so the result is by
+/// row, permutation and output.
+std::vector<double> continue_scores(ThreadPool& pool, const Evaluator& init_model,
                                     const LabelledTable& source, bool are_its_own_rows,
                                     const Options& options);
 

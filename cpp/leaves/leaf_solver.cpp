@@ -15,7 +15,8 @@ constexpr double kAbsoluteTolerance = 1e-4;
 /// Gives each leaf with too few rows the sums of its nearest ancestor that has enough.
 void borrow_from_ancestors(std::span<DerivativeSum> sums, std::span<const double> rows,
                            double min_rows) {
-  // Node i of the level with n nodes is at n + i, and its children are i and i + n of the next.
+  // At the depth with n nodes, node i is stored at n + i. Its children are nodes i and i + n of the
+  // next depth.
   const std::size_t leaves = sums.size();
   std::vector<DerivativeSum> node_sums(2 * leaves);
   std::vector<double> node_rows(2 * leaves);
@@ -54,7 +55,8 @@ void LeafSolver::step(std::span<DerivativeSum> sums, std::span<const double> row
   for (std::size_t leaf = 0; leaf < values_.size(); ++leaf) {
     const double curvature = sums[leaf].hessian + options.l2;
     double step = curvature > 0 ? sums[leaf].gradient / curvature : 0;
-    // A turn means that the last step overshot, so later ones go at most half as far.
+    // A step that reverses the last one shows that the last one overshot, so later steps may go at
+    // most half as far as it did.
     if (step * last_steps_[leaf] < 0) reach_[leaf] = std::abs(last_steps_[leaf]) / 2;
     step = std::clamp(step, -reach_[leaf], reach_[leaf]);
     if (cap > 0) step = std::clamp(step, -cap - values_[leaf], cap - values_[leaf]);

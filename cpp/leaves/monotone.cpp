@@ -16,7 +16,8 @@ void make_monotone(std::span<const std::int8_t> directions, std::span<const Deri
     while (pool[leaf] != leaf) leaf = pool[leaf] = pool[pool[leaf]];
     return leaf;
   };
-  // An empty leaf weighs next to nothing, so it just follows its neighbour.
+  // An empty leaf gets a tiny weight, so that when it is pooled it takes the value of the other
+  // leaves.
   std::vector<double> weights(values.size());
   std::ranges::transform(sums, weights.begin(),
                          [](DerivativeSum sum) { return sum.hessian + 1e-9; });
@@ -29,11 +30,11 @@ void make_monotone(std::span<const std::int8_t> directions, std::span<const Deri
   std::vector<Breach> breaches;
   do {
     breaches.clear();
-    for (std::size_t level = 0; level < directions.size(); ++level) {
-      const std::size_t bit = std::size_t{1} << level;
-      for (std::size_t leaf = bit; directions[level] != 0 && leaf < values.size();
+    for (std::size_t depth = 0; depth < directions.size(); ++depth) {
+      const std::size_t bit = std::size_t{1} << depth;
+      for (std::size_t leaf = bit; directions[depth] != 0 && leaf < values.size();
            leaf = (leaf + 1) | bit) {
-        const std::size_t high = directions[level] > 0 ? leaf : leaf ^ bit;
+        const std::size_t high = directions[depth] > 0 ? leaf : leaf ^ bit;
         const double size = values[pool_of(high ^ bit)] - values[pool_of(high)];
         if (size > 0) breaches.push_back({size, high ^ bit, high});
       }

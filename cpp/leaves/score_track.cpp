@@ -46,7 +46,7 @@ void ScoreTrack::start_tree(std::size_t leaf_count, const LeafOptions& options) 
   if (options.min_rows <= 1) return;
   leaf_rows_.resize(leaf_count);
   kernels().weigh_leaves(nullptr, leaves_, fitted_rows_, leaf_count, leaf_rows_.data());
-  labels_.peers.add_up(leaf_rows_);
+  labels_.workers.add_up(leaf_rows_);
 }
 
 void ScoreTrack::sum_chunk(std::size_t chunk) {
@@ -109,7 +109,8 @@ void ScoreTrack::find_shifts(std::size_t output, Range leaves) {
     const std::span own(residuals + (leaf == 0 ? 0 : ends[leaf - 1]), residuals + ends[leaf]);
     double weight = 0;
     for (const Residual residual : own) weight += residual.weight;
-    // As the sums that make a Newton step this shift, so that the penalty shrinks it alike.
+    // Store G = weight × shift and H = weight. The solver's G / (H + l2) then gives the shift,
+    // shrunk as a Newton step is.
     chunk_sums_[output * leaf_count_ + leaf] = {
         own.empty() ? 0 : weight * objective_->best_shift(output, own), weight};
   }
@@ -152,8 +153,8 @@ void ScoreTrack::differentiate(Range block, Planes<double> scores) {
   weigh_derivatives(labels, outputs(), planes);
 }
 
-void ScoreTrack::differentiate_all(Team& team, bool is_trial, Random random) {
-  objective_->differentiate_all(team, labels_.slice({0, is_trial ? fitted_rows_ : rows()}),
+void ScoreTrack::differentiate_all(ThreadPool& pool, bool is_trial, Random random) {
+  objective_->differentiate_all(pool, labels_.slice({0, is_trial ? fitted_rows_ : rows()}),
                                 {(is_trial ? tried_scores_ : scores_).data(), rows()}, random,
                                 {derivatives_.data(), rows()});
 }

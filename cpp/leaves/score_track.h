@@ -1,4 +1,5 @@
-// The running scores of one model that is boosted along with the others on the same splits.
+// A track is the running scores and derivatives of one model. Several are boosted side by side:
+// they share their trees' splits, and each has leaf values of its own.
 #pragma once
 
 #include <cstddef>
@@ -41,11 +42,12 @@ class ScoreTrack {
   /// Sets the derivatives to what they would be with the present values added.
   void try_chunk(std::size_t chunk, Buffer<double>& space);
   /// For a loss that is not row-wise, this follows the last `try_chunk` or `advance_chunk`.
-  void differentiate_all(Team& team, bool is_trial, Random random);
+  void differentiate_all(ThreadPool& pool, bool is_trial, Random random);
   void sum_chunk(std::size_t chunk);
   void add_up_chunks(std::size_t output);
 
-  // For exact leaves, these take the place of the last two.
+  // For a loss with exact leaf values, these four replace `sum_chunk` and `add_up_chunks`. They
+  // sort the residuals by leaf, and find the best shift for each leaf.
   void count_chunk(std::size_t chunk);
   void place_residuals();
   void list_residuals(std::size_t chunk);

@@ -7,8 +7,8 @@ namespace tabbyboost {
 
 template <class Work>
 void TrackSet::for_each_chunk(const Work& work) {
-  team_.for_each(chunks_.size(), [&](std::size_t task, std::size_t member) {
-    work(tracks_[chunks_[task].track], chunks_[task].index, member);
+  pool_.for_each(chunks_.size(), [&](std::size_t task, std::size_t thread_index) {
+    work(tracks_[chunks_[task].track], chunks_[task].index, thread_index);
   });
 }
 
@@ -26,14 +26,14 @@ void TrackSet::start(std::vector<ScoreTrack> tracks, Random random) {
 void TrackSet::differentiate_all(bool is_trial, Random random) {
   if (objective().is_row_wise) return;
   for (ScoreTrack& track : tracks_) {
-    if (!is_trial || track.is_solving_) track.differentiate_all(team_, is_trial, random);
+    if (!is_trial || track.is_solving_) track.differentiate_all(pool_, is_trial, random);
   }
 }
 
 void TrackSet::sum_derivatives(bool is_trial, Random random) {
   const auto each_unsolved_chunk = [&](bool tries, bool sums) {
-    for_each_chunk([&](ScoreTrack& track, std::size_t chunk, std::size_t member) {
-      if (track.is_solving_ && tries) track.try_chunk(chunk, spaces_[member]);
+    for_each_chunk([&](ScoreTrack& track, std::size_t chunk, std::size_t thread_index) {
+      if (track.is_solving_ && tries) track.try_chunk(chunk, spaces_[thread_index]);
       if (track.is_solving_ && sums) track.sum_chunk(chunk);
     });
   };
@@ -44,8 +44,9 @@ void TrackSet::sum_derivatives(bool is_trial, Random random) {
   each_unsolved_chunk(is_trial && objective().is_row_wise, true);
 }
 
-/// Leaves the sums of all chunks and all peers where the first chunk's were.
-void TrackSet::add_peers_sums(std::size_t leaf_count) {
+/// Adds up each leaf's sums over all chunks and all workers, and stores them in the first chunk's
+/// place.
+void TrackSet::add_up_over_workers(std::size_t leaf_count) {
   const std::size_t count = objective().outputs() * leaf_count;
   std::vector<DerivativeSum> sums;
   for (ScoreTrack& track : tracks_) {
@@ -53,7 +54,7 @@ void TrackSet::add_peers_sums(std::size_t leaf_count) {
     for (std::size_t output = 0; output < track.outputs(); ++output) track.add_up_chunks(output);
     sums.insert(sums.end(), track.chunk_sums_.data(), track.chunk_sums_.data() + count);
   }
-  peers().reduce(std::span(sums), [](DerivativeSum a, DerivativeSum b) {
+  workers().reduce(std::span(sums), [](DerivativeSum a, DerivativeSum b) {
     return DerivativeSum{a.gradient + b.gradient, a.hessian + b.hessian};
   });
   const DerivativeSum* next = sums.data();
@@ -70,9 +71,9 @@ void TrackSet::find_exact_shifts(std::size_t leaf_count) {
   for (ScoreTrack& track : tracks_) track.place_residuals();
   for_each_chunk(
       [](ScoreTrack& track, std::size_t chunk, std::size_t) { track.list_residuals(chunk); });
-  const std::size_t parts = std::min<std::size_t>(leaf_count, 8 * team_.size());
+  const std::size_t parts = std::min<std::size_t>(leaf_count, 8 * pool_.size());
   const std::size_t outputs = objective().outputs();
-  team_.for_each(tracks_.size() * outputs * parts, [&](std::size_t task, std::size_t) {
+  pool_.for_each(tracks_.size() * outputs * parts, [&](std::size_t task, std::size_t) {
     tracks_[task / parts / outputs].find_shifts(task / parts % outputs,
                                                 nth_part(task % parts, parts, leaf_count));
   });
@@ -88,14 +89,15 @@ void TrackSet::add_tree(std::size_t leaf_count, const LeafOptions& options) {
     } else {
       sum_derivatives(step > 1, options.random.fork(step));
     }
-    if (peers().size() > 1) add_peers_sums(leaf_count);
-    team_.for_each(tracks_.size() * outputs, [&](std::size_t task, std::size_t) {
+    if (workers().size() > 1) add_up_over_workers(leaf_count);
+    pool_.for_each(tracks_.size() * outputs, [&](std::size_t task, std::size_t) {
       ScoreTrack& track = tracks_[task / outputs];
-      if (track.is_solving_ && !is_exact && peers().size() == 1)
+      if (track.is_solving_ && !is_exact && workers().size() == 1)
         track.add_up_chunks(task % outputs);
       if (track.is_solving_) track.solve(task % outputs, options);
     });
-    // Each track stops on its own, or a supporting model would depend on rows beyond its body.
+    // Each track decides alone when its steps have converged. With a joint decision, a supporting
+    // model would depend on the labels of rows beyond its body.
     for (ScoreTrack& track : tracks_) {
       track.is_solving_ = step < options.steps && !is_exact &&
                           !std::ranges::all_of(track.solvers_, &LeafSolver::has_converged);

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "leaves/score_track.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
 class TrackSet {
  public:
-  explicit TrackSet(Team& team) : team_(team), spaces_(team.size()) {}
+  explicit TrackSet(ThreadPool& pool) : pool_(pool), spaces_(pool.size()) {}
 
   /// Takes the tracks, and gives them their starting scores.
   void start(std::vector<ScoreTrack> tracks, Random random);
@@ -28,15 +28,15 @@ class TrackSet {
   };
 
   const Objective& objective() const { return *tracks_.front().objective_; }
-  Peers peers() const { return tracks_.front().labels().peers; }
+  Workers workers() const { return tracks_.front().labels().workers; }
   template <class Work>
   void for_each_chunk(const Work& work);
   void differentiate_all(bool is_trial, Random random);
   void sum_derivatives(bool is_trial, Random random);
-  void add_peers_sums(std::size_t leaf_count);
+  void add_up_over_workers(std::size_t leaf_count);
   void find_exact_shifts(std::size_t leaf_count);
 
-  Team& team_;
+  ThreadPool& pool_;
   std::vector<Buffer<double>> spaces_;
   std::vector<ScoreTrack> tracks_;
   std::vector<Chunk> chunks_;

@@ -18,7 +18,9 @@ struct Renumbering {
   std::vector<std::vector<CategoryId>> ids;
 };
 
-/// Whether no other level of the feature spells the same value as level `id`, or as `rival` does.
+/// Whether level `id` is the feature's only spelling of its value, and `rival` is not a level of
+/// the feature. Only then can it be merged with `rival` without joining two of the feature's
+/// levels.
 bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view rival) {
   const Dictionary& levels = feature.levels;
   if (levels.find(rival) != levels.unseen()) return false;
@@ -72,7 +74,7 @@ Renumbering merge_features(const Model& part, Model& sum) {
 
 Split renumber(Split split, const Model& part, const Renumbering& places, const Model& sum) {
   if (split.kind == SplitKind::kStatistic) {
-    split.source += static_cast<std::uint32_t>(sum.tables.size());
+    split.source += static_cast<std::uint32_t>(sum.category_tables.size());
     return split;
   }
   const FeatureIndex source = std::exchange(split.source, places.features[split.source]);
@@ -81,25 +83,25 @@ Split renumber(Split split, const Model& part, const Renumbering& places, const 
   return split;
 }
 
-CategoryTable renumber(const CategoryTable& table, const Model& part, const Renumbering& places,
-                       const Model& sum) {
-  CategoryTable moved{{}, {}, table.statistics, {}, {}};
-  for (const Split& split : table.conditions) {
+CategoryTable renumber(const CategoryTable& category_table, const Model& part,
+                       const Renumbering& places, const Model& sum) {
+  CategoryTable moved{{}, {}, category_table.statistics, {}, {}};
+  for (const Split& split : category_table.conditions) {
     moved.conditions.push_back(renumber(split, part, places, sum));
   }
-  for (const FeatureIndex feature : table.features) {
+  for (const FeatureIndex feature : category_table.features) {
     moved.features.push_back(places.features[feature]);
   }
   if (!key_space(sum.features, moved.features, moved.conditions.size())) {
     throw std::invalid_argument("the models' categories together are too many for a combination");
   }
   std::vector<std::pair<std::uint64_t, std::size_t>> entries;
-  std::vector<CategoryId> ids(table.features.size());
-  for (std::size_t entry = 0; entry < table.keys.size(); ++entry) {
-    std::uint64_t key = split_key(part.features, table, table.keys[entry], ids);
+  std::vector<CategoryId> ids(category_table.features.size());
+  for (std::size_t entry = 0; entry < category_table.keys.size(); ++entry) {
+    std::uint64_t key = split_key(part.features, category_table, category_table.keys[entry], ids);
     for (std::size_t member = 0; member < ids.size(); ++member) {
       const Dictionary& levels = sum.features[moved.features[member]].levels;
-      const std::vector<CategoryId>& new_ids = places.ids[table.features[member]];
+      const std::vector<CategoryId>& new_ids = places.ids[category_table.features[member]];
       key =
           key_with_category(key, levels.id_count(),
                             ids[member] < new_ids.size() ? new_ids[ids[member]] : levels.unseen());
@@ -107,10 +109,10 @@ CategoryTable renumber(const CategoryTable& table, const Model& part, const Renu
     entries.emplace_back(key, entry);
   }
   radix_sort(entries, [](const auto& entry) { return entry.first; });
-  const std::size_t width = table.statistics.size();
+  const std::size_t width = category_table.statistics.size();
   for (const auto& [key, entry] : entries) {
     moved.keys.push_back(key);
-    const std::uint8_t* bins = &table.bins[entry * width];
+    const std::uint8_t* bins = &category_table.bins[entry * width];
     moved.bins.insert(moved.bins.end(), bins, bins + width);
   }
   return moved;
@@ -141,8 +143,8 @@ Model slice_trees(const Model& model, Range trees) {
   std::map<std::uint32_t, std::uint32_t> kept;
   for (Split& split : slice.splits) {
     if (split.kind != SplitKind::kStatistic) continue;
-    const auto [known, is_new] = kept.emplace(split.source, slice.tables.size());
-    if (is_new) slice.tables.push_back(model.tables[split.source]);
+    const auto [known, is_new] = kept.emplace(split.source, slice.category_tables.size());
+    if (is_new) slice.category_tables.push_back(model.category_tables[split.source]);
     split.source = known->second;
   }
   return slice;
@@ -167,8 +169,8 @@ Model sum_models(std::span<const Model* const> models, std::span<const double> w
     for (const Split& split : part.splits) {
       sum.splits.push_back(renumber(split, part, places[index], sum));
     }
-    for (const CategoryTable& table : part.tables) {
-      sum.tables.push_back(renumber(table, part, places[index], sum));
+    for (const CategoryTable& category_table : part.category_tables) {
+      sum.category_tables.push_back(renumber(category_table, part, places[index], sum));
     }
     const double factor = weights[index] * (part.scale / sum.scale);
     for (const float value : part.leaf_values) {

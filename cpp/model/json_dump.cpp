@@ -16,7 +16,8 @@ class Dump {
 
   std::string finish() && {
     put(R"("tables":)");
-    list(model_.tables.size(), [&](std::size_t index) { put(model_.tables[index]); });
+    list(model_.category_tables.size(),
+         [&](std::size_t index) { put(model_.category_tables[index]); });
     put(R"(,"trees":)");
     const std::vector<TreePlace> places = tree_places(model_);
     list(model_.depths.size(),
@@ -66,24 +67,26 @@ class Dump {
     put(R"(,"missing":)", split.missing_goes_right ? "true}" : "false}");
   }
 
-  void put(const CategoryTable& table) {
-    const std::size_t width = table.statistics.size();
+  void put(const CategoryTable& category_table) {
+    const std::size_t width = category_table.statistics.size();
     put(R"({"conditions":)");
-    list(table.conditions);
+    list(category_table.conditions);
     put(R"(,"features":)");
-    list(table.features);
+    list(category_table.features);
     put(R"(,"keys":)");
-    std::vector<CategoryId> digits(table.features.size() + 1);
-    list(table.keys.size(), [&](std::size_t entry) {
-      digits[0] = static_cast<CategoryId>(
-          split_key(model_.features, table, table.keys[entry], std::span(digits).subspan(1)));
+    std::vector<CategoryId> digits(category_table.features.size() + 1);
+    list(category_table.keys.size(), [&](std::size_t entry) {
+      digits[0] = static_cast<CategoryId>(split_key(model_.features, category_table,
+                                                    category_table.keys[entry],
+                                                    std::span(digits).subspan(1)));
       list(digits);
     });
     put(R"(,"bins":)");
-    list(table.keys.size(),
-         [&](std::size_t entry) { list(std::span(table.bins).subspan(entry * width, width)); });
+    list(category_table.keys.size(), [&](std::size_t entry) {
+      list(std::span(category_table.bins).subspan(entry * width, width));
+    });
     put(R"(,"unseen_bins":)");
-    list(width, [&](std::size_t index) { put(table.statistics[index].unseen_bin); });
+    list(width, [&](std::size_t index) { put(category_table.statistics[index].unseen_bin); });
     put("}");
   }
 

@@ -8,7 +8,7 @@
 
 namespace tabbyboost {
 
-bool gives_chances(Link link) {
+bool gives_probabilities(Link link) {
   return link == Link::kSigmoid || link == Link::kSoftmax || link == Link::kSigmoidOfEach ||
          link == Link::kSigmoidShares;
 }
@@ -19,7 +19,8 @@ std::size_t prediction_width(Link link, std::size_t outputs) {
 
 void apply_link(Link link, std::size_t outputs, double* row) {
   if (link == Link::kSigmoid) {
-    // Neither probability is one less the other, which would lose the small one's digits.
+    // Each probability is computed on its own. Taking one less the other would lose the digits of a
+    // small one.
     const double odds = std::exp(-std::abs(row[0]));
     const std::size_t likelier = row[0] > 0 ? 1 : 0;
     row[likelier] = 1 / (1 + odds);

@@ -17,7 +17,7 @@ enum class Link : std::uint8_t {
   kMeanAndVariance,  ///< From a mean and the logarithm of a deviation.
 };
 
-bool gives_chances(Link link);
+bool gives_probabilities(Link link);
 
 std::size_t prediction_width(Link link, std::size_t outputs);
 

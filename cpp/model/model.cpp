@@ -20,8 +20,8 @@ bool all_finite(const std::vector<Number>& numbers) {
 
 void validate_split(const Model& model, const Split& split) {
   if (split.kind == SplitKind::kStatistic) {
-    require(split.source < model.tables.size(), "a split names no table");
-    const std::vector<Statistic>& statistics = model.tables[split.source].statistics;
+    require(split.source < model.category_tables.size(), "a split names no category table");
+    const std::vector<Statistic>& statistics = model.category_tables[split.source].statistics;
     require(split.statistic < statistics.size(), "a split names no statistic");
     require(split.value < statistics[split.statistic].borders.size(), "a split names no border");
     return;
@@ -36,23 +36,29 @@ void validate_split(const Model& model, const Split& split) {
   require(split.value <= feature.levels.size(), "a split names no category");
 }
 
-void validate_table(const Model& model, const CategoryTable& table) {
-  require(table.conditions.size() <= kMaxDepth, "a table has too many conditions");
-  for (const Split& condition : table.conditions) {
-    require(condition.kind != SplitKind::kStatistic, "a table depends on another");
+void validate_table(const Model& model, const CategoryTable& category_table) {
+  require(category_table.conditions.size() <= kMaxDepth,
+          "a category table has too many conditions");
+  for (const Split& condition : category_table.conditions) {
+    require(condition.kind != SplitKind::kStatistic, "a category table depends on another");
     validate_split(model, condition);
   }
-  for (const FeatureIndex feature : table.features) {
+  for (const FeatureIndex feature : category_table.features) {
     require(feature < model.features.size() && model.features[feature].is_categorical,
-            "a table names no categorical feature");
+            "a category table names no categorical feature");
   }
-  const auto space = key_space(model.features, table.features, table.conditions.size());
-  require(space && (table.keys.empty() || table.keys.back() < *space), "a key is out of range");
-  require(std::ranges::adjacent_find(table.keys, std::greater_equal{}) == table.keys.end(),
+  const auto space =
+      key_space(model.features, category_table.features, category_table.conditions.size());
+  require(space && (category_table.keys.empty() || category_table.keys.back() < *space),
+          "a key is out of range");
+  require(std::ranges::adjacent_find(category_table.keys, std::greater_equal{}) ==
+              category_table.keys.end(),
           "keys are out of order");
-  require(!table.statistics.empty(), "a table has no statistic");
-  require(table.bins.size() == table.keys.size() * table.statistics.size(), "bins do not fit keys");
-  for (const Statistic& statistic : table.statistics) {
+  require(!category_table.statistics.empty(), "a category table has no statistic");
+  require(
+      category_table.bins.size() == category_table.keys.size() * category_table.statistics.size(),
+      "bins do not fit keys");
+  for (const Statistic& statistic : category_table.statistics) {
     require(statistic.kind <= StatisticKind::kImported, "a statistic is of no known kind");
     require(statistic.unseen_bin <= statistic.borders.size(), "a bin is out of range");
     require(statistic.borders.size() <= kMaxStatisticBorders, "a statistic has too many borders");
@@ -79,10 +85,10 @@ std::vector<TreePlace> tree_places(const Model& model) {
   return places;
 }
 
-std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& table,
+std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& category_table,
                         std::uint64_t key, std::span<CategoryId> ids) {
   for (std::size_t member = ids.size(); member-- > 0;) {
-    const std::size_t id_count = features[table.features[member]].levels.id_count();
+    const std::size_t id_count = features[category_table.features[member]].levels.id_count();
     ids[member] = static_cast<CategoryId>(key % id_count);
     key /= id_count;
   }
@@ -101,7 +107,8 @@ void validate(const Model& model) {
     require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
             "an origin is out of range");
   }
-  for (const CategoryTable& table : model.tables) validate_table(model, table);
+  for (const CategoryTable& category_table : model.category_tables)
+    validate_table(model, category_table);
   for (const Split& split : model.splits) validate_split(model, split);
 
   for (const std::size_t depth : model.depths) require(depth <= kMaxDepth, "a tree is too deep");

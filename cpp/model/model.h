@@ -22,7 +22,7 @@ inline constexpr std::size_t kMaxStatisticBorders = 255;
 enum class SplitKind : std::uint8_t {
   kNumeric,    ///< Right if the value of feature `source`, less its origin, is above `border`.
   kOneHot,     ///< Right if feature `source` has the category `value`.
-  kStatistic,  ///< Right if `statistic` of table `source` is in a bin above `value`.
+  kStatistic,  ///< Right if `statistic` of category table `source` is in a bin above `value`.
 };
 
 struct Split {
@@ -68,7 +68,7 @@ struct CategoryTable {
   std::vector<std::uint8_t> bins;   ///< By key, then statistic.
 };
 
-/// What the caller says of a model. No score depends on it.
+/// What the caller stores with a model. No score depends on it.
 struct Description {
   std::vector<std::string> class_names;
   bool refuses_unknown_categories = false;
@@ -79,7 +79,7 @@ struct Description {
 /// The raw score of output k is `bias[k] + scale * (the sum of the trees' leaves for k)`.
 struct Model {
   std::vector<Feature> features;
-  std::vector<CategoryTable> tables;
+  std::vector<CategoryTable> category_tables;
 
   std::vector<std::uint8_t> depths;
   std::vector<Split> splits;        ///< By tree. Split d of a tree sets bit d of the leaf index.
@@ -89,7 +89,7 @@ struct Model {
   double scale = 1;
   Link link = Link::kIdentity;
 
-  RowSketch row_sketch;  ///< Of the rows whose labels are in the tables.
+  RowSketch row_sketch;  ///< Of the rows whose labels are in the category tables.
   Description about;
 
   std::size_t outputs() const { return bias.size(); }
@@ -116,10 +116,10 @@ constexpr std::uint64_t key_with_category(std::uint64_t key, std::size_t id_coun
 
 /// The reverse of those two. Writes the category ids that a key is made of, and returns the
 /// outcomes of its conditions.
-std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& table,
+std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& category_table,
                         std::uint64_t key, std::span<CategoryId> ids);
 
-/// The number of possible keys of a table, or nothing if they do not fit in 64 bits.
+/// The number of possible keys of a category table, or nothing if they do not fit in 64 bits.
 std::optional<std::uint64_t> key_space(std::span<const Feature> features,
                                        std::span<const FeatureIndex> members,
                                        std::size_t conditions);

@@ -33,13 +33,13 @@ static void transfer(auto& file, MaybeConst<Statistic> auto& statistic) {
   file(statistic.kind, statistic.target_class, statistic.prior, statistic.prior_weight,
        statistic.borders, statistic.unseen_bin);
 }
-static void transfer(auto& file, MaybeConst<CategoryTable> auto& table) {
-  file(table.conditions, table.features, table.statistics);
-  file.ascending(table.keys);
-  file(table.bins);
+static void transfer(auto& file, MaybeConst<CategoryTable> auto& category_table) {
+  file(category_table.conditions, category_table.features, category_table.statistics);
+  file.ascending(category_table.keys);
+  file(category_table.bins);
 }
 static void transfer(auto& file, MaybeConst<Model> auto& model) {
-  file(model.features, model.tables, model.depths, model.splits, model.leaf_values,
+  file(model.features, model.category_tables, model.depths, model.splits, model.leaf_values,
        model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch,
        model.about.class_names, model.about.refuses_unknown_categories,
        model.about.refuses_missing_numbers, model.about.metadata);

@@ -21,7 +21,7 @@ constexpr double kRowsPerSharedRow = 10;
 constexpr double kLeastDeviations = 3;
 
 /// The sketch that fewer counters would have given. Sizes are powers of two.
-RowSketch fold_sketch(const RowSketch& sketch, std::size_t size) {
+RowSketch shrink_sketch(const RowSketch& sketch, std::size_t size) {
   std::vector<std::uint32_t> sums(size);  // Unsigned, so that a forged file cannot overflow them.
   for (std::size_t index = 0; index < sketch.size(); ++index) {
     sums[index % size] += static_cast<std::uint32_t>(sketch[index]);
@@ -54,15 +54,15 @@ RowSketch merge_sketches(const RowSketch& first, const RowSketch& second) {
   const std::size_t size = std::min(first.size(), second.size());
   both.resize(first.size() / size * size);
   both.insert(both.end(), second.begin(), second.end());
-  return fold_sketch(both, size);
+  return shrink_sketch(both, size);
 }
 
-bool shares_rows(const RowSketch& earlier, const RowSketch& rows) {
-  const std::size_t size = std::min(earlier.size(), rows.size());
+bool shares_rows(const RowSketch& known, const RowSketch& rows) {
+  const std::size_t size = std::min(known.size(), rows.size());
   if (size == 0) return false;
-  if (earlier == rows) return true;
-  const RowSketch a = fold_sketch(earlier, size);
-  const RowSketch b = fold_sketch(rows, size);
+  if (known == rows) return true;
+  const RowSketch a = shrink_sketch(known, size);
+  const RowSketch b = shrink_sketch(rows, size);
   const double count = dot_product(b, b);
   const double deviation = std::sqrt(dot_product(a, a) * count / static_cast<double>(size));
   return dot_product(a, b) > std::max(count / kRowsPerSharedRow, kLeastDeviations * deviation);

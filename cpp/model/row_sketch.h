@@ -20,7 +20,7 @@ RowSketch sketch_rows(std::vector<std::uint64_t> row_hashes, std::optional<std::
 /// The sketch of both tables together.
 RowSketch merge_sketches(const RowSketch& first, const RowSketch& second);
 
-/// Whether clearly more than a tenth of the rows behind `rows` are also behind `earlier`.
-bool shares_rows(const RowSketch& earlier, const RowSketch& rows);
+/// Whether clearly more than a tenth of the rows behind `rows` are also behind `known`.
+bool shares_rows(const RowSketch& known, const RowSketch& rows);
 
 }  // namespace tabbyboost

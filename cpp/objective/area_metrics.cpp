@@ -21,16 +21,17 @@ struct Found {
   double negative = 0;
 };
 
-/// Peers cannot sort their rows together, so they tie those that fall in one cell of a fine grid.
-void pool_rows(Peers peers, std::vector<RankedRow>& rows) {
-  if (peers.size() == 1) return;
+/// Workers cannot sort their rows together. So they add up the rows' weights on a fine grid of
+/// scores, and the rows in one cell count as tied.
+void pool_rows(Workers workers, std::vector<RankedRow>& rows) {
+  if (workers.size() == 1) return;
   constexpr std::size_t kCells = 16384;
   std::array ends = {-HUGE_VAL, -HUGE_VAL};
   for (RankedRow& row : rows) {
     row.score = std::asinh(row.score);  // Else one far score would crowd the rest into a few cells.
     ends = {std::max(ends[0], -row.score), std::max(ends[1], row.score)};
   }
-  peers.reduce(std::span<double>(ends), [](double a, double b) { return std::max(a, b); });
+  workers.reduce(std::span<double>(ends), [](double a, double b) { return std::max(a, b); });
   const double scale = (kCells - 1) / std::max(ends[0] + ends[1], 1e-300);
   std::vector<double> weights(2 * kCells);
   for (const RankedRow& row : rows) {
@@ -38,7 +39,7 @@ void pool_rows(Peers peers, std::vector<RankedRow>& rows) {
         static_cast<std::size_t>(std::fmin((row.score + ends[0]) * scale, kCells - 1));
     weights[2 * cell + (row.is_positive ? 1 : 0)] += row.weight;
   }
-  peers.add_up(weights);
+  workers.add_up(weights);
   rows.clear();
   for (std::size_t index = 0; index < weights.size(); ++index) {
     rows.push_back({std::floor(static_cast<double>(index) / 2), static_cast<float>(weights[index]),
@@ -81,21 +82,22 @@ double precision_recall_area(std::vector<RankedRow>& rows) {
 }
 
 Metric area_metric(Task task, std::size_t label, double (*area)(std::vector<RankedRow>&)) {
-  const auto evaluate = [=](Team&, Labels labels, Planes<const double> scores) {
+  const auto evaluate = [=](ThreadPool&, Labels labels, Planes<const double> scores) {
     std::vector<RankedRow> rows(labels.size());
-    std::vector<double> chances(task.classes());
+    std::vector<double> probabilities(task.classes());
     for (std::size_t row = 0; row < rows.size(); ++row) {
       for (std::size_t output = 0; output < task.outputs; ++output) {
-        chances[output] = scores[output][row];
+        probabilities[output] = scores[output][row];
       }
-      if (task.outputs > 1) apply_link(task.link, task.outputs, chances.data());
-      rows[row] = {task.outputs > 1 ? chances[label] : (label == 1 ? chances[0] : -chances[0]),
+      if (task.outputs > 1) apply_link(task.link, task.outputs, probabilities.data());
+      rows[row] = {task.outputs > 1 ? probabilities[label]
+                                    : (label == 1 ? probabilities[0] : -probabilities[0]),
                    labels.weight(row), labels.class_of(row) == label};
-      // On the grid, a rare class's chances need their logarithms to stay apart.
-      if (task.outputs > 1 && labels.peers.size() > 1)
+      // On the grid, a rare class's probabilities need their logarithms to stay apart.
+      if (task.outputs > 1 && labels.workers.size() > 1)
         rows[row].score = std::log(rows[row].score + 1e-300);
     }
-    pool_rows(labels.peers, rows);
+    pool_rows(labels.workers, rows);
     return area(rows);
   };
   return {evaluate, true, true};
@@ -110,17 +112,17 @@ Metric precision_recall_metric(Task task, std::size_t label) {
 }
 
 Metric pairwise_roc_metric(Task task) {
-  const auto evaluate = [=](Team& team, Labels labels, Planes<const double> scores) {
+  const auto evaluate = [=](ThreadPool& pool, Labels labels, Planes<const double> scores) {
     std::vector<std::vector<RowIndex>> members(task.outputs);
     for (RowIndex row = 0; row < labels.size(); ++row) {
       members[static_cast<std::size_t>(labels.targets[row])].push_back(row);
     }
     std::vector<std::size_t> sizes(task.outputs);
     std::ranges::transform(members, sizes.begin(), std::ranges::size);
-    labels.peers.add_up(sizes);
+    labels.workers.add_up(sizes);
     std::vector<double> areas(task.outputs);
-    Team alone;
-    (labels.peers.size() > 1 ? alone : team)
+    ThreadPool alone;
+    (labels.workers.size() > 1 ? alone : pool)
         .for_each(task.outputs, [&](std::size_t first, std::size_t) {
           for (std::size_t second = 0; second < first; ++second) {
             if (sizes[first] == 0 || sizes[second] == 0) continue;
@@ -131,7 +133,7 @@ Metric pairwise_roc_metric(Task task) {
                     {scores[first][row] - scores[second][row], labels.weight(row), label == first});
               }
             }
-            pool_rows(labels.peers, rows);
+            pool_rows(labels.workers, rows);
             areas[first] += roc_area(rows);
           }
         });

@@ -29,7 +29,7 @@ BlockFloats block_soft_tail(std::size_t count, const Argument& argument) {
   return values;
 }
 
-/// Lanes keep the additions from waiting for each other.
+/// Sums the terms in eight separate lanes, so that an addition need not wait for the one before it.
 template <class Term>
 double sum_in_lanes(std::size_t count, const Term& term) {
   std::array<double, 8> lanes = {};

@@ -58,8 +58,8 @@ class MultiClass final : public Objective {
     for (std::size_t output = 0; output < classes; ++output) {
       Derivative* plane = derivatives[output];
       for (std::size_t row = 0; row < count; ++row) {
-        const float chance = plane[row].gradient * softmax.total[row];
-        plane[row] = {-chance, coupling * chance * std::abs(1 - chance)};
+        const float probability = plane[row].gradient * softmax.total[row];
+        plane[row] = {-probability, coupling * probability * std::abs(1 - probability)};
       }
     }
     for (std::size_t row = 0; row < count; ++row) {
@@ -77,7 +77,8 @@ class MultiClass final : public Objective {
   }
 };
 
-/// A log loss for each output, against the chance that `Answer` says it has for a row.
+/// A log loss for each output. `Answer` gives the probability that a row's target assigns to that
+/// output.
 template <class Answer>
 class BinaryLosses : public Objective {
  public:
@@ -113,12 +114,12 @@ class BinaryLosses : public Objective {
   }
 
  protected:
-  BinaryLosses(LossSetup setup, Link own_link, const std::vector<double>& chances) {
+  BinaryLosses(LossSetup setup, Link own_link, const std::vector<double>& probabilities) {
     link = own_link;
     classes = setup.classes;
     max_step = 10;
-    for (const double chance : chances)
-      start.push_back(std::log(std::max(chance, 1e-9) / std::max(1 - chance, 1e-9)));
+    for (const double probability : probabilities)
+      start.push_back(std::log(std::max(probability, 1e-9) / std::max(1 - probability, 1e-9)));
   }
 };
 
@@ -147,10 +148,10 @@ struct MultiLogloss final : BinaryLosses<TargetItself> {
   }
 
   static std::vector<double> means(Labels labels) {
-    std::vector<double> chances(labels.target_count);
-    for (std::size_t index = 0; index < chances.size(); ++index)
-      chances[index] = target_moments(labels.of_target(index)).mean;
-    return chances;
+    std::vector<double> probabilities(labels.target_count);
+    for (std::size_t index = 0; index < probabilities.size(); ++index)
+      probabilities[index] = target_moments(labels.of_target(index)).mean;
+    return probabilities;
   }
 };
 

@@ -39,18 +39,20 @@ struct Tally {
   }
 
   double matthews() const {
-    const auto chance = [&](std::span<const double> a, std::span<const double> b) {
+    const auto expected_agreement = [&](std::span<const double> a, std::span<const double> b) {
       return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) / (total() * total());
     };
-    const double spread = (1 - chance(actual, actual)) * (1 - chance(predicted, predicted));
-    return spread > 1e-14 ? (accuracy() - chance(actual, predicted)) / std::sqrt(spread) : 0;
+    const double spread =
+        (1 - expected_agreement(actual, actual)) * (1 - expected_agreement(predicted, predicted));
+    return spread > 1e-14 ? (accuracy() - expected_agreement(actual, predicted)) / std::sqrt(spread)
+                          : 0;
   }
 };
 
 Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tally&)>& figure) {
-  const double chance = task.outputs == 1 ? spec.take_number("proba_border", 0.5, 0, 1) : 0.5;
+  const double probability = task.outputs == 1 ? spec.take_number("proba_border", 0.5, 0, 1) : 0.5;
   const std::size_t classes = task.classes();
-  const auto add_block = [=, border = std::log(chance / (1 - chance))](
+  const auto add_block = [=, border = std::log(probability / (1 - probability))](
                              Labels block, Planes<const double> scores, double* sums) {
     for (std::size_t row = 0; row < block.size(); ++row) {
       std::size_t predicted = task.outputs == 1 && scores[0][row] > border ? 1 : 0;
@@ -63,9 +65,9 @@ Metric tally_metric(Spec& spec, Task task, const std::function<double(const Tall
       sums[2 * classes + actual] += actual == predicted ? block.weight(row) : 0;
     }
   };
-  return {[=](Team& team, Labels labels, Planes<const double> scores) {
+  return {[=](ThreadPool& pool, Labels labels, Planes<const double> scores) {
             const std::vector<double> sums =
-                sum_blocks(team, labels, scores, 3 * classes, add_block);
+                sum_blocks(pool, labels, scores, 3 * classes, add_block);
             const std::span all(sums);
             return figure({all.first(classes), all.subspan(classes, classes), all.last(classes)});
           },
@@ -97,8 +99,8 @@ static std::optional<Metric> make_label_metric(Spec& spec, Task task) {
                                   : wrong / static_cast<double>(task.outputs);
       }
     };
-    return Metric{[=](Team& team, Labels rows, Scores scores) {
-                    return mean_over_rows(team, rows, scores, count);
+    return Metric{[=](ThreadPool& pool, Labels rows, Scores scores) {
+                    return mean_over_rows(pool, rows, scores, count);
                   },
                   is_accuracy};
   }
@@ -108,8 +110,8 @@ static std::optional<Metric> make_label_metric(Spec& spec, Task task) {
   if (label < 0)
     spec.refuse("is a figure of one label: add class=N, or use Accuracy or HammingLoss");
   metric->evaluate = [binary = metric->evaluate, own = static_cast<std::size_t>(label)](
-                         Team& team, Labels rows, Scores scores) {
-    return binary(team, rows.of_target(own), {scores[own], scores.stride});
+                         ThreadPool& pool, Labels rows, Scores scores) {
+    return binary(pool, rows.of_target(own), {scores[own], scores.stride});
   };
   return metric;
 }

@@ -7,16 +7,16 @@
 
 namespace tabbyboost {
 
-double for_each_group(Team& team, Labels labels,
+double for_each_group(ThreadPool& pool, Labels labels,
                       const std::function<std::pair<double, double>(Range, std::size_t)>& work) {
   constexpr std::size_t kChunkRows = 512;
   std::vector<std::pair<double, double>> sums(ceil_div(labels.size(), kChunkRows));
-  team.for_each(sums.size(), [&](std::size_t chunk, std::size_t member) {
+  pool.for_each(sums.size(), [&](std::size_t chunk, std::size_t thread_index) {
     const Range starts = nth_block(chunk, kChunkRows, labels.size());
     std::pair<double, double> own;
     for (std::size_t first = starts.begin; first < starts.end; ++first) {
       if (!labels.starts_group(first)) continue;
-      const auto [value, weight] = work({first, labels.group_end(first)}, member);
+      const auto [value, weight] = work({first, labels.group_end(first)}, thread_index);
       own = {own.first + value, own.second + weight};
     }
     sums[chunk] = own;
@@ -48,9 +48,9 @@ void rank_rows(Labels rows, const double* scores, std::vector<std::uint32_t>& or
 double Gains::discount(std::size_t place) const {
   const auto compute = [](std::size_t own) { return 1 / std::log2(static_cast<double>(own + 2)); };
   static const auto first_places = [&] {
-    std::array<double, 1024> table = {};
-    for (std::size_t own = 0; own < table.size(); ++own) table[own] = compute(own);
-    return table;
+    std::array<double, 1024> discounts = {};
+    for (std::size_t own = 0; own < discounts.size(); ++own) discounts[own] = compute(own);
+    return discounts;
   }();
   if (place >= top_) return 0;
   return place < first_places.size() ? first_places[place] : compute(place);

@@ -9,18 +9,19 @@
 #include <vector>
 
 #include "objective/labels.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
-/// Calls `work(rows, member)` for each group, and adds up its two results in a fixed order. The
-/// ratio of those sums is returned, or 0 if the second is 0.
-double for_each_group(Team& team, Labels labels,
+/// Calls `work(rows, thread_index)` for each group, and adds up its two results in a fixed order.
+/// The ratio of those sums is returned, or 0 if the second is 0.
+double for_each_group(ThreadPool& pool, Labels labels,
                       const std::function<std::pair<double, double>(Range, std::size_t)>& work);
 
 double mean_weight(Labels rows);
 
-/// The rows from the highest score down. Ties go the worst way, so that they earn nothing.
+/// The rows from the highest score down. Tied rows go from the lowest target up, so that a tie
+/// earns no credit.
 void rank_rows(Labels rows, const double* scores, std::vector<std::uint32_t>& order);
 
 /// The terms of the discounted cumulative gain.
@@ -31,7 +32,7 @@ class Gains {
   double gain(double target) const { return is_exponential_ ? std::exp2(target) - 1 : target; }
   /// For a place counted from 0.
   double discount(std::size_t place) const;
-  /// That of the best order. `space` is scratch.
+  /// The discounted cumulative gain of the best order. `space` is scratch.
   double ideal(Labels rows, std::vector<double>& space) const;
 
  private:

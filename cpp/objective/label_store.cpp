@@ -18,8 +18,8 @@ PresentRows::PresentRows(std::size_t rows, std::span<const double> weights) : co
   if (count_ == 0) throw std::invalid_argument("the weight of every row is zero");
 }
 
-LabelStore::LabelStore(const GivenLabels& given, RowSelection rows, Peers peers)
-    : size_(rows.size()), peers_(peers) {
+LabelStore::LabelStore(const GivenLabels& given, RowSelection rows, Workers workers)
+    : size_(rows.size()), workers_(workers) {
   const auto copy = [&, given_rows = given.targets.size() / given.target_count](const auto& by_row,
                                                                                 auto& planes) {
     const std::size_t count = by_row.size() / given_rows;
@@ -38,7 +38,7 @@ LabelStore::LabelStore(const GivenLabels& given, RowSelection rows, Peers peers)
 }
 
 LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows)
-    : size_(rows.size()), peers_(labels.peers) {
+    : size_(rows.size()), workers_(labels.workers) {
   const auto copy = [&]<class T>(Planes<const T> planes, std::size_t count, Buffer<T>& buffer) {
     buffer.resize(planes.data == nullptr ? 0 : count * rows.size());
     for (std::size_t plane = 0; plane * rows.size() < buffer.size(); ++plane) {
@@ -56,7 +56,7 @@ LabelStore::LabelStore(Labels labels, std::span<const RowIndex> rows)
 Labels LabelStore::view() const {
   const auto or_null = [](const auto& buffer) { return buffer.empty() ? nullptr : buffer.data(); };
   return {{targets_.data(), size_},    or_null(weights_),        targets_.size() / size_, size_,
-          {or_null(baseline_), size_}, baseline_.size() / size_, or_null(groups_),        peers_};
+          {or_null(baseline_), size_}, baseline_.size() / size_, or_null(groups_),        workers_};
 }
 
 void LabelStore::append(const LabelStore& more) {
@@ -83,12 +83,12 @@ void LabelStore::append(const LabelStore& more) {
 
 void LabelStore::set_weights(std::span<const double> weights) {
   weights_.resize(size(), 1);
-  const double largest = peers_.greatest(std::ranges::max(weights));
+  const double largest = workers_.greatest(std::ranges::max(weights));
   double total = 0;
   for (const double weight : weights) total += weight / largest;
   // Rounded, so that the order of the sum leaves no trace in the weights.
   const auto scale =
-      static_cast<float>(peers_.ratio_of_totals(static_cast<double>(weights.size()), total));
+      static_cast<float>(workers_.ratio_of_totals(static_cast<double>(weights.size()), total));
   std::ranges::transform(weights, weights_.begin(), [&](double weight) {
     return static_cast<float>(weight / largest * scale);
   });

@@ -40,7 +40,7 @@ class LabelStore {
  public:
   LabelStore() = default;
   /// The labels of some rows, with the weights scaled to mean 1.
-  LabelStore(const GivenLabels& given, RowSelection rows, Peers peers = {});
+  LabelStore(const GivenLabels& given, RowSelection rows, Workers workers = {});
   /// A copy of the listed rows, in that order.
   LabelStore(Labels labels, std::span<const RowIndex> rows);
 
@@ -53,7 +53,7 @@ class LabelStore {
 
  private:
   std::size_t size_ = 0;
-  Peers peers_;
+  Workers workers_;
   Buffer<GroupId> groups_;
   Buffer<double> targets_;
   Buffer<float> weights_;

@@ -22,8 +22,8 @@ std::uint64_t hash_label(Labels labels, std::size_t row) {
 
 Moments target_moments(Labels labels) {
   const auto [own_lowest, own_highest] = std::ranges::minmax(labels.targets);
-  const double lowest = -labels.peers.greatest(-own_lowest);
-  const double highest = labels.peers.greatest(own_highest);
+  const double lowest = -labels.workers.greatest(-own_lowest);
+  const double highest = labels.workers.greatest(own_highest);
   if (lowest == highest) return {lowest, 0, lowest, highest};
   const auto weighted_mean = [&](const auto& term) {
     double sum = 0;
@@ -32,7 +32,7 @@ Moments target_moments(Labels labels) {
       sum += labels.weight(row) * term(labels.targets[row]);
       weight += labels.weight(row);
     }
-    return labels.peers.ratio_of_totals(sum, weight);
+    return labels.workers.ratio_of_totals(sum, weight);
   };
   // The second pass recovers the digits that a large common offset costs the first.
   const double rough = weighted_mean([](double target) { return target; });
@@ -52,8 +52,8 @@ std::vector<double> class_shares(Labels labels, std::size_t classes) {
     shares.at(static_cast<std::size_t>(labels.targets[row])) += labels.weight(row);
     total += labels.weight(row);
   }
-  labels.peers.add_up(shares);
-  total = labels.peers.total(total);
+  labels.workers.add_up(shares);
+  total = labels.workers.total(total);
   for (double& share : shares) share = std::max(share / total, 1e-9);
   return shares;
 }

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "support/peers.h"
 #include "support/range.h"
+#include "support/workers.h"
 
 namespace tabbyboost {
 
@@ -24,16 +24,19 @@ struct Planes {
 
 using GroupId = std::uint32_t;
 
-/// A classifier's targets are class indices, or else chances.
+/// A classifier's targets are class indices, or else probabilities.
 struct Labels {
   std::span<const double> targets;  ///< The first of each row's. The others follow as planes.
   const float* weights = nullptr;   ///< Null if all are 1.
   std::size_t target_count = 1;
   std::size_t target_stride = 0;
   Planes<const double> baseline = {};  ///< Scores that the trees add to; null if there are none.
-  std::size_t baseline_planes = 0;  ///< One for each output, or that many for each of some folds.
+  /// One for each output or, where an init model's trees were replayed, for each permutation and
+  /// output.
+  std::size_t baseline_planes = 0;
   const GroupId* groups = nullptr;  ///< Null if each row stands alone.
-  Peers peers = {};  ///< Those with the other rows, whom every figure of a whole table includes.
+  /// The workers that hold the other rows. Every figure of the whole table must include theirs.
+  Workers workers = {};
 
   std::size_t size() const { return targets.size(); }
   float weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
@@ -57,10 +60,10 @@ struct Labels {
     one.target_count = 1;
     return one;
   }
-  Labels in_fold(std::size_t fold, std::size_t outputs) const {
+  Labels for_permutation(std::size_t permutation, std::size_t outputs) const {
     Labels own = *this;
     if (baseline_planes == 0) return own;
-    own.baseline.data = baseline[fold * outputs % baseline_planes];
+    own.baseline.data = baseline[permutation * outputs % baseline_planes];
     own.baseline_planes = outputs;
     return own;
   }

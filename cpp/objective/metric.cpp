@@ -11,8 +11,9 @@ namespace {
 
 /// The mean of `measure` over a regression's point predictions.
 template <class Measure>
-double mean_over_points(Team& team, Task task, Labels rows, Scores scores, const Measure& measure) {
-  return mean_over_rows(team, rows, scores, [&](Labels block, Scores own, double* values) {
+double mean_over_points(ThreadPool& pool, Task task, Labels rows, Scores scores,
+                        const Measure& measure) {
+  return mean_over_rows(pool, rows, scores, [&](Labels block, Scores own, double* values) {
     if (task.link != Link::kExponent) return measure(block, own, values);
     std::array<double, kObjectiveBlock> means;
     std::transform(own[0], own[0] + block.size(), means.begin(),
@@ -27,10 +28,10 @@ bool has_points(Task task) {
 }
 
 Metric explained_share(Task task) {
-  const auto evaluate = [=](Team& team, Labels rows, Scores scores) {
+  const auto evaluate = [=](ThreadPool& pool, Labels rows, Scores scores) {
     const double deviation = target_moments(rows).deviation;
     const double unexplained =
-        mean_over_points(team, task, rows, scores, [&](Labels block, Scores own, double* squares) {
+        mean_over_points(pool, task, rows, scores, [&](Labels block, Scores own, double* squares) {
           for (std::size_t row = 0; row < block.size(); ++row) {
             squares[row] =
                 std::pow((block.targets[row] - own[0][row]) / (deviation > 0 ? deviation : 1), 2);
@@ -50,15 +51,15 @@ std::optional<Metric> make_loss_metric(Spec& spec, Task task, Labels labels) {
   const bool is_of_points =
       has_points(task) && loss->link == Link::kIdentity && loss->outputs() == 1;
   if (!is_of_points && (loss->link != task.link || loss->outputs() != task.outputs)) {
-    spec.refuse("cannot judge a model of this loss_function");
+    spec.refuse("cannot measure a model of this loss_function");
   }
-  const auto evaluate = [=](Team& team, Labels rows, Scores scores) {
-    if (!loss->is_row_wise) return loss->measure_all(team, rows, scores);
+  const auto evaluate = [=](ThreadPool& pool, Labels rows, Scores scores) {
+    if (!loss->is_row_wise) return loss->measure_all(pool, rows, scores);
     const auto measure = [&](Labels block, Scores own, double* losses) {
       loss->measure(block, own, losses);
     };
-    return loss->metric(is_of_points ? mean_over_points(team, task, rows, scores, measure)
-                                     : mean_over_rows(team, rows, scores, measure));
+    return loss->metric(is_of_points ? mean_over_points(pool, task, rows, scores, measure)
+                                     : mean_over_rows(pool, rows, scores, measure));
   };
   return Metric{.evaluate = evaluate, .needs_groups = loss->needs_groups};
 }
@@ -66,14 +67,14 @@ std::optional<Metric> make_loss_metric(Spec& spec, Task task, Labels labels) {
 }  // namespace
 
 std::vector<double> sum_blocks(
-    Team& team, Labels labels, Planes<const double> scores, std::size_t width,
+    ThreadPool& pool, Labels labels, Planes<const double> scores, std::size_t width,
     const std::function<void(Labels, Planes<const double>, double*)>& add_block) {
   const std::size_t chunk_rows = std::max(8 * kObjectiveBlock, labels.size() / 128);
   const std::size_t chunks = ceil_div(labels.size(), chunk_rows);
   const std::size_t stride =
       ceil_div(width, kCacheLine / sizeof(double)) * kCacheLine / sizeof(double);
   std::vector<double> sums(std::max<std::size_t>(chunks, 1) * stride);
-  team.for_each(chunks, [&](std::size_t chunk, std::size_t) {
+  pool.for_each(chunks, [&](std::size_t chunk, std::size_t) {
     const Range rows = nth_block(chunk, chunk_rows, labels.size());
     for (std::size_t first = rows.begin; first < rows.end; first += kObjectiveBlock) {
       add_block(labels.slice({first, std::min(first + kObjectiveBlock, rows.end)}),
@@ -83,11 +84,11 @@ std::vector<double> sum_blocks(
   for (std::size_t index = stride; index < sums.size(); ++index)
     sums[index % stride] += sums[index];
   sums.resize(width);
-  labels.peers.add_up(sums);
+  labels.workers.add_up(sums);
   return sums;
 }
 
-double mean_over_rows(Team& team, Labels labels, Planes<const double> scores,
+double mean_over_rows(ThreadPool& pool, Labels labels, Planes<const double> scores,
                       const std::function<void(Labels, Planes<const double>, double*)>& write) {
   const auto add_block = [&](Labels block, Planes<const double> own, double* sums) {
     std::array<double, kObjectiveBlock> values;
@@ -101,7 +102,7 @@ double mean_over_rows(Team& team, Labels labels, Planes<const double> scores,
       sums[1] += static_cast<double>(count);
     }
   };
-  const std::vector<double> sums = sum_blocks(team, labels, scores, 2, add_block);
+  const std::vector<double> sums = sum_blocks(pool, labels, scores, 2, add_block);
   return sums[1] > 0 ? sums[0] / sums[1] : 0;
 }
 
@@ -124,10 +125,10 @@ Metric make_metric(std::string_view spelling, Task task, Labels labels) {
   spec.finish();
   if (!hint.empty()) metric->is_costly = hint.ends_with("true");
   if (!uses_weights) {
-    metric->evaluate = [weighted = metric->evaluate](Team& team, Labels rows,
+    metric->evaluate = [weighted = metric->evaluate](ThreadPool& pool, Labels rows,
                                                      Planes<const double> scores) {
       rows.weights = nullptr;
-      return weighted(team, rows, scores);
+      return weighted(pool, rows, scores);
     };
   }
   return *std::move(metric);

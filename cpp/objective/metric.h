@@ -10,7 +10,7 @@
 
 #include "objective/objective.h"
 #include "objective/spec.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
@@ -19,12 +19,14 @@ struct Task {
   Link link = Link::kIdentity;
   std::size_t outputs = 1;
 
-  std::size_t classes() const { return gives_chances(link) ? prediction_width(link, outputs) : 0; }
+  std::size_t classes() const {
+    return gives_probabilities(link) ? prediction_width(link, outputs) : 0;
+  }
 };
 
 struct Metric {
   /// NaN where the metric is not defined, as for AUC on one class.
-  std::function<double(Team&, Labels, Planes<const double>)> evaluate;
+  std::function<double(ThreadPool&, Labels, Planes<const double>)> evaluate;
   bool higher_is_better = false;
   bool is_costly = false;  ///< Then the training rows get it only after the last tree.
   bool needs_groups = false;
@@ -45,11 +47,11 @@ inline MetricMaker named_metric(const std::string& spelling) {
 
 /// Adds up `width` sums over blocks of at most `kObjectiveBlock` rows, in a fixed order.
 std::vector<double> sum_blocks(
-    Team& team, Labels labels, Planes<const double> scores, std::size_t width,
+    ThreadPool& pool, Labels labels, Planes<const double> scores, std::size_t width,
     const std::function<void(Labels, Planes<const double>, double*)>& add_block);
 
 /// The weighted mean of the values that `write` gives each block's rows.
-double mean_over_rows(Team& team, Labels labels, Planes<const double> scores,
+double mean_over_rows(ThreadPool& pool, Labels labels, Planes<const double> scores,
                       const std::function<void(Labels, Planes<const double>, double*)>& write);
 
 std::optional<Metric> make_class_metric(Spec& spec, Task task, bool has_many_labels);

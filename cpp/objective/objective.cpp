@@ -15,7 +15,7 @@ class CustomLoss final : public Objective {
     needs_calling_thread = true;
   }
 
-  void differentiate_all(Team& /*team*/, Labels rows, Scores scores, Random /*random*/,
+  void differentiate_all(ThreadPool& /*pool*/, Labels rows, Scores scores, Random /*random*/,
                          Planes<Derivative> result) const override {
     derivatives_(rows, scores, outputs(), result);
     weigh_derivatives(rows, outputs(), result);

@@ -15,7 +15,7 @@
 #include "objective/spec.h"
 #include "simd/kernels.h"
 #include "support/random.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
@@ -45,9 +45,9 @@ class Objective {
   virtual double metric(double mean_loss) const { return mean_loss; }
 
   /// Writes the derivatives of a whole table, weights included.
-  virtual void differentiate_all(Team& /*team*/, Labels /*rows*/, Scores /*scores*/,
+  virtual void differentiate_all(ThreadPool& /*pool*/, Labels /*rows*/, Scores /*scores*/,
                                  Random /*random*/, Planes<Derivative> /*result*/) const {}
-  virtual double measure_all(Team& /*team*/, Labels /*rows*/, Scores /*scores*/) const {
+  virtual double measure_all(ThreadPool& /*pool*/, Labels /*rows*/, Scores /*scores*/) const {
     return NAN;
   }
 
@@ -74,7 +74,7 @@ class Objective {
   bool has_exact_leaves = false;
   bool needs_groups = false;
   bool needs_calling_thread = false;
-  /// The first outputs, that a monotone constraint holds for. With none, it is refused.
+  /// A monotone constraint applies to this many of the first outputs. If that is 0, it is refused.
   std::size_t constrained_outputs = ~std::size_t{0};
 };
 

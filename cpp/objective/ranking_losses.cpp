@@ -26,23 +26,23 @@ class GroupSquaredError final : public GroupLoss {
     unit = deviation > 1e-300 ? std::ldexp(1.0, std::ilogb(deviation)) : 1;
   }
 
-  void differentiate_all(Team& team, Labels rows, Scores scores, Random /*random*/,
+  void differentiate_all(ThreadPool& pool, Labels rows, Scores scores, Random /*random*/,
                          Planes<Derivative> result) const override {
-    each_error(team, rows, scores, [&](std::size_t row, double error, double group_weight) {
+    each_error(pool, rows, scores, [&](std::size_t row, double error, double group_weight) {
       const double weight = rows.weight(row);
       result[0][row] =
           derivative(weight * error, weight * std::max(1 - weight / group_weight, 0.0));
     });
   }
-  double measure_all(Team& team, Labels rows, Scores scores) const override {
-    return unit * std::sqrt(each_error(team, rows, scores, [](std::size_t, double, double) {}));
+  double measure_all(ThreadPool& pool, Labels rows, Scores scores) const override {
+    return unit * std::sqrt(each_error(pool, rows, scores, [](std::size_t, double, double) {}));
   }
 
  private:
   /// Returns the mean of the squares.
   template <class Work>
-  double each_error(Team& team, Labels rows, Scores scores, const Work& work) const {
-    return for_each_group(team, rows, [&](Range group, std::size_t) {
+  double each_error(ThreadPool& pool, Labels rows, Scores scores, const Work& work) const {
+    return for_each_group(pool, rows, [&](Range group, std::size_t) {
       const auto error = [&](std::size_t row) {
         return (rows.targets[row] - scores[0][row]) / unit;
       };
@@ -108,12 +108,12 @@ struct alignas(kCacheLine) Pairs {
 
 class PairLoss : public GroupLoss {
  public:
-  void differentiate_all(Team& team, Labels rows, Scores scores, Random random,
+  void differentiate_all(ThreadPool& pool, Labels rows, Scores scores, Random random,
                          Planes<Derivative> result) const final {
-    std::vector<Pairs> spaces(team.size());
-    for_each_group(team, rows, [&](Range group, std::size_t member) {
+    std::vector<Pairs> spaces(pool.size());
+    for_each_group(pool, rows, [&](Range group, std::size_t thread_index) {
       const Labels own = rows.slice(group);
-      Pairs& pairs = spaces[member];
+      Pairs& pairs = spaces[thread_index];
       pairs.result = result[0] + group.begin;
       std::fill_n(pairs.result, group.size(), Derivative{});
       if (std::ranges::adjacent_find(own.targets, std::not_equal_to{}) != own.targets.end()) {
@@ -142,10 +142,10 @@ class PairLogit final : public PairLoss {
     }
   }
 
-  double measure_all(Team& team, Labels rows, Scores scores) const override {
-    std::vector<Pairs> spaces(team.size());
-    return for_each_group(team, rows, [&](Range group, std::size_t member) {
-      Pairs& pairs = spaces[member];
+  double measure_all(ThreadPool& pool, Labels rows, Scores scores) const override {
+    std::vector<Pairs> spaces(pool.size());
+    return for_each_group(pool, rows, [&](Range group, std::size_t thread_index) {
+      Pairs& pairs = spaces[thread_index];
       pairs.start(rows.slice(group), scores[0] + group.begin);
       // A pair's loss is the logarithm of this factor, and many share one logarithm.
       double product = 1;

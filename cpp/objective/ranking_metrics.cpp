@@ -10,20 +10,21 @@ namespace {
 
 using Order = std::span<const std::uint32_t>;
 
-/// The weighted mean over the groups of `judge(rows, their order, scratch space)`.
-template <class Judge>
-Metric group_metric(bool is_weighted, Judge judge) {
-  const auto evaluate = [=](Team& team, Labels labels, Scores scores) {
+/// The weighted mean over the groups of `measure(rows, their order, scratch space)`.
+template <class Measure>
+Metric group_metric(bool is_weighted, Measure measure) {
+  const auto evaluate = [=](ThreadPool& pool, Labels labels, Scores scores) {
     struct alignas(kCacheLine) Space {
       std::vector<std::uint32_t> order;
       std::vector<double> numbers;
     };
-    std::vector<Space> spaces(team.size());
-    return for_each_group(team, labels, [&](Range group, std::size_t member) {
+    std::vector<Space> spaces(pool.size());
+    return for_each_group(pool, labels, [&](Range group, std::size_t thread_index) {
       const Labels rows = labels.slice(group);
-      rank_rows(rows, scores[0] + group.begin, spaces[member].order);
+      rank_rows(rows, scores[0] + group.begin, spaces[thread_index].order);
       const double weight = is_weighted ? mean_weight(rows) : 1;
-      return std::pair(weight * judge(rows, spaces[member].order, spaces[member].numbers), weight);
+      return std::pair(
+          weight * measure(rows, spaces[thread_index].order, spaces[thread_index].numbers), weight);
     });
   };
   return {.evaluate = evaluate, .higher_is_better = true, .is_costly = true, .needs_groups = true};

@@ -130,13 +130,15 @@ class Tweedie : public Objective {
                                          ? y - y * std::log(y)
                                          : std::pow(y, 2 - power_) / ((2 - power_) * (power_ - 1)));
     }
-    return metric - rows.peers.ratio_of_totals(perfect, total);
+    return metric - rows.workers.ratio_of_totals(perfect, total);
   }
 
  protected:
   Tweedie(LossSetup setup, double power) : power_(power), mean_(target_moments(setup.labels).mean) {
     if (!(mean_ > 0)) mean_ = 1e-9;
-    // A count says how much it tells. An amount has no natural unit, and is measured by its mean.
+    // Poisson's targets are counts, whose size says how much they tell, so a mean below 1 scales
+    // the derivatives down. Other powers model amounts with no natural unit, which are measured in
+    // units of their mean.
     scale_ = power == 1 ? std::clamp(mean_, 1e-3, 1.0) : 1;
     start = {std::log(mean_)};
     link = Link::kExponent;

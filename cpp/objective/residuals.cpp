@@ -25,12 +25,12 @@ std::pair<std::span<Residual>, double> move_to_front(std::span<Residual> residua
 
 }  // namespace
 
-double weighted_quantile(std::span<Residual> residuals, double level) {
+double weighted_quantile(std::span<Residual> residuals, double alpha) {
   double total = 0;
   for (const Residual residual : residuals) total += residual.weight;
-  double goal = level * total;
+  double goal = alpha * total;
   for (Random random(0);;) {
-    // Of a few at random, the one whose rank is nearest to the goal's.
+    // The pivot is the one of three random values whose rank is likely to be nearest to the goal.
     float tried[3];
     for (float& value : tried) value = residuals[random.below(residuals.size())].value;
     std::ranges::sort(tried);

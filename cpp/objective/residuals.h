@@ -10,8 +10,8 @@ struct Residual {
   float weight;
 };
 
-/// The value with the share `level` of the weight below it, in linear time. Reorders the residuals,
+/// The value with the share `alpha` of the weight below it, in linear time. Reorders the residuals,
 /// of which there is at least one.
-double weighted_quantile(std::span<Residual> residuals, double level);
+double weighted_quantile(std::span<Residual> residuals, double alpha);
 
 }  // namespace tabbyboost

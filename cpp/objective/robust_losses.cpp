@@ -13,23 +13,23 @@
 namespace tabbyboost {
 namespace {
 
-/// The pinball loss, at one level or at several.
+/// The pinball loss, for one quantile or for several.
 class Pinball : public ResidualLoss {
  public:
   void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
     for (std::size_t output = 0; output < outputs(); ++output) {
-      const auto level = static_cast<float>(levels_[output]);
-      each_residual(rows, scores, output, [level, own = result[output]](std::size_t row, double r) {
+      const auto alpha = static_cast<float>(alphas_[output]);
+      each_residual(rows, scores, output, [alpha, own = result[output]](std::size_t row, double r) {
         const auto narrow = static_cast<float>(r);
-        own[row] = {(narrow > 0 ? level : 0) - (narrow < 0 ? 1 - level : 0), 1};
+        own[row] = {(narrow > 0 ? alpha : 0) - (narrow < 0 ? 1 - alpha : 0), 1};
       });
     }
   }
   void measure(Labels rows, Scores scores, double* losses) const override {
-    const auto loss = [](double r, double level) { return std::max(level * r, (level - 1) * r); };
+    const auto loss = [](double r, double alpha) { return std::max(alpha * r, (alpha - 1) * r); };
     if (outputs() == 1) {
-      return each_residual(rows, scores, 0, [&, level = levels_[0]](std::size_t row, double r) {
-        losses[row] = loss(r, level);
+      return each_residual(rows, scores, 0, [&, alpha = alphas_[0]](std::size_t row, double r) {
+        losses[row] = loss(r, alpha);
       });
     }
     std::vector<double> quantiles(outputs());
@@ -39,7 +39,7 @@ class Pinball : public ResidualLoss {
       if (!std::ranges::is_sorted(quantiles)) apply_link(link, outputs(), quantiles.data());
       losses[row] = 0;
       for (std::size_t output = 0; output < outputs(); ++output) {
-        losses[row] += loss((rows.targets[row] - quantiles[output]) / unit, levels_[output]);
+        losses[row] += loss((rows.targets[row] - quantiles[output]) / unit, alphas_[output]);
       }
     }
   }
@@ -47,18 +47,18 @@ class Pinball : public ResidualLoss {
     return unit * mean_loss / static_cast<double>(outputs());
   }
   double best_shift(std::size_t output, std::span<Residual> residuals) const override {
-    return weighted_quantile(residuals, levels_[output]);
+    return weighted_quantile(residuals, alphas_[output]);
   }
 
  protected:
-  Pinball(Labels labels, std::vector<double> levels)
-      : ResidualLoss(labels), levels_(std::move(levels)) {
-    start.assign(levels_.size(), start.front());
+  Pinball(Labels labels, std::vector<double> alphas)
+      : ResidualLoss(labels), alphas_(std::move(alphas)) {
+    start.assign(alphas_.size(), start.front());
     use_exact_leaves();
   }
 
  private:
-  std::vector<double> levels_;
+  std::vector<double> alphas_;
 };
 
 struct Quantile final : Pinball {
@@ -67,20 +67,20 @@ struct Quantile final : Pinball {
 };
 
 struct MultiQuantile final : Pinball {
-  explicit MultiQuantile(LossSetup setup) : Pinball(setup.labels, take_levels(setup.spec)) {
+  explicit MultiQuantile(LossSetup setup) : Pinball(setup.labels, take_alphas(setup.spec)) {
     link = Link::kSorted;
   }
 
-  static std::vector<double> take_levels(Spec& spec) {
+  static std::vector<double> take_alphas(Spec& spec) {
     std::istringstream list(spec.take("alpha").value_or(""));
-    std::vector<double> levels;
+    std::vector<double> alphas;
     for (std::string item; std::getline(list, item, ',');)
-      levels.push_back(parse_number<double>(item).value_or(0));
-    if (levels.size() < 2 || levels.front() <= 0 || levels.back() >= 1 ||
-        std::ranges::adjacent_find(levels, std::greater_equal{}) != levels.end()) {
-      spec.refuse("needs two or more ascending levels between 0 and 1, as in alpha=0.1,0.5,0.9");
+      alphas.push_back(parse_number<double>(item).value_or(0));
+    if (alphas.size() < 2 || alphas.front() <= 0 || alphas.back() >= 1 ||
+        std::ranges::adjacent_find(alphas, std::greater_equal{}) != alphas.end()) {
+      spec.refuse("needs two or more ascending quantiles between 0 and 1, as in alpha=0.1,0.5,0.9");
     }
-    return levels;
+    return alphas;
   }
 };
 

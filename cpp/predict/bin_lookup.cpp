@@ -12,14 +12,14 @@ int bits_below(std::uint64_t bound) { return static_cast<int>(std::bit_width(bou
 
 }  // namespace
 
-BinLookup::BinLookup(const CategoryTable& table, std::uint64_t key_space)
-    : table_(&table), key_space_(key_space) {
-  const std::size_t width = table.statistics.size();
-  const std::size_t keys = table.keys.size();
-  // An array of all keys is used where it is little larger than a hash table would be.
+BinLookup::BinLookup(const CategoryTable& category_table, std::uint64_t key_space)
+    : category_table_(&category_table), key_space_(key_space) {
+  const std::size_t width = category_table.statistics.size();
+  const std::size_t keys = category_table.keys.size();
+  // An array of all keys is used where it is little larger than a hash map would be.
   if (key_space > std::min<std::size_t>((8192 + 32 * keys) / width, 1U << 30) && key_space > 1) {
     int field_bits = 0;
-    for (const Statistic& statistic : table.statistics) {
+    for (const Statistic& statistic : category_table.statistics) {
       const int bits = bits_below(statistic.borders.size() + 1);
       fields_.push_back({static_cast<std::uint8_t>(field_bits),
                          static_cast<std::uint8_t>((1 << bits) - 1),
@@ -42,19 +42,21 @@ BinLookup::BinLookup(const CategoryTable& table, std::uint64_t key_space)
 }
 
 void BinLookup::build_array(std::size_t rows) {
-  const CategoryTable& table = *table_;
-  const std::size_t width = table.statistics.size();
+  const CategoryTable& category_table = *category_table_;
+  const std::size_t width = category_table.statistics.size();
   values_.resize(rows * width + 3);  // Values are read four at a time.
   for (std::size_t index = 0; index < width; ++index) {
-    values_[index] = static_cast<std::uint8_t>(to_slot_value(table.statistics[index].unseen_bin));
+    values_[index] =
+        static_cast<std::uint8_t>(to_slot_value(category_table.statistics[index].unseen_bin));
   }
   for (std::size_t done = width; done < rows * width; done *= 2) {
     std::copy_n(values_.data(), std::min(done, rows * width - done), &values_[done]);
   }
-  for (std::size_t index = 0; index < table.keys.size(); ++index) {
-    std::ranges::transform(std::span(&table.bins[index * width], width),
-                           &values_[(bucket_count_ == 0 ? table.keys[index] : index + 1) * width],
-                           to_slot_value);
+  for (std::size_t index = 0; index < category_table.keys.size(); ++index) {
+    std::ranges::transform(
+        std::span(&category_table.bins[index * width], width),
+        &values_[(bucket_count_ == 0 ? category_table.keys[index] : index + 1) * width],
+        to_slot_value);
   }
 }
 
@@ -72,7 +74,7 @@ void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
   // A block at a time and a step at a time, which lets the payloads be packed in vectors.
   constexpr std::size_t kBlock = 256;
   const KeyTable layout = view;
-  const std::span keys = table_->keys;
+  const std::span keys = category_table_->keys;
   std::vector<std::uint16_t> sizes(bucket_count_);
   for (std::size_t first = 0; first < keys.size(); first += kBlock) {
     const std::size_t count = std::min(kBlock, keys.size() - first);
@@ -83,7 +85,7 @@ void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
       std::iota(payloads.begin(), payloads.end(), static_cast<std::uint32_t>(first + 1));
     for (std::size_t index = 0; !has_rows_ && index < width; ++index) {
       const BinField field = fields_[index];
-      const std::uint8_t* bins = &table_->bins[first * width + index];
+      const std::uint8_t* bins = &category_table_->bins[first * width + index];
       for (std::size_t i = 0; i < count; ++i) {
         payloads[i] |=
             static_cast<std::uint32_t>((bins[i * width] ^ field.unseen ^ 0x80) & field.mask)
@@ -118,7 +120,7 @@ void BinLookup::build(KeyBucket* buckets, KeyTable& view) {
   view.fields = fields_.data();
   view.multiplier = 1;
   if (has_rows_) {
-    build_array(bucket_count_ == 0 ? key_space_ : table_->keys.size() + 1);
+    build_array(bucket_count_ == 0 ? key_space_ : category_table_->keys.size() + 1);
     view.values = values_.data();
   }
   if (bucket_count_ > 0) build_buckets(buckets, view);

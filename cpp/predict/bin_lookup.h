@@ -1,10 +1,11 @@
 // Lays out category tables for the kernels that look keys up.
 //
-// A table of few possible keys is an array of slot values by key. Any other is a hash table whose
-// buckets are cache lines of eight 64-bit entries, all compared at once, so a lookup has one cache
-// miss and next to no branch. The hash is a permutation of the key's bits. Its top bits choose the
-// bucket, and the entry holds the rest as a tag, so keys are still compared exactly. Below the tag
-// is a payload: the bins themselves if they fit, and otherwise the key's row in an array.
+// A category table with few possible keys becomes an array of slot values by key. Any other becomes
+// a hash map whose buckets are cache lines of eight 64-bit entries, all compared at once, so a
+// lookup has one cache miss and next to no branch. The hash is a permutation of the key's bits. Its
+// top bits choose the bucket, and the entry holds the rest as a tag, so keys are still compared
+// exactly. Below the tag is a payload: the bins themselves if they fit, and otherwise the key's row
+// in an array.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +24,7 @@ constexpr std::int8_t to_slot_value(std::size_t bin) {
 
 class BinLookup {
  public:
-  BinLookup(const CategoryTable& table, std::uint64_t key_space);
+  BinLookup(const CategoryTable& category_table, std::uint64_t key_space);
 
   std::size_t bucket_count() const { return bucket_count_; }
 
@@ -34,7 +35,7 @@ class BinLookup {
   void build_array(std::size_t rows);
   void build_buckets(KeyBucket* buckets, KeyTable& view);
 
-  const CategoryTable* table_;
+  const CategoryTable* category_table_;
   std::uint64_t key_space_;
   std::size_t bucket_count_ = 0;
   int payload_bits_ = 0;

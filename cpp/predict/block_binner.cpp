@@ -24,8 +24,8 @@ const std::int8_t* BlockBinner::bin(Range rows) {
     if (given_.empty() || !plan_.categorical[index].one_hot.empty()) read_categories(index, rows);
   }
   if (given_.empty()) {
-    for (const KeyTable& table : plan_.tables)
-      kernels().look_up_table(table, ids_.data(), rows.size(), slots_.data());
+    for (const KeyTable& lookup : plan_.lookups)
+      kernels().look_up_table(lookup, ids_.data(), rows.size(), slots_.data());
   } else {
     copy_given(rows);
   }
@@ -33,7 +33,7 @@ const std::int8_t* BlockBinner::bin(Range rows) {
 }
 
 void BlockBinner::copy_given(Range rows) {
-  std::size_t offset = plan_.tables.front().offset;
+  std::size_t offset = plan_.lookups.front().offset;
   for (const std::int8_t* values : given_) {
     if (values != nullptr) std::copy_n(values + rows.begin, rows.size(), &slots_[offset]);
     offset += kPredictBlock;

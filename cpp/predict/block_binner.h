@@ -11,12 +11,13 @@
 
 namespace tabbyboost {
 
-/// For each statistic of each table in turn, every row's slot value, or null if no tree needs it.
+/// For each statistic of each category table in turn, every row's slot value, or null if no tree
+/// needs it.
 using GivenStatistics = std::span<const std::int8_t* const>;
 
 class BlockBinner {
  public:
-  /// If any statistics are `given`, they take the place of the model's tables.
+  /// If any statistics are `given`, they take the place of the model's category tables.
   BlockBinner(const Model& model, const SlotPlan& plan, const Table& table, GivenStatistics given);
 
   /// The slots of up to `kPredictBlock` rows. Past the last row, they hold anything.

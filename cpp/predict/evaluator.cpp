@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "support/buffer.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 namespace {
@@ -54,28 +54,30 @@ std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t
 }
 
 template <class Work>
-void Evaluator::for_each_block(Team& team, const Table& table, Range rows, Range trees,
+void Evaluator::for_each_block(ThreadPool& pool, const Table& table, Range rows, Range trees,
                                GivenStatistics given, const Work& work) const {
   check_columns(table, model_.features);
   if (trees.begin > trees.end || trees.end > model_.depths.size()) {
     throw std::invalid_argument("the model has no such trees");
   }
-  std::vector<std::optional<BlockSpace>> spaces(team.size());
-  team.for_each(ceil_div(rows.size(), kPredictBlock), [&](std::size_t index, std::size_t member) {
-    std::optional<BlockSpace>& own = spaces[member];
-    if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table, given), {}, {}});
-    const Range block = nth_block(index, kPredictBlock, rows.size());
-    work(block, own->binner.bin({rows.begin + block.begin, rows.begin + block.end}), *own);
-  });
+  std::vector<std::optional<BlockSpace>> spaces(pool.size());
+  pool.for_each(
+      ceil_div(rows.size(), kPredictBlock), [&](std::size_t index, std::size_t thread_index) {
+        std::optional<BlockSpace>& own = spaces[thread_index];
+        if (!own) own.emplace(BlockSpace{BlockBinner(model_, plan_, table, given), {}, {}});
+        const Range block = nth_block(index, kPredictBlock, rows.size());
+        work(block, own->binner.bin({rows.begin + block.begin, rows.begin + block.end}), *own);
+      });
 }
 
 void Evaluator::predict(const Table& table, const Query& query, double* result) const {
   const Range trees = query.trees.value_or(Range{0, model_.depths.size()});
-  Team::run(useful_threads(table.rows, trees, query.threads),
-            [&](Team& team) { predict(team, table, query, result); });
+  ThreadPool::run(useful_threads(table.rows, trees, query.threads),
+                  [&](ThreadPool& pool) { predict(pool, table, query, result); });
 }
 
-void Evaluator::predict(Team& team, const Table& table, const Query& query, double* result) const {
+void Evaluator::predict(ThreadPool& pool, const Table& table, const Query& query,
+                        double* result) const {
   const std::size_t outputs = model_.outputs();
   const std::size_t row_width = width(query.raw);
   const Range trees = query.trees.value_or(Range{0, model_.depths.size()});
@@ -103,12 +105,12 @@ void Evaluator::predict(Team& team, const Table& table, const Query& query, doub
       }
     }
   };
-  for_each_block(team, table, {0, table.rows}, trees, query.statistics, predict_block);
+  for_each_block(pool, table, {0, table.rows}, trees, query.statistics, predict_block);
 }
 
-void Evaluator::find_leaves(Team& team, const Table& table, Range rows, Range trees,
+void Evaluator::find_leaves(ThreadPool& pool, const Table& table, Range rows, Range trees,
                             LeafIndex* result) const {
-  for_each_block(team, table, rows, trees, {},
+  for_each_block(pool, table, rows, trees, {},
                  [&](Range block, const std::int8_t* slots, BlockSpace&) {
                    std::array<LeafIndex, kPredictBlock> leaves;
                    for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {

@@ -13,7 +13,7 @@
 #include "predict/block_binner.h"
 #include "predict/row_plan.h"
 #include "predict/slot_plan.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 namespace tabbyboost {
 
@@ -27,7 +27,7 @@ struct Query {
   /// If there are any, the result holds a whole prediction for the trees up to each of these.
   std::span<const std::size_t> stage_ends = {};
   const double* baseline = nullptr;  ///< By row, then output; added to the raw scores.
-  GivenStatistics statistics = {};   ///< In place of the tables' own, if there are any.
+  GivenStatistics statistics = {};   ///< If given, they replace the category tables.
 };
 
 /// A model made ready to predict. It never changes, so any number of threads may share it.
@@ -45,14 +45,14 @@ class Evaluator {
 
   /// Writes the scores of `table`, row by row. Its columns are the model's features, in order.
   void predict(const Table& table, const Query& query, double* result) const;
-  /// The same on a team that is at hand.
-  void predict(Team& team, const Table& table, const Query& query, double* result) const;
+  /// The same on a thread pool that is at hand.
+  void predict(ThreadPool& pool, const Table& table, const Query& query, double* result) const;
 
-  /// The same for one row of all the trees. Returns what the row holds, as in row_call.h.
+  /// The same for one row and all the trees. Returns the `kRowHas...` bits of row_call.h.
   int predict_row(const Cell* cells, bool raw, double* result) const;
 
   /// Writes the leaf of each of the rows in each of the trees, tree by tree.
-  void find_leaves(Team& team, const Table& table, Range rows, Range trees,
+  void find_leaves(ThreadPool& pool, const Table& table, Range rows, Range trees,
                    LeafIndex* result) const;
 
   /// The threads that so much work is worth, where 0 `wanted` lets the machine decide.
@@ -62,7 +62,7 @@ class Evaluator {
   Forest forest(Range trees, std::size_t trees_before) const;
   /// Calls `work(block, slots, space)`, with the block counted from the first of the rows.
   template <class Work>
-  void for_each_block(Team& team, const Table& table, Range rows, Range trees,
+  void for_each_block(ThreadPool& pool, const Table& table, Range rows, Range trees,
                       GivenStatistics given, const Work& work) const;
 
   Model model_;

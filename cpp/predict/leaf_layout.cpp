@@ -39,10 +39,10 @@ void LeafLayout::add_planes(const float* leaves, std::size_t count) {
   const std::size_t first = planes_.size();
   planes_.resize(first + sizeof(float) * std::max(count, kShuffleLeaves));
   for (std::size_t leaf = 0; leaf < count; leaf += kShuffleLeaves) {
-    std::uint8_t* table = &planes_[first + leaf * sizeof(float)];
-    for (std::size_t byte = 0; byte < sizeof(float); ++byte, table += kShuffleLeaves) {
+    std::uint8_t* plane = &planes_[first + leaf * sizeof(float)];
+    for (std::size_t byte = 0; byte < sizeof(float); ++byte, plane += kShuffleLeaves) {
       for (std::size_t lane = 0; lane < piece_size; ++lane)
-        table[lane] = static_cast<std::uint8_t>(bits[leaf + lane] >> 8 * byte);
+        plane[lane] = static_cast<std::uint8_t>(bits[leaf + lane] >> 8 * byte);
     }
   }
 }

@@ -48,10 +48,10 @@ void RowPlan::add_band(std::span<const TreePlace> places, Range trees) {
   for (std::size_t lane = 0; lane < trees.size(); ++lane) {
     const TreePlace place = places[trees.begin + lane];
     first_leaves_[trees.begin + lane] = static_cast<std::uint32_t>(place.leaf);
-    for (std::size_t level = 0; level < depths[lane]; ++level) {
-      const SlotTest test = slots_.tests[place.split + level];
-      sources_[first + level * kRowBand + lane] = slot_number(test.offset);
-      thresholds_[first + level * kRowBand + lane] = test.threshold;
+    for (std::size_t depth = 0; depth < depths[lane]; ++depth) {
+      const SlotTest test = slots_.tests[place.split + depth];
+      sources_[first + depth * kRowBand + lane] = slot_number(test.offset);
+      thresholds_[first + depth * kRowBand + lane] = test.threshold;
     }
   }
 }
@@ -95,8 +95,8 @@ int RowPlan::score(const Cell* cells, double* scores) const {
       slots[slot_number(slot.offset)] = space.ids[feature.feature] == slot.category ? 1 : 0;
     }
   }
-  kernels().look_up_row(slots_.tables.data(), slots_.tables.size(), space.ids.data(),
-                        scratch(space.keys, slots_.tables.size()), slots);
+  kernels().look_up_row(slots_.lookups.data(), slots_.lookups.size(), space.ids.data(),
+                        scratch(space.keys, slots_.lookups.size()), slots);
   double* sums = scratch(space.sums, forest_.width);
   std::fill_n(sums, forest_.width, 0);
   kernels().apply_to_row(forest_, slots, scratch(space.values, forest_.tests),

@@ -16,7 +16,7 @@ class RowPlan {
   /// It views its arguments, which must stay where they are.
   RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& leaves);
 
-  /// Writes the row's raw scores, and returns what it holds, as in row_call.h.
+  /// Writes the row's raw scores, and returns the `kRowHas...` bits of row_call.h.
   int score(const Cell* cells, double* scores) const;
 
  private:

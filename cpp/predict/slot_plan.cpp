@@ -66,11 +66,11 @@ void plan_one_hot(std::span<const Use> uses, FeaturePlan& plan, std::size_t& byt
 }  // namespace
 
 SlotPlan::SlotPlan(const Model& model) : tests(model.splits.size()) {
-  plan_tables(model, plan_features(model));
+  plan_lookups(model, plan_features(model));
   for (std::size_t index = 0; index < tests.size(); ++index) {
     const Split& split = model.splits[index];
     if (split.kind != SplitKind::kStatistic) continue;
-    const std::size_t offset = tables[split.source].offset + split.statistic * kPredictBlock;
+    const std::size_t offset = lookups[split.source].offset + split.statistic * kPredictBlock;
     tests[index] = make_test(offset, to_slot_value(split.value));
   }
 }
@@ -86,12 +86,12 @@ std::vector<std::uint32_t> SlotPlan::plan_features(const Model& model) {
   };
   for (std::size_t index = 0; index < tests.size(); ++index)
     note(model.splits[index], tests[index]);
-  for (const CategoryTable& table : model.tables)
-    conditions_.resize(conditions_.size() + table.conditions.size());
+  for (const CategoryTable& category_table : model.category_tables)
+    conditions_.resize(conditions_.size() + category_table.conditions.size());
   SlotTest* next = conditions_.data();
-  for (const CategoryTable& table : model.tables) {
-    for (const Split& condition : table.conditions) note(condition, *next++);
-    for (const FeatureIndex feature : table.features) is_used[feature] = true;
+  for (const CategoryTable& category_table : model.category_tables) {
+    for (const Split& condition : category_table.conditions) note(condition, *next++);
+    for (const FeatureIndex feature : category_table.features) is_used[feature] = true;
   }
   std::ranges::sort(uses, {}, [](const Use& use) { return use.key(); });
 
@@ -109,28 +109,29 @@ std::vector<std::uint32_t> SlotPlan::plan_features(const Model& model) {
   return plan_of;
 }
 
-void SlotPlan::plan_tables(const Model& model, std::span<const std::uint32_t> plan_of) {
+void SlotPlan::plan_lookups(const Model& model, std::span<const std::uint32_t> plan_of) {
   std::size_t bucket_count = 0;
-  for (const CategoryTable& table : model.tables) {
-    for (const FeatureIndex feature : table.features) {
+  for (const CategoryTable& category_table : model.category_tables) {
+    for (const FeatureIndex feature : category_table.features) {
       members_.push_back({feature, plan_of[feature], model.features[feature].levels.id_count()});
     }
-    const auto space = key_space(model.features, table.features, table.conditions.size());
-    bucket_count += lookups_.emplace_back(table, space.value_or(0)).bucket_count();
+    const auto space =
+        key_space(model.features, category_table.features, category_table.conditions.size());
+    bucket_count += lookup_storage_.emplace_back(category_table, space.value_or(0)).bucket_count();
   }
   buckets_.resize(bucket_count);
   KeyTable next = {};
   next.conditions = conditions_.data();
   next.members = members_.data();
   KeyBucket* buckets = buckets_.data();
-  for (std::size_t index = 0; index < model.tables.size(); ++index) {
-    const CategoryTable& table = model.tables[index];
-    next.condition_count = static_cast<std::uint32_t>(table.conditions.size());
-    next.member_count = static_cast<std::uint32_t>(table.features.size());
-    next.offset = add_slots(bytes, table.statistics.size());
-    std::fill_n(buckets, lookups_[index].bucket_count(), KeyBucket{});
-    lookups_[index].build(buckets, tables.emplace_back(next));
-    buckets += lookups_[index].bucket_count();
+  for (std::size_t index = 0; index < model.category_tables.size(); ++index) {
+    const CategoryTable& category_table = model.category_tables[index];
+    next.condition_count = static_cast<std::uint32_t>(category_table.conditions.size());
+    next.member_count = static_cast<std::uint32_t>(category_table.features.size());
+    next.offset = add_slots(bytes, category_table.statistics.size());
+    std::fill_n(buckets, lookup_storage_[index].bucket_count(), KeyBucket{});
+    lookup_storage_[index].build(buckets, lookups.emplace_back(next));
+    buckets += lookup_storage_[index].bucket_count();
     next.conditions += next.condition_count;
     next.members += next.member_count;
   }

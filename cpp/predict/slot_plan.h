@@ -45,7 +45,7 @@ struct SlotPlan {
 
   std::vector<FeaturePlan> numeric;
   std::vector<FeaturePlan> categorical;
-  std::vector<KeyTable> tables;
+  std::vector<KeyTable> lookups;
   std::vector<SlotTest> tests;  ///< One for each of the model's splits.
   std::size_t bytes = 0;
 
@@ -53,12 +53,12 @@ struct SlotPlan {
   /// Returns each categorical feature's position among those that are used.
   std::vector<std::uint32_t> plan_features(const Model& model);
   /// The statistics get the last slots, in order.
-  void plan_tables(const Model& model, std::span<const std::uint32_t> plan_of);
+  void plan_lookups(const Model& model, std::span<const std::uint32_t> plan_of);
 
-  // What the tables view. Their buckets are one array, which can then have huge pages.
+  // What the lookups view. Their buckets are one array, which can then have huge pages.
   std::vector<SlotTest> conditions_;
   std::vector<KeyMember> members_;
-  std::vector<BinLookup> lookups_;
+  std::vector<BinLookup> lookup_storage_;
   Buffer<KeyBucket> buckets_;
 };
 

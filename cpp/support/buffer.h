@@ -10,8 +10,8 @@ namespace tabbyboost {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// Throws std::invalid_argument if the machine has less memory. The system might grant it anyway,
-/// and then kill the process.
+/// Throws std::invalid_argument if the machine has less memory than `bytes`. The system might grant
+/// such an allocation, and then kill the process when it is used.
 void require_memory(double bytes, const char* purpose);
 
 void* allocate_buffer(std::size_t bytes);

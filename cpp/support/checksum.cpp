@@ -10,15 +10,15 @@ constexpr std::size_t kStep = 16;
 
 /// Entry [n][b] is the remainder of byte b followed by n zero bytes.
 constexpr auto kRemainders = [] {
-  std::array<std::array<std::uint32_t, 256>, kStep> tables{};
+  std::array<std::array<std::uint32_t, 256>, kStep> remainders{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint32_t remainder = byte;
-    for (auto& table : tables) {
+    for (auto& of_length : remainders) {
       for (int bit = 0; bit < 8; ++bit) remainder = (remainder >> 1) ^ (remainder & 1) * 0xedb88320;
-      table[byte] = remainder;
+      of_length[byte] = remainder;
     }
   }
-  return tables;
+  return remainders;
 }();
 
 }  // namespace

@@ -11,7 +11,7 @@ void Partition::start(const Sample& sample) {
   children_.assign(1, kNoChild);
   std::uint16_t* entries = scratch(entries_, sample.size);
   shards_.resize(std::max(shards_.size(), sample.shards.size()));
-  team_.for_each(sample.shards.size(), [&](std::size_t shard, std::size_t) {
+  pool_.for_each(sample.shards.size(), [&](std::size_t shard, std::size_t) {
     const Range range = sample.shards[shard];
     std::iota(entries + range.begin, entries + range.end, std::uint16_t{0});
     shards_[shard].runs.assign(1, {0, static_cast<std::uint16_t>(range.size())});
@@ -19,9 +19,9 @@ void Partition::start(const Sample& sample) {
 }
 
 void Partition::split(BinView packed, std::size_t lane, BinTest test) {
-  team_.for_each(sample_->shards.size(), [&](std::size_t index, std::size_t member) {
+  pool_.for_each(sample_->shards.size(), [&](std::size_t index, std::size_t thread_index) {
     const Range range = sample_->shards[index];
-    std::uint16_t* space = scratch(spaces_[member], range.size());
+    std::uint16_t* space = scratch(spaces_[thread_index], range.size());
     const std::size_t offset = (range.begin * kGroupWidth + lane) * (packed.wide ? 2 : 1);
     const BinView column{static_cast<const std::uint8_t*>(packed.data) + offset, packed.wide};
     Shard& shard = shards_[index];
@@ -49,7 +49,7 @@ void Partition::add_children() {
       sizes_[2 * node + 1] += std::size_t{shard.runs[node].end} - shard.middles[node];
     }
   }
-  sample_->peers.add_up(sizes_);
+  sample_->workers.add_up(sizes_);
   for (std::size_t node = 0; node < children_.size(); ++node) {
     const std::size_t inside = sizes_[2 * node];
     const std::size_t outside = sizes_[2 * node + 1];

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "support/team.h"
+#include "support/thread_pool.h"
 #include "tree/sample.h"
 
 namespace tabbyboost {
@@ -18,11 +18,11 @@ class Partition {
  public:
   static constexpr std::size_t kNoChild = 0;
 
-  explicit Partition(Team& team) : team_(team), spaces_(team.size()) {}
+  explicit Partition(ThreadPool& pool) : pool_(pool), spaces_(pool.size()) {}
 
   /// Puts the whole sample in one node.
   void start(const Sample& sample);
-  /// Splits every node by one column of a packed group.
+  /// Splits every node by one column of a pack.
   void split(BinView packed, std::size_t lane, BinTest test);
 
   std::size_t node_count() const { return node_count_; }
@@ -50,7 +50,7 @@ class Partition {
 
   void add_children();
 
-  Team& team_;
+  ThreadPool& pool_;
   const Sample* sample_ = nullptr;
   Buffer<std::uint16_t> entries_;
   std::vector<Shard> shards_;

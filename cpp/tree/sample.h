@@ -11,13 +11,13 @@
 
 #include "simd/kernels.h"
 #include "support/buffer.h"
-#include "support/peers.h"
 #include "support/range.h"
+#include "support/workers.h"
 
 namespace tabbyboost {
 
 inline constexpr std::size_t kMaxRows = 500'000'000;
-inline constexpr double kMaxEntries = 1e9;  ///< Of all peers together.
+inline constexpr double kMaxEntries = 1e9;  ///< Of all workers together.
 inline constexpr double kFixedPointTotal = 0x1p30;
 /// Entries within a shard are numbered in 16 bits.
 inline constexpr std::size_t kMaxShardEntries = 65535;
@@ -29,17 +29,19 @@ struct Sample {
     Buffer<PackedSum> derivatives;  ///< By entry.
   };
 
-  Peers peers;  ///< Those whose samples are part of the same search.
+  Workers workers;  ///< The workers whose samples join this search.
   std::size_t size = 0;
   Buffer<RowIndex> rows;      ///< The table's row for each entry.
   std::vector<Range> shards;  ///< Runs of entries, small enough to stay in one core's cache.
 
-  /// One for each output. In ordered mode, a body and then a tail for each supporting model's.
+  /// In plain mode there is one channel for each output. In ordered mode, each output has two for
+  /// each supporting model: its body and then its tail.
   std::vector<Channel> channels;
   bool has_tails = false;
 
   double hessian_scale = 1;  ///< Fixed-point units in a hessian of 1.
-  double chance_score = 0;   ///< The deviation of a split's score under pure noise, in its units.
+  /// The standard deviation that a split's score would have if the gradients were pure noise.
+  double null_deviation = 0;
 };
 
 }  // namespace tabbyboost

@@ -24,27 +24,28 @@ constexpr std::size_t kLeastShardEntries = 512;
 
 }  // namespace
 
-Sampler::Sampler(Team& team, const SamplerSettings& settings, std::size_t rows, Peers peers)
-    : team_(team),
+Sampler::Sampler(ThreadPool& pool, const SamplerSettings& settings, std::size_t rows,
+                 Workers workers)
+    : pool_(pool),
       sampling_(settings.subsample < 1 ? settings.row_sampling : RowSampling::kNone),
       rate_(static_cast<float>(settings.subsample)),
       temperature_(static_cast<float>(settings.bagging_temperature)),
       l2_(settings.l2_leaf_reg),
       drawn_(rows),
       weights_(rows) {
-  sample_.peers = peers;
+  sample_.workers = workers;
 }
 
 const Sample& Sampler::draw(const SampleSource& source, Random random) {
   if (blocks_.empty() || source.groups != nullptr) cut_blocks(source);  // Groups move the cuts.
-  const std::uint64_t own_streams = std::uint64_t{sample_.peers.rank()} << 32;
-  team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
+  const std::uint64_t own_streams = std::uint64_t{sample_.workers.rank()} << 32;
+  pool_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
     draw_block(source, blocks_[block], random.fork(own_streams + 2 * block),
                random.fork(Purpose::kRowSample));
   });
   cut_shards(source);
   const Derivative scale = choose_scale();
-  team_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
+  pool_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
     store_block(source, blocks_[block], scale, random.fork(own_streams + 2 * block + 1));
   });
   return sample_;
@@ -85,9 +86,10 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
   const std::size_t count = block.positions.size();
   float* weights = &weights_[block.positions.begin];
   std::uint16_t* drawn = &drawn_[block.positions.begin];
-  // Groups are drawn by their weights, and the rows of those that have any are then certain.
+  // With groups, `weigh_groups` does the drawing: a group that is left out gets weight 0. Every row
+  // of positive weight is then taken with probability 1.
   const RowSampling sampling = source.groups != nullptr ? RowSampling::kUniform : sampling_;
-  const float chance = source.groups != nullptr ? 1 : rate_;
+  const float probability = source.groups != nullptr ? 1 : rate_;
   if (source.groups != nullptr) {
     weigh_groups(source.groups + block.positions.begin, count, by_group, weights);
   } else if (temperature_ > 0) {
@@ -96,8 +98,8 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     std::fill_n(weights, count, 1.0F);
   }
 
-  std::array<float, kSamplingBlock> chances;
-  std::fill_n(chances.data(), count, sampling == RowSampling::kUniform ? chance : 0.0F);
+  std::array<float, kSamplingBlock> probabilities;
+  std::fill_n(probabilities.data(), count, sampling == RowSampling::kUniform ? probability : 0.0F);
   block.whole = {};
   for (const DerivativeSeries& series : source.series) {
     if (!series.guides_sampling || !series.positions.contains(block.positions)) continue;
@@ -108,17 +110,17 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     if (sampling == RowSampling::kMinimalVariance) {
       const float hessian_share =
           kHessianImportance * sums.absolute / std::max(sums.hessian, 1e-20F);
-      kernels().add_importance(derivatives, count, hessian_share, chances.data());
+      kernels().add_importance(derivatives, count, hessian_share, probabilities.data());
     }
   }
   if (sampling == RowSampling::kMinimalVariance) {
-    kernels().importance_to_chances(chances.data(), weights, count, rate_);
+    kernels().importance_to_chances(probabilities.data(), weights, count, rate_);
   }
   if (sampling == RowSampling::kNone) {
     std::iota(drawn, drawn + count, std::uint16_t{0});
     block.drawn = count;
   } else {
-    block.drawn = kernels().draw_rows(random.next(), chances.data(), count, weights, drawn);
+    block.drawn = kernels().draw_rows(random.next(), probabilities.data(), count, weights, drawn);
   }
 
   block.largest = {};
@@ -151,7 +153,7 @@ void Sampler::cut_shards(const SampleSource& source) {
   }
   // Every thread gets the same number of shards, and all shards are of about one size.
   const std::size_t shard_count =
-      team_.size() * ceil_div(sample_.size + 1, team_.size() * kShardEntries);
+      pool_.size() * ceil_div(sample_.size + 1, pool_.size() * kShardEntries);
   const std::size_t shard_size =
       std::max(ceil_div(sample_.size + 1, shard_count), kLeastShardEntries);
   const auto shard_of = [&](const Block& block) {
@@ -184,7 +186,7 @@ void Sampler::cut_shards(const SampleSource& source) {
 Derivative Sampler::choose_scale() {
   constexpr double kTiny = 1e-25;
   std::array<double, 5> sums = {};
-  if (sample_.peers.rank() == 0) sums = {kTiny, kTiny + l2_, 0, kTiny, 0};
+  if (sample_.workers.rank() == 0) sums = {kTiny, kTiny + l2_, 0, kTiny, 0};
   auto& [gradient, hessian, whole_squared, whole_hessian, entries] = sums;
   for (const Block& block : blocks_) {
     gradient += block.largest.gradient;
@@ -193,12 +195,12 @@ Derivative Sampler::choose_scale() {
     whole_hessian += block.whole.hessian;
   }
   entries = static_cast<double>(sample_.size);
-  sample_.peers.add_up(sums);
+  sample_.workers.add_up(sums);
   if (entries > kMaxEntries)
     throw std::invalid_argument("a tree can be grown on at most 10^9 rows; lower subsample");
   const double gradient_scale = kFixedPointTotal / gradient;
   sample_.hessian_scale = kFixedPointTotal / hessian;
-  sample_.chance_score =
+  sample_.null_deviation =
       gradient_scale * std::sqrt(whole_squared / whole_hessian / sample_.hessian_scale);
   return {static_cast<float>(gradient_scale), static_cast<float>(sample_.hessian_scale)};
 }

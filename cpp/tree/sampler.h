@@ -8,7 +8,7 @@
 
 #include "objective/labels.h"
 #include "support/random.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 #include "tree/sample.h"
 #include "tree/settings.h"
 
@@ -18,7 +18,9 @@ namespace tabbyboost {
 struct DerivativeSeries {
   const Derivative* derivatives = nullptr;
   Range positions;
-  bool guides_sampling = true;  ///< Each position must be in at least one series that does.
+  /// Whether these derivatives set the probabilities of being drawn. Each position must be in at
+  /// least one series that does.
+  bool guides_sampling = true;
 };
 
 struct SampleSource {
@@ -30,7 +32,7 @@ struct SampleSource {
 
 class Sampler {
  public:
-  Sampler(Team& team, const SamplerSettings& settings, std::size_t rows, Peers peers);
+  Sampler(ThreadPool& pool, const SamplerSettings& settings, std::size_t rows, Workers workers);
 
   /// The sample stays valid until the next draw.
   const Sample& draw(const SampleSource& source, Random random);
@@ -54,7 +56,7 @@ class Sampler {
   Derivative choose_scale();
   void store_block(const SampleSource& source, const Block& block, Derivative scale, Random random);
 
-  Team& team_;
+  ThreadPool& pool_;
   RowSampling sampling_;
   float rate_;
   float temperature_;

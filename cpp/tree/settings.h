@@ -31,7 +31,7 @@ struct GrowerSettings {
   std::span<const std::int8_t> monotone_constraints = {};  ///< By feature; empty if there are none.
   std::span<const std::vector<std::uint32_t>> interaction_constraints = {};
   std::size_t max_ctr_complexity = 0;
-  std::size_t combinations_per_level = 0;
+  std::size_t combinations_per_depth = 0;
   double model_size_reg = 0;
 };
 

@@ -1,4 +1,4 @@
-// Scores the candidate splits of an oblivious tree, level by level.
+// Scores the candidate splits of an oblivious tree, one depth at a time.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "support/random.h"
-#include "support/team.h"
-#include "tree/group_histograms.h"
+#include "support/thread_pool.h"
+#include "tree/pack_histograms.h"
 #include "tree/partition.h"
 #include "tree/sample.h"
 
@@ -27,61 +27,61 @@ struct Candidate {
   bool is_valid = false;
   BinTest test = {};
   double gain = 0;   ///< How much it raises the tree's score.
-  double noise = 0;  ///< A fresh draw for the contest between columns.
+  double noise = 0;  ///< A fresh draw for the choice between columns.
 };
 
 class SplitFinder {
  public:
-  SplitFinder(Team& team, double l2)
-      : team_(team), l2_(l2), partition_(team), spaces_(team.size()) {}
+  SplitFinder(ThreadPool& pool, double l2)
+      : pool_(pool), l2_(l2), partition_(pool), spaces_(pool.size()) {}
 
   void start(const Sample& sample);
-  /// Adds candidates for this level and all later ones. Columns are numbered as they are added,
-  /// and neighbours are grouped, so those with similar numbers of bins should be together.
+  /// Adds candidates for this depth and all later ones. Columns are numbered as they are added, and
+  /// neighbours share a pack, so those with similar numbers of bins should be together.
   void add_columns(std::span<const SearchColumn> columns);
 
-  /// Scores all columns. `noise` is the deviation of the noise on scores, in `chance_score`s.
-  std::span<const Candidate> score(double noise, Random random, bool is_last_level);
+  /// Scores all columns. `noise` is the deviation of the noise on scores, in `null_deviation`s.
+  std::span<const Candidate> score(double noise, Random random, bool is_last_depth);
   /// The tree's score with no further split, as of the last `score`.
   double unsplit_score() const { return unsplit_score_; }
 
   void split(std::size_t column, BinTest test);
 
  private:
-  struct Group {
+  struct Pack {
     Range columns;
     std::size_t bins = 0;
     bool keeps = false;
-    GroupHistograms histograms;
+    PackHistograms histograms;
   };
   struct Workspace {
-    GroupHistograms::Workspace histograms;
+    PackHistograms::Workspace histograms;
     Buffer<ScoreTerms> terms;
   };
   struct PartTask {
-    std::size_t
-        owner;  ///< The member whose rows these are. Sorting by it puts the task in its share.
-    std::size_t group;
+    /// The thread whose rows these are. Sorting by it puts the task in that thread's share.
+    std::size_t owner;
+    std::size_t pack;
     std::size_t part;
 
     auto operator<=>(const PartTask&) const = default;
   };
 
-  void plan_level(bool is_last_level);
-  std::size_t add_peers_histograms(std::size_t first_group);
-  void score_group(std::size_t index, double noise, Random random, Workspace& space);
-  void scan_nodes(Group& group, std::span<const ScanMode> modes, Workspace& space);
+  void plan_depth(bool is_last_depth);
+  std::size_t add_up_over_workers(std::size_t first_pack);
+  void score_pack(std::size_t index, double noise, Random random, Workspace& space);
+  void scan_nodes(Pack& pack, std::span<const ScanMode> modes, Workspace& space);
   void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
             Random& random);
 
-  Team& team_;
+  ThreadPool& pool_;
   double l2_;
   const Sample* sample_ = nullptr;
   Partition partition_;
   std::vector<SearchColumn> columns_;
   std::vector<Candidate> candidates_;
-  std::vector<Group> groups_;  ///< Kept from tree to tree for their buffers.
-  std::size_t group_count_ = 0;
+  std::vector<Pack> packs_;  ///< Kept from tree to tree for their buffers.
+  std::size_t pack_count_ = 0;
   std::vector<PartTask> part_tasks_;
   std::vector<Workspace> spaces_;
   Buffer<PackedSum> shared_;

@@ -21,34 +21,36 @@ constexpr double kHighScore = 10;
 constexpr double kPenalisedScoreShare = 0.2;
 
 SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
-  // A one-hot column's last bin is for unseen levels; nothing lies above a numeric column's last.
+  // The last bin is never a candidate. In a one-hot column it is for unseen levels, and in a
+  // numeric column nothing lies above it.
   const std::size_t bins = column.bin_count;
   SearchColumn search{
       column.view(), bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
   if (column.is_one_hot || !column.has_missing) return search;
-  // The last of these sets the missing values apart from all others, which suits every mode.
+  // The last of these thresholds sets the missing values apart from all others, which every
+  // `nan_mode` allows.
   search.present_thresholds = {nan_mode == NanMode::kMin ? bins - 1 : 1, bins};
   if (nan_mode == NanMode::kMax) search.thresholds = {};
   return search;
 }
 
 /// A score is a square root, so the higher it already is, the less even a strong split adds to it.
-/// The noise shrinks in step, or it would drown the deeper levels of trees that fit well.
+/// The noise shrinks in step, or it would drown the deeper splits of trees that fit well.
 double noise_after(double score, const TreeSetup& setup) {
-  const double high_score = kHighScore * setup.sample->chance_score;
+  const double high_score = kHighScore * setup.sample->null_deviation;
   return high_score > 0 ? setup.noise * high_score / std::hypot(high_score, score) : 0;
 }
 
 }  // namespace
 
-TreeGrower::TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes,
+TreeGrower::TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes& recipes,
                        StatisticStore& store, const GrowerSettings& settings)
     : table_(table),
       recipes_(recipes),
       store_(store),
       settings_(settings),
-      finder_(team, settings.l2_leaf_reg),
-      scout_(table),
+      finder_(pool, settings.l2_leaf_reg),
+      proposer_(table),
       is_restricted_(!settings.interaction_constraints.empty()),
       interactions_(settings.interaction_constraints, table.columns.size()) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
@@ -131,7 +133,7 @@ void TreeGrower::add_statistics(const TreeSetup& setup, std::span<const std::siz
   finder_.add_columns(columns);
 }
 
-void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
+void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t depth) {
   newest_.clear();
   if (settings_.max_ctr_complexity < 2 || statistic_features_.empty()) return;
   // The bases are each projection that the tree has split on, and all of its other splits together.
@@ -148,9 +150,9 @@ void TreeGrower::add_combinations(const TreeSetup& setup, std::size_t level) {
   if (!conditions_.conditions.empty()) bases.push_back(&conditions_);
 
   std::erase_if(statistic_features_, [&](FeatureIndex feature) { return !may_use(feature); });
-  const Random random = setup.random.fork(Purpose::kCombinations).fork(level);
+  const Random random = setup.random.fork(Purpose::kCombinations).fork(depth);
   for (const auto [base, feature] :
-       scout_.propose(bases, statistic_features_, settings_.combinations_per_level, random)) {
+       proposer_.propose(bases, statistic_features_, settings_.combinations_per_depth, random)) {
     if (base == entries.size()) entries.push_back(&store_.conditions_only(conditions_));
     newest_.push_back(&store_.extension(*entries[base], feature));
   }
@@ -165,7 +167,8 @@ double TreeGrower::penalty(const StatisticStore::Entry& entry) const {
   return std::pow(1 + size, -settings_.model_size_reg);
 }
 
-/// The winning column, with noise. `best_gain` gets the greatest gain without it.
+/// Returns the column whose gain is greatest after penalties and noise. `best_gain` gets the
+/// greatest gain before noise.
 std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candidates,
                                               double& best_gain) const {
   const double stake = kPenalisedScoreShare * finder_.unsplit_score();
@@ -186,7 +189,7 @@ std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candida
   return best;
 }
 
-/// Tells the scout how near the newest combinations came to the best gain.
+/// Tells the proposer how near the newest combinations came to the best gain.
 void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double best_gain) {
   std::vector<double> shares(newest_.size());
   for (std::size_t index = candidates.size(), entry = newest_.size(); entry > 0; --entry) {
@@ -196,7 +199,7 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
       shares[entry - 1] = std::max(shares[entry - 1], share * share);
     }
   }
-  scout_.learn(shares);
+  proposer_.learn(shares);
 }
 
 void TreeGrower::record(ColumnSource source, BinTest test) {
@@ -216,7 +219,8 @@ void TreeGrower::record(ColumnSource source, BinTest test) {
                                                          : settings_.nan_mode == NanMode::kMax;
     }
     if (is_restricted_) interactions_.use(source.feature);
-    // In a combination, a constrained feature could move the score either way.
+    // A feature with a monotone constraint stays out of combinations, because through their
+    // statistics it could move the score either way.
     if (direction_of(source.feature) == 0)
       conditions_ = conditions_.with(Condition{source.feature, test});
   }
@@ -232,7 +236,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   conditions_ = {};
   most_distinct_ = 1;
   store_.start_tree();
-  scout_.start_tree();
+  proposer_.start_tree();
   interactions_.start_tree();
   finder_.start(*setup.sample);
   draw_features(setup.random.fork(Purpose::kColumnSample));
@@ -241,16 +245,16 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   add_statistics(setup, setup.targets);
 
   double score = 0;
-  for (std::size_t level = 0; level < settings_.depth; ++level) {
-    if (level > 0) add_combinations(setup, level);
-    const bool is_last = level + 1 == settings_.depth;
+  for (std::size_t depth = 0; depth < settings_.depth; ++depth) {
+    if (depth > 0) add_combinations(setup, depth);
+    const bool is_last = depth + 1 == settings_.depth;
     const std::span candidates = finder_.score(
-        noise_after(score, setup), setup.random.fork(Purpose::kScoreNoise).fork(level), is_last);
+        noise_after(score, setup), setup.random.fork(Purpose::kScoreNoise).fork(depth), is_last);
     double best_gain = 0;
     const std::optional<std::size_t> best = choose(candidates, best_gain);
     if (!best) break;
     score = finder_.unsplit_score() + candidates[*best].gain;
-    if (level > 0) rate_combinations(candidates, best_gain);
+    if (depth > 0) rate_combinations(candidates, best_gain);
     if (!is_last) finder_.split(*best, candidates[*best].test);
     record(sources_[*best], candidates[*best].test);
   }

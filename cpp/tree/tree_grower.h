@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "categorical/combination_scout.h"
+#include "categorical/combination_proposer.h"
 #include "categorical/statistic_store.h"
 #include "tree/interactions.h"
 #include "tree/settings.h"
@@ -38,13 +38,13 @@ struct TreeSetup {
 
 class TreeGrower {
  public:
-  TreeGrower(Team& team, const BinnedTable& table, const Recipes& recipes, StatisticStore& store,
-             const GrowerSettings& settings);
+  TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes& recipes,
+             StatisticStore& store, const GrowerSettings& settings);
 
   /// The tree ends early if no split separates any rows. The result lasts until the next call.
   std::span<const GrownSplit> grow(const TreeSetup& setup);
 
-  CombinationScout& scout() { return scout_; }
+  CombinationProposer& proposer() { return proposer_; }
   /// The feature's monotone constraint: 1 for rising, -1 for falling and 0 for none.
   std::int8_t direction_of(FeatureIndex feature) const {
     return settings_.monotone_constraints.empty() ? std::int8_t{0}
@@ -64,7 +64,7 @@ class TreeGrower {
   void draw_features(Random random);
   void add_table_columns();
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
-  void add_combinations(const TreeSetup& setup, std::size_t level);
+  void add_combinations(const TreeSetup& setup, std::size_t depth);
   double penalty(const StatisticStore::Entry& entry) const;
   std::optional<std::size_t> choose(std::span<const Candidate> candidates, double& best_gain) const;
   void rate_combinations(std::span<const Candidate> candidates, double best_gain);
@@ -75,7 +75,7 @@ class TreeGrower {
   StatisticStore& store_;
   GrowerSettings settings_;
   SplitFinder finder_;
-  CombinationScout scout_;
+  CombinationProposer proposer_;
   bool is_restricted_;
   Interactions interactions_;
   std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.

@@ -19,7 +19,8 @@
 
 namespace tabbyboost {
 
-/// Rows made from the model alone: its levels, numbers near its borders, gaps and new categories.
+/// Rows made from the model alone: its levels, numbers near its borders, missing values and new
+/// categories.
 class ProbeRows {
  public:
   static constexpr std::size_t kRows = 70;

@@ -54,7 +54,7 @@ class Probe {
       objective->differentiate(labels, {scores.data(), kRows}, {result.data(), kRows});
       weigh_derivatives(labels, objective->outputs(), {result.data(), kRows});
     } else {
-      objective->differentiate_all(team_, labels, {scores.data(), kRows}, Random(0),
+      objective->differentiate_all(pool_, labels, {scores.data(), kRows}, Random(0),
                                    {result.data(), kRows});
     }
     return result;
@@ -63,7 +63,7 @@ class Probe {
   /// Up to a constant factor. A root is undone, so that the value is a sum over rows or pairs.
   double value() {
     if (!objective->is_row_wise) {
-      const double metric = objective->measure_all(team_, labels, {scores.data(), kRows});
+      const double metric = objective->measure_all(pool_, labels, {scores.data(), kRows});
       return objective->max_step == 0 ? metric * metric : metric;
     }
     std::vector<double> losses(kRows);
@@ -89,7 +89,7 @@ class Probe {
   std::vector<double> scores;
 
  private:
-  Team team_;
+  ThreadPool pool_;
   std::vector<double> targets_;
   std::vector<float> weights_;
   std::vector<GroupId> groups_;

@@ -52,9 +52,9 @@ void the_saved_model_has_the_recorded_loss(std::size_t depth, bool ordered, cons
   options.row_sampling = RowSampling::kMinimalVariance;
   options.max_ctr_complexity = 4;
   options.thread_count = 3;
-  Team team;
+  ThreadPool pool;
   const TrainResult result =
-      train({team, training.table, {}, features, {.border_count = 200}},
+      train({pool, training.table, {}, features, {.border_count = 200}},
             {training.labelled(), {held_out.labelled()}, 0, {named_metric("RMSE")}}, options, {});
 
   if (path != nullptr) std::ofstream(path, std::ios::binary) << serialize(result.model);

@@ -75,7 +75,7 @@ std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
       static_cast<std::size_t>(std::ranges::count_if(table.columns, &BinnedColumn::has_ids));
   const std::size_t columns =
       1 + kPriorCount * permutations * std::min(objective.outputs(), kMostCachedOutputs);
-  const std::size_t rows = table.peers.greatest(table.rows);
+  const std::size_t rows = table.workers.greatest(table.rows);
   return features * columns * rows +
          std::clamp(kCombinationBytesPerRow * rows, kLeastCombinationBytes, kMostCombinationBytes);
 }
@@ -89,20 +89,20 @@ std::size_t count_permutations(const Options& options, std::size_t rows) {
 }
 
 Plan make_plan(const Options& options, const BinnedTable& table, const Objective& objective) {
-  const std::size_t all_rows = table.peers.total(table.training_rows);
+  const std::size_t all_rows = table.workers.total(table.training_rows);
   const auto rows = static_cast<double>(all_rows);
   Plan plan;
   plan.iterations = options.iterations.value_or(kTreesWithoutPilot);
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
   plan.ordered = options.ordered.value_or(
-      objective.classes > 0 && !objective.needs_calling_thread && !table.peers.is_shared() &&
+      objective.classes > 0 && !objective.needs_calling_thread && !table.workers.is_distributed() &&
       rows >= kLeastOrderedRows &&
       rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
   plan.leaf_estimation_iterations =
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);
   const bool is_permuted = plan.ordered || has_statistics(table);
   plan.permutation_count = is_permuted ? count_permutations(options, all_rows) : 1;
-  plan.combinations_per_level =
+  plan.combinations_per_depth =
       all_rows > kLargeRows ? kCombinationsPerDepthIfLarge : kCombinationsPerDepth;
   if (options.row_sampling != RowSampling::kNone) {
     plan.subsample = options.subsample.value_or(subsample_for(rows));

@@ -37,11 +37,11 @@ constexpr double kNoisyLossShare = 0.03;
 constexpr double kLeastTreeShare = 0.25;
 constexpr double kFinalTreeCost = 1.5;  ///< In the time of one of the pilot's trees.
 
-/// The trees that the final fit spends on a length: more for a longer one, and in longer steps.
-double trees_for(double length) { return kTreesPerRootRateSum * std::sqrt(length); }
+/// The trees that the final fit spends on a rate sum: more for a larger one, and at a higher rate.
+double trees_for(double rate_sum) { return kTreesPerRootRateSum * std::sqrt(rate_sum); }
 
-double pilot_rate(double length) {
-  return std::clamp(length / trees_for(length) * kPilotRateFactor, kLowestPilotRate,
+double pilot_rate(double rate_sum) {
+  return std::clamp(rate_sum / trees_for(rate_sum) * kPilotRateFactor, kLowestPilotRate,
                     kHighestPilotRate);
 }
 
@@ -76,27 +76,27 @@ std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
   return parts;
 }
 
-TrainingSet hold_out(Team& team, const TrainingSet& data, std::span<const std::uint8_t> parts,
+TrainingSet hold_out(ThreadPool& pool, const TrainingSet& data, std::span<const std::uint8_t> parts,
                      std::size_t part) {
   Permutation rows = identity_permutation(parts.size());
   const auto held_out =
       std::ranges::stable_partition(rows, [&](RowIndex row) { return parts[row] != part; });
-  return data.select(team, rows, rows.size() - held_out.size());
+  return data.select(pool, rows, rows.size() - held_out.size());
 }
 
 /// One quick fit. Where there are enough of them to keep all threads busy, each runs on one.
 struct Trial {
-  Trial(Team& shared_team, bool runs_alone, TrainingSet rows, const Objective& objective,
+  Trial(ThreadPool& shared_pool, bool runs_alone, TrainingSet rows, const Objective& objective,
         const Options& options, const Plan& plan)
-      : team(runs_alone ? own_team : shared_team),
+      : pool(runs_alone ? own_pool : shared_pool),
         data(std::move(rows)),
-        booster(team, data.table, data.labels(), objective, options, plan),
+        booster(pool, data.table, data.labels(), objective, options, plan),
         held_out(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
 
   void step(double rate, const Objective& objective, const Metric& metric) {
     booster.add_tree(rate);
-    held_out.add_last_tree(team, booster);
-    const double value = held_out.evaluate(team, metric);
+    held_out.add_last_tree(pool, booster);
+    const double value = held_out.evaluate(pool, metric);
     if (std::isnan(value))
       throw std::invalid_argument("the loss on held-out rows is not a number; give iterations");
     loss = metric.higher_is_better
@@ -105,19 +105,19 @@ struct Trial {
                      value, data.labels().slice({data.table.training_rows, data.table.rows}));
   }
 
-  Team own_team;
-  Team& team;
+  ThreadPool own_pool;
+  ThreadPool& pool;
   TrainingSet data;
   Booster booster;
   HeldOutScores held_out;
   double loss = 0;
 };
 
-/// The held-out loss by length.
+/// The held-out loss by rate sum.
 class Curve {
  public:
   void add(double rate, double loss) {
-    lengths_.push_back(length() + rate);
+    rate_sums_.push_back(rate_sum() + rate);
     losses_.push_back(loss);
     // A gain counts if it is neither lost in the present loss nor trifling beside the first.
     if (loss < last_gain_loss_ - std::max(kLeastGainOfLoss * std::abs(loss),
@@ -128,7 +128,7 @@ class Curve {
   }
 
   std::size_t steps() const { return losses_.size(); }
-  double length() const { return lengths_.empty() ? 0 : lengths_.back(); }
+  double rate_sum() const { return rate_sums_.empty() ? 0 : rate_sums_.back(); }
   bool has_stalled() const {
     return steps() >= last_gain_step_ + last_gain_step_ / kStepsPerExtraPatience + kPatience;
   }
@@ -151,10 +151,10 @@ class Curve {
     }
     return best;
   }
-  double best_length() const { return lengths_[best_step()]; }
+  double best_rate_sum() const { return rate_sums_[best_step()]; }
 
  private:
-  std::vector<double> lengths_;
+  std::vector<double> rate_sums_;
   std::vector<double> losses_;
   double last_gain_loss_ = HUGE_VAL;
   std::size_t last_gain_step_ = 0;
@@ -166,41 +166,41 @@ bool suits_a_pilot(Labels rows) {
   std::size_t groups = 0;
   for (std::size_t row = 0; row < rows.size() && groups < kParts; row = rows.group_end(row))
     ++groups;
-  return !rows.peers.any(rows.size() < kLeastPilotRows || groups < kParts);
+  return !rows.workers.any(rows.size() < kLeastPilotRows || groups < kParts);
 }
 
-std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Objective& objective,
-                                   const Metric& metric, const Options& options,
-                                   const Stopwatch& clock, Plan& plan,
-                                   const std::function<void(double)>& after_step) {
+std::optional<Model> choose_tree_count(ThreadPool& pool, const TrainingSet& data,
+                                       const Objective& objective, const Metric& metric,
+                                       const Options& options, const Stopwatch& clock, Plan& plan,
+                                       const std::function<void(double)>& after_step) {
   const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
-  const Peers peers = data.table.peers;
-  const std::size_t fits = count_fits(peers.total(parts.size()), options.has_time);
-  const bool run_alone = fits >= team.size() && team.size() > 1 &&
-                         !objective.needs_calling_thread && peers.size() == 1;
+  const Workers workers = data.table.workers;
+  const std::size_t fits = count_fits(workers.total(parts.size()), options.has_time);
+  const bool run_alone = fits >= pool.size() && pool.size() > 1 &&
+                         !objective.needs_calling_thread && workers.size() == 1;
   Plan trial_plan = plan;
   if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
   std::vector<std::unique_ptr<Trial>> trials;
   trials.reserve(fits);
   for (std::size_t part = 0; part < fits; ++part) {
-    trials.push_back(std::make_unique<Trial>(team, run_alone, hold_out(team, data, parts, part),
+    trials.push_back(std::make_unique<Trial>(pool, run_alone, hold_out(pool, data, parts, part),
                                              objective, options, trial_plan));
   }
 
-  const auto is_at_limit = [&](double length) {
-    return options.learning_rate ? length / *options.learning_rate >= kMaxTreesAtGivenRate
-                                 : trees_for(length) >= kMaxTrees;
+  const auto is_at_limit = [&](double rate_sum) {
+    return options.learning_rate ? rate_sum / *options.learning_rate >= kMaxTreesAtGivenRate
+                                 : trees_for(rate_sum) >= kMaxTrees;
   };
   const double time_limit = options.time_limit.value_or(HUGE_VAL);
-  const auto seconds = [&] { return options.time_limit ? peers.greatest(clock.seconds()) : 0; };
+  const auto seconds = [&] { return options.time_limit ? workers.greatest(clock.seconds()) : 0; };
   const double began = seconds();
   Curve curve;
   try {
     do {
       const double rate =
-          std::max(pilot_rate(curve.length() + 1), options.learning_rate.value_or(0));
+          std::max(pilot_rate(curve.rate_sum() + 1), options.learning_rate.value_or(0));
       if (run_alone) {
-        team.for_each(fits, [&](std::size_t fit, std::size_t) {
+        pool.for_each(fits, [&](std::size_t fit, std::size_t) {
           trials[fit]->step(rate, objective, metric);
         });
       } else {
@@ -210,16 +210,16 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
       for (const auto& trial : trials) loss += trial->loss / static_cast<double>(fits);
       curve.add(rate, loss);
       after_step(loss);
-    } while (!curve.has_stalled() && !is_at_limit(curve.length() * kStretch) &&
+    } while (!curve.has_stalled() && !is_at_limit(curve.rate_sum() * kStretch) &&
              seconds() < kShareOfTime * time_limit);
   } catch (const Interrupted&) {
     if (curve.steps() == 0) throw;
     plan.iterations = curve.best_step() + 1;
-    plan.learning_rate = curve.best_length() / static_cast<double>(plan.iterations);
+    plan.learning_rate = curve.best_rate_sum() / static_cast<double>(plan.iterations);
     return std::move(trials.front()->booster).finish(plan.iterations);
   }
 
-  const double length = curve.best_length() * kStretch;
+  const double rate_sum = curve.best_rate_sum() * kStretch;
   // Short steps average out noise. A table with next to none can do with the pilot's long ones.
   const double noise =
       std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
@@ -230,11 +230,11 @@ std::optional<Model> choose_length(Team& team, const TrainingSet& data, const Ob
   const double affordable =
       std::max((time_limit - now) / tree_seconds, static_cast<double>(curve.best_step() + 1));
   const double trees = options.learning_rate
-                           ? std::min(length / *options.learning_rate, kMaxTreesAtGivenRate)
-                           : std::min(std::min(trees_for(length), kMaxTrees) * noise, affordable);
+                           ? std::min(rate_sum / *options.learning_rate, kMaxTreesAtGivenRate)
+                           : std::min(std::min(trees_for(rate_sum), kMaxTrees) * noise, affordable);
   plan.iterations = static_cast<std::size_t>(std::ceil(trees));
   plan.learning_rate =
-      options.learning_rate.value_or(length / static_cast<double>(plan.iterations));
+      options.learning_rate.value_or(rate_sum / static_cast<double>(plan.iterations));
   return {};
 }
 

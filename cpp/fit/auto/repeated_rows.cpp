@@ -11,7 +11,7 @@
 namespace tabbyboost {
 namespace {
 
-/// Some training rows, sorted into kinds that are equal. Between peers, the hash alone tells.
+/// Some training rows, sorted into kinds that are equal. Between workers, the hash alone tells.
 struct Kinds {
   std::vector<RowIndex> of_listed_row;
   std::vector<RowIndex> firsts;
@@ -21,7 +21,7 @@ struct Kinds {
 };
 
 /// `hashes` are of the features of all the training rows.
-Kinds sort_out(Team& team, const TrainingSet& data, std::span<const std::uint64_t> hashes,
+Kinds sort_out(ThreadPool& pool, const TrainingSet& data, std::span<const std::uint64_t> hashes,
                std::span<const RowIndex> rows, bool by_labels_too) {
   const Labels labels = data.labels();
   const auto are_equal = [&](RowIndex a, RowIndex b) {
@@ -47,7 +47,7 @@ Kinds sort_out(Team& team, const TrainingSet& data, std::span<const std::uint64_
     kinds.tally.totals[kind][1] += labels.weight(row);
     ++kinds.tally.counts[kind];
   }
-  share_totals(team, data.table.peers, {&kinds.tally, 1});
+  share_totals(pool, data.table.workers, {&kinds.tally, 1});
   return kinds;
 }
 
@@ -62,7 +62,7 @@ double chance_agreement(const BinnedTable& table) {
     for (std::size_t row = 0; row < table.training_rows; ++row) pairs += seen[column.value(row)]++;
     chance *= pairs / (rows * (rows - 1) / 2);
   }
-  return table.peers.total(chance) / static_cast<double>(table.peers.size());
+  return table.workers.total(chance) / static_cast<double>(table.workers.size());
 }
 
 /// How often the distinct rows occur.
@@ -93,19 +93,19 @@ bool is_catalogue(const BinnedTable& table, Repeats repeats) {
 
 /// Twins, whose features are equal, are copies if there are far more of them than independent
 /// columns would make, they hardly ever differ in their labels, and they are no catalogue's.
-bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64_t> hashes) {
+bool has_copies(ThreadPool& pool, const TrainingSet& data, std::span<const std::uint64_t> hashes) {
   // A sample that is drawn by hash holds all of a row's twins or none.
   constexpr double kRowsToJudgeBy = 0x1p20;
-  const auto all_rows = static_cast<double>(data.table.peers.total(hashes.size()));
+  const auto all_rows = static_cast<double>(data.table.workers.total(hashes.size()));
   const double share = std::min(kRowsToJudgeBy / all_rows, 1.0);
   std::vector<RowIndex> rows;
   for (RowIndex row = 0; row < hashes.size(); ++row) {
     if (static_cast<double>(hashes[row]) <= share * 0x1p64) rows.push_back(row);
   }
-  const Kinds twins = sort_out(team, data, hashes, rows, false);
-  const std::size_t judged = data.table.peers.total(rows.size());
+  const Kinds twins = sort_out(pool, data, hashes, rows, false);
+  const std::size_t judged = data.table.workers.total(rows.size());
   if (100 * twins.tally.distinct >= 99 * judged) return false;
-  const Kinds copies = sort_out(team, data, hashes, rows, true);
+  const Kinds copies = sort_out(pool, data, hashes, rows, true);
 
   std::array<double, 3> sums = {};
   auto& [conflicts, chance_conflicts, pairs] = sums;
@@ -118,7 +118,7 @@ bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64
       chance_conflicts += 1 - 1 / count;
     pairs += (count - 1) / share;
   }
-  data.table.peers.add_up(sums);
+  data.table.workers.add_up(sums);
   const double distinct = static_cast<double>(twins.tally.distinct) / share;
   const double mean = static_cast<double>(judged) / share / distinct;
   const Repeats repeats{distinct, mean, pairs / distinct + mean - mean * mean};
@@ -128,14 +128,14 @@ bool has_copies(Team& team, const TrainingSet& data, std::span<const std::uint64
 
 }  // namespace
 
-std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
+std::optional<TrainingSet> merge_copies(ThreadPool& pool, const TrainingSet& data) {
   if (data.labels().groups != nullptr) return {};  // Groups say which rows belong together.
-  const Buffer<std::uint64_t> hashes = hash_rows(team, data.table, data.table.training_rows);
-  if (!has_copies(team, data, hashes)) return {};
+  const Buffer<std::uint64_t> hashes = hash_rows(pool, data.table, data.table.training_rows);
+  if (!has_copies(pool, data, hashes)) return {};
 
   const Permutation every_row = identity_permutation(hashes.size());
-  const Kinds twins = sort_out(team, data, hashes, every_row, false);
-  const Kinds copies = sort_out(team, data, hashes, every_row, true);
+  const Kinds twins = sort_out(pool, data, hashes, every_row, false);
+  const Kinds copies = sort_out(pool, data, hashes, every_row, true);
   // Where twins differ in their labels, a random one stands for all. If each label had a row, its
   // only history would be the other label, and statistics would be learned backwards.
   const auto do_all_agree = [&](RowIndex row) {
@@ -156,12 +156,12 @@ std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data) {
     weights.push_back(do_all_agree(row) ? twins.tally.totals[kind][1]
                                         : twins.count_like(row) * data.labels().weight(row));
   }
-  if (data.table.peers.any(kept.empty())) return {};
+  if (data.table.workers.any(kept.empty())) return {};
   const std::size_t training_rows = kept.size();
   for (std::size_t row = hashes.size(); row < data.table.rows; ++row)
     kept.push_back(static_cast<RowIndex>(row));
 
-  TrainingSet merged = data.select(team, kept, training_rows);
+  TrainingSet merged = data.select(pool, kept, training_rows);
   merged.set_training_weights(weights);
   const std::size_t dropped = hashes.size() - training_rows;
   for (const Range rows : data.evaluation_rows) {

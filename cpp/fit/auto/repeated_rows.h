@@ -12,6 +12,6 @@
 namespace tabbyboost {
 
 /// If the training rows hold copies, the same set with each run of copies as one heavier row.
-std::optional<TrainingSet> merge_copies(Team& team, const TrainingSet& data);
+std::optional<TrainingSet> merge_copies(ThreadPool& pool, const TrainingSet& data);
 
 }  // namespace tabbyboost

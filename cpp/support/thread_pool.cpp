@@ -1,4 +1,4 @@
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 #include <algorithm>
 #include <chrono>
@@ -42,24 +42,26 @@ bool is_forked_child = false;
 [[maybe_unused]] const int fork_watch =
     pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
 
-/// It also ends the process if it cannot start a thread, which a limit on memory makes likely.
+/// libgomp also ends the process if it cannot start a thread, which a limit on memory makes likely.
 bool is_openmp_safe() { return !is_forked_child && !has_memory_limit(); }
 #elif defined(_OPENMP)
 bool is_openmp_safe() { return true; }
 #endif
 
-/// A thread's first exception needs a little memory, and glibc ends the process if there is none.
-/// So the thread takes that at its start, from a reserve, while its starter waits.
-std::thread start_with_reserve(const std::function<void(std::size_t)>& work, std::size_t member) {
+/// A thread's first exception allocates a little memory, and glibc ends the process if there is
+/// none. So the new thread frees a reserve and makes that allocation at once. Its starter waits
+/// meanwhile, so that it cannot take the freed memory first.
+std::thread start_with_reserve(const std::function<void(std::size_t)>& work,
+                               std::size_t thread_index) {
   constexpr std::size_t kReserveBytes = std::size_t{64} << 10;
   const auto is_ready = std::make_shared<std::atomic<bool>>(false);
   std::thread thread(
-      [&work, member, is_ready, reserve = std::vector<char>(kReserveBytes)]() mutable {
+      [&work, thread_index, is_ready, reserve = std::vector<char>(kReserveBytes)]() mutable {
         std::vector<char>().swap(reserve);
         [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
         *is_ready = true;
         is_ready->notify_one();
-        work(member);
+        work(thread_index);
       });
   is_ready->wait(false);
   return thread;
@@ -77,8 +79,9 @@ void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
   helpers.reserve(threads);
   try {
     const bool is_limited = has_memory_limit();
-    for (std::size_t member = 1; member < threads; ++member)
-      helpers.push_back(is_limited ? start_with_reserve(work, member) : std::thread(work, member));
+    for (std::size_t thread_index = 1; thread_index < threads; ++thread_index)
+      helpers.push_back(is_limited ? start_with_reserve(work, thread_index)
+                                   : std::thread(work, thread_index));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
   }
   work(0);
@@ -137,43 +140,43 @@ std::size_t thread_count(std::size_t wanted) {
   return std::max<std::size_t>(count, 1);
 }
 
-void Team::run(std::size_t threads, const std::function<void(Team&)>& lead) {
-  Team team(std::max<std::size_t>(threads, 1));
-  if (team.size() == 1) {
-    lead(team);
+void ThreadPool::run(std::size_t threads, const std::function<void(ThreadPool&)>& lead) {
+  ThreadPool pool(std::max<std::size_t>(threads, 1));
+  if (pool.size() == 1) {
+    lead(pool);
     return;
   }
   std::exception_ptr failure;
-  launch(threads, [&](std::size_t member) {
-    if (member != 0) {
-      team.help(member);
+  launch(threads, [&](std::size_t thread_index) {
+    if (thread_index != 0) {
+      pool.help(thread_index);
       return;
     }
     try {
-      lead(team);
+      lead(pool);
     } catch (...) {
       failure = std::current_exception();
     }
-    team.dismissed_ = true;
-    team.wake_helpers();
+    pool.dismissed_ = true;
+    pool.wake_helpers();
   });
   if (failure) std::rethrow_exception(failure);
 }
 
-void Team::wake_helpers() {
+void ThreadPool::wake_helpers() {
   ++postings_;
   postings_.notify_all();
 }
 
-void Team::post(std::size_t count, const void* task, Invoker invoke) {
+void ThreadPool::post(std::size_t count, const void* task, Invoker invoke) {
   const auto start = std::chrono::steady_clock::now();
   task_ = task;
   invoke_ = invoke;
   unfinished_.store(count, std::memory_order_relaxed);
-  for (std::size_t member = 0; member < size(); ++member) {
-    const Range share = nth_part(member, size(), count);
-    shares_[member].end = share.end;
-    shares_[member].unclaimed.store(share.size(), std::memory_order_release);
+  for (std::size_t thread_index = 0; thread_index < size(); ++thread_index) {
+    const Range share = nth_part(thread_index, size(), count);
+    shares_[thread_index].end = share.end;
+    shares_[thread_index].unclaimed.store(share.size(), std::memory_order_release);
   }
   wake_helpers();
   take_tasks(0);
@@ -187,21 +190,22 @@ void Team::post(std::size_t count, const void* task, Invoker invoke) {
   }
 }
 
-void Team::take_tasks(std::size_t member) {
+void ThreadPool::take_tasks(std::size_t thread_index) {
   std::size_t done = 0;
   for (std::size_t offset = 0; offset < size(); ++offset) {
-    Share& share = shares_[(member + offset) % size()];
+    Share& share = shares_[(thread_index + offset) % size()];
     std::size_t unclaimed = share.unclaimed.load(std::memory_order_relaxed);
     while (unclaimed > 0) {
-      // The loop is read only after a claim, and the leader posts no other until all are done.
+      // A thread reads the posted loop only after it has claimed a task, and the leader posts no
+      // other loop until all tasks are done. So the loop cannot change under the thread.
       if (!share.unclaimed.compare_exchange_weak(unclaimed, unclaimed - 1,
                                                  std::memory_order_acquire)) {
         continue;
       }
       try {
         if (!failed_.load(std::memory_order_relaxed)) {
-          if (member == 0 && poll_) poll_();
-          invoke_(task_, share.end - unclaimed, member);
+          if (thread_index == 0 && poll_) poll_();
+          invoke_(task_, share.end - unclaimed, thread_index);
         }
       } catch (...) {
         if (!failed_.exchange(true)) failure_ = std::current_exception();
@@ -213,10 +217,10 @@ void Team::take_tasks(std::size_t member) {
   if (done > 0) unfinished_.fetch_sub(done, std::memory_order_release);
 }
 
-void Team::help(std::size_t member) {
+void ThreadPool::help(std::size_t thread_index) {
   constexpr std::chrono::microseconds kAwake(500);
   for (std::uint32_t seen = postings_; !dismissed_; seen = postings_) {
-    take_tasks(member);
+    take_tasks(thread_index);
     if (!wait_for([&] { return postings_.load() != seen; }, kAwake)) postings_.wait(seen);
   }
 }

@@ -5,21 +5,21 @@
 #include <vector>
 
 #include "check.h"
-#include "support/team.h"
+#include "support/thread_pool.h"
 
 using namespace tabbyboost;
 
 namespace {
 
 void each_task_runs_once_and_members_are_exclusive(std::size_t threads) {
-  Team::run(threads, [&](Team& team) {
+  ThreadPool::run(threads, [&](ThreadPool& pool) {
     std::vector<std::atomic<bool>> busy(threads);
     for (std::size_t loop = 0; loop < 3000; ++loop) {
       std::vector<int> runs(loop % 37);
-      team.for_each(runs.size(), [&](std::size_t task, std::size_t member) {
-        CHECK(!busy.at(member).exchange(true));
+      pool.for_each(runs.size(), [&](std::size_t task, std::size_t thread_index) {
+        CHECK(!busy.at(thread_index).exchange(true));
         ++runs[task];
-        busy[member] = false;
+        busy[thread_index] = false;
       });
       CHECK(runs == std::vector<int>(runs.size(), 1));
     }
@@ -27,11 +27,11 @@ void each_task_runs_once_and_members_are_exclusive(std::size_t threads) {
 }
 
 void sleeping_helpers_wake_and_work() {
-  Team::run(3, [](Team& team) {
+  ThreadPool::run(3, [](ThreadPool& pool) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     // No task ends until all have begun, which takes three threads.
     std::atomic<int> begun = 0;
-    team.for_each(3, [&](std::size_t, std::size_t) {
+    pool.for_each(3, [&](std::size_t, std::size_t) {
       ++begun;
       while (begun < 3) std::this_thread::yield();
     });
@@ -41,8 +41,8 @@ void sleeping_helpers_wake_and_work() {
 void exceptions_reach_the_caller() {
   bool caught = false;
   try {
-    Team::run(4, [](Team& team) {
-      team.for_each(100, [](std::size_t task, std::size_t) {
+    ThreadPool::run(4, [](ThreadPool& pool) {
+      pool.for_each(100, [](std::size_t task, std::size_t) {
         if (task % 30 == 29) throw std::runtime_error("failed");
       });
     });

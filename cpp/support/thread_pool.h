@@ -1,9 +1,10 @@
 // The one parallel loop.
 //
-// A team is a single OpenMP region that lasts for a whole fit or prediction. Its leader runs the
-// algorithm and posts loops; every member takes tasks from its own share first, which keeps data in
-// one core's cache from loop to loop, and then from the others'. The leader waits for tasks, never
-// for threads, so a member that the system has descheduled holds nobody up.
+// A thread pool is a single OpenMP region that lasts for a whole fit or prediction. The calling
+// thread leads: it runs the algorithm and posts loops. Every thread takes tasks from its own share
+// of a loop first, which keeps data in one core's cache from loop to loop, and then from the
+// others' shares. The leader waits for tasks, never for threads, so a thread that the system has
+// descheduled holds nobody up.
 #pragma once
 
 #include <atomic>
@@ -26,13 +27,13 @@ std::size_t thread_count(std::size_t wanted = 0);
 /// Thrown by a poll or an observer when the user wants the work to stop.
 struct Interrupted : std::exception {};
 
-class Team {
+class ThreadPool {
  public:
   /// Runs `lead` on the calling thread, with `threads - 1` helpers for its loops.
-  static void run(std::size_t threads, const std::function<void(Team&)>& lead);
+  static void run(std::size_t threads, const std::function<void(ThreadPool&)>& lead);
 
-  /// A team of the calling thread alone.
-  Team() : Team(1) {}
+  /// A pool with no thread but the calling one.
+  ThreadPool() : ThreadPool(1) {}
 
   std::size_t size() const { return shares_.size(); }
 
@@ -42,8 +43,9 @@ class Team {
   /// Has the leader call `poll` before each of its tasks. An exception from it ends the loop.
   void set_poll(std::function<void()> poll) { poll_ = std::move(poll); }
 
-  /// Calls `task(index, member)` for each index below `count`, and rethrows a task's exception.
-  /// No two tasks with the same `member` run at once, so it may index scratch space.
+  /// Calls `task(index, thread_index)` for each index below `count`, and rethrows a task's
+  /// exception. No two tasks with the same `thread_index` run at once, so it may index scratch
+  /// space.
   template <class Task>
   void for_each(std::size_t count, const Task& task) {
     if (count <= 1 || size() == 1) {
@@ -53,8 +55,8 @@ class Team {
       }
       return;
     }
-    post(count, &task, [](const void* erased, std::size_t index, std::size_t member) {
-      (*static_cast<const Task*>(erased))(index, member);
+    post(count, &task, [](const void* erased, std::size_t index, std::size_t thread_index) {
+      (*static_cast<const Task*>(erased))(index, thread_index);
     });
   }
 
@@ -65,10 +67,10 @@ class Team {
     std::size_t end = 0;
   };
 
-  explicit Team(std::size_t threads) : shares_(threads) {}
+  explicit ThreadPool(std::size_t threads) : shares_(threads) {}
   void post(std::size_t count, const void* task, Invoker invoke);
-  void take_tasks(std::size_t member);
-  void help(std::size_t member);
+  void take_tasks(std::size_t thread_index);
+  void help(std::size_t thread_index);
   void wake_helpers();
 
   std::vector<Share> shares_;

@@ -1,5 +1,6 @@
-// The histograms of one group of columns, for every node and channel. This is all the work on rows
-// that a split search needs; scoring sees only the running sums that come out.
+// The histograms of one pack, for every node and channel. A pack is up to `kGroupWidth` columns
+// whose bins are interleaved, so that one pass over the rows serves them all. This is all the work
+// on rows that a split search needs; scoring sees only the running sums that come out.
 #pragma once
 
 #include <array>
@@ -13,7 +14,7 @@
 
 namespace tabbyboost {
 
-class GroupHistograms {
+class PackHistograms {
  public:
   /// One thread's scratch space.
   struct Workspace {
@@ -21,9 +22,10 @@ class GroupHistograms {
     Buffer<CumulativeBin> cumulative;
   };
 
-  /// How a level is computed. The sums are exact, so every plan gives the same ones.
+  /// How the histograms at one depth are computed. The sums are exact, so every plan gives the
+  /// same.
   struct Plan {
-    bool keep = false;      ///< Whether to store the histograms for the next level.
+    bool keep = false;      ///< Whether to store the histograms for the next depth.
     std::size_t parts = 0;  ///< Tasks that share the rows through `build_part`; 0 for none.
   };
 
@@ -32,33 +34,34 @@ class GroupHistograms {
              std::size_t bins);
 
   /// The bytes of one histogram for each node and channel.
-  std::size_t level_bytes() const {
+  std::size_t depth_bytes() const {
     return partition_->node_count() * sample_->channels.size() * bins_ * sizeof(CumulativeBin);
   }
-  /// The entries that the coming level adds to histograms, roughly.
-  std::size_t level_cost() const { return has_parents_ ? sample_->size / 3 : sample_->size; }
+  /// Roughly how many entries the coming depth adds to histograms. Where the parents' histograms
+  /// were kept, only the smaller children are built, and the larger come by subtraction.
+  std::size_t depth_cost() const { return has_parents_ ? sample_->size / 3 : sample_->size; }
 
-  void start_level(Plan plan);
+  void start_depth(Plan plan);
   void build_part(std::size_t part);
 
-  /// The cells of the histograms that this level builds from rows.
+  /// The number of cells in the histograms that are built from rows at this depth.
   std::size_t built_cells() const {
     return (partition_->node_count() - first_built_) * sample_->channels.size() * bins_ *
            kGroupWidth;
   }
-  /// Moves those histograms to the zeroed `totals`, where the peers' can be added to them.
+  /// Moves those histograms to the zeroed `totals`, where the workers' can be added to them.
   void move_built_to(PackedSum* totals, Workspace& space);
 
   /// The running sums of a parent's larger child (or of itself, if it did not split) and of its
   /// smaller child (or null). They are valid until `space` is used again with the same `slot`.
   std::array<const CumulativeBin*, 2> family(std::size_t parent, std::size_t channel,
                                              std::size_t slot, Workspace& space);
-  void finish_level();
+  void finish_depth();
 
   BinView packed() const { return {packed_.data(), columns_[0].wide}; }
 
  private:
-  void pack(std::size_t shard);
+  void interleave(std::size_t shard);
   void add_entries(std::size_t shard, std::size_t node, std::size_t channel,
                    PackedSum* histogram) const;
   std::size_t built_offset(std::size_t node, std::size_t channel) const;

@@ -1,11 +1,11 @@
-#include "tree/group_histograms.h"
+#include "tree/pack_histograms.h"
 
 #include <algorithm>
 
 namespace tabbyboost {
 
-void GroupHistograms::start(const Sample& sample, const Partition& partition,
-                            std::span<const BinView> columns, std::size_t bins) {
+void PackHistograms::start(const Sample& sample, const Partition& partition,
+                           std::span<const BinView> columns, std::size_t bins) {
   sample_ = &sample;
   partition_ = &partition;
   std::ranges::copy(columns, columns_.begin());
@@ -15,7 +15,7 @@ void GroupHistograms::start(const Sample& sample, const Partition& partition,
   scratch(packed_, sample.size * kGroupWidth * (columns[0].wide ? 2 : 1));
 }
 
-void GroupHistograms::start_level(Plan plan) {
+void PackHistograms::start_depth(Plan plan) {
   plan_ = plan;
   totals_ = nullptr;
   first_built_ = has_parents_ ? partition_->parent_count() : 0;
@@ -26,20 +26,20 @@ void GroupHistograms::start_level(Plan plan) {
   zeroed_scratch(partials_, plan.parts * built_cells());
 }
 
-void GroupHistograms::finish_level() {
+void PackHistograms::finish_depth() {
   is_packed_ = true;
   has_parents_ = plan_.keep;
 }
 
-void GroupHistograms::pack(std::size_t shard) {
+void PackHistograms::interleave(std::size_t shard) {
   const Range entries = sample_->shards[shard];
   kernels().pack_group(columns_.data(), width_, sample_->rows.data() + entries.begin,
                        entries.size(),
                        packed_.data() + entries.begin * kGroupWidth * (columns_[0].wide ? 2 : 1));
 }
 
-void GroupHistograms::add_entries(std::size_t shard, std::size_t node, std::size_t channel,
-                                  PackedSum* histogram) const {
+void PackHistograms::add_entries(std::size_t shard, std::size_t node, std::size_t channel,
+                                 PackedSum* histogram) const {
   const std::span entries = partition_->entries(shard, node);
   if (entries.empty()) return;
   const std::size_t first = sample_->shards[shard].begin;
@@ -49,22 +49,22 @@ void GroupHistograms::add_entries(std::size_t shard, std::size_t node, std::size
                              entries.size(), histogram);
 }
 
-std::size_t GroupHistograms::built_offset(std::size_t node, std::size_t channel) const {
+std::size_t PackHistograms::built_offset(std::size_t node, std::size_t channel) const {
   return ((node - first_built_) * sample_->channels.size() + channel) * bins_ * kGroupWidth;
 }
 
-PackedSum* GroupHistograms::partial(std::size_t part, std::size_t node, std::size_t channel) {
+PackedSum* PackHistograms::partial(std::size_t part, std::size_t node, std::size_t channel) {
   return partials_.data() + part * built_cells() + built_offset(node, channel);
 }
 
-CumulativeBin* GroupHistograms::stored(std::size_t node, std::size_t channel) {
+CumulativeBin* PackHistograms::stored(std::size_t node, std::size_t channel) {
   return stored_.data() + (node * sample_->channels.size() + channel) * bins_;
 }
 
-void GroupHistograms::build_part(std::size_t part) {
+void PackHistograms::build_part(std::size_t part) {
   const Range shards = nth_part(part, plan_.parts, sample_->shards.size());
   for (std::size_t shard = shards.begin; shard < shards.end; ++shard) {
-    if (!is_packed_) pack(shard);
+    if (!is_packed_) interleave(shard);
     for (std::size_t channel = 0; channel < sample_->channels.size(); ++channel) {
       if (!sample_->channels[channel].shards.contains({shard, shard + 1})) continue;
       for (std::size_t node = first_built_; node < partition_->node_count(); ++node) {
@@ -74,7 +74,7 @@ void GroupHistograms::build_part(std::size_t part) {
   }
 }
 
-void GroupHistograms::move_built_to(PackedSum* totals, Workspace& space) {
+void PackHistograms::move_built_to(PackedSum* totals, Workspace& space) {
   for (std::size_t node = first_built_; node < partition_->node_count(); ++node) {
     for (std::size_t channel = 0; channel < sample_->channels.size(); ++channel) {
       kernels().move_histogram(collect(node, channel, space), bins_ * kGroupWidth,
@@ -84,7 +84,7 @@ void GroupHistograms::move_built_to(PackedSum* totals, Workspace& space) {
   totals_ = totals;
 }
 
-PackedSum* GroupHistograms::collect(std::size_t node, std::size_t channel, Workspace& space) {
+PackedSum* PackHistograms::collect(std::size_t node, std::size_t channel, Workspace& space) {
   if (totals_ != nullptr) return totals_ + built_offset(node, channel);
   const std::size_t cells = bins_ * kGroupWidth;
   if (plan_.parts > 0) {
@@ -95,7 +95,7 @@ PackedSum* GroupHistograms::collect(std::size_t node, std::size_t channel, Works
     return total;
   }
   if (!is_packed_) {
-    for (std::size_t shard = 0; shard < sample_->shards.size(); ++shard) pack(shard);
+    for (std::size_t shard = 0; shard < sample_->shards.size(); ++shard) interleave(shard);
     is_packed_ = true;
   }
   PackedSum* histogram = zeroed_scratch(space.histogram, cells);
@@ -106,8 +106,8 @@ PackedSum* GroupHistograms::collect(std::size_t node, std::size_t channel, Works
   return histogram;
 }
 
-std::array<const CumulativeBin*, 2> GroupHistograms::family(std::size_t parent, std::size_t channel,
-                                                            std::size_t slot, Workspace& space) {
+std::array<const CumulativeBin*, 2> PackHistograms::family(std::size_t parent, std::size_t channel,
+                                                           std::size_t slot, Workspace& space) {
   CumulativeBin* temporary = scratch(space.cumulative, 4 * bins_) + 2 * slot * bins_;
   CumulativeBin* larger = has_parents_ || plan_.keep ? stored(parent, channel) : temporary;
   if (!has_parents_) kernels().cumulate(collect(parent, channel, space), bins_, larger, nullptr);

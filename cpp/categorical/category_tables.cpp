@@ -1,4 +1,4 @@
-#include "categorical/final_tables.h"
+#include "categorical/category_tables.h"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,8 @@
 namespace tabbyboost {
 namespace {
 
-/// The keys that this process speaks for, and their bins by key and then statistic.
+/// The keys that this worker contributes to a category table, and their bins by key and then
+/// statistic.
 struct KeyBins {
   std::vector<std::uint64_t> keys;
   std::vector<std::uint8_t> bins;
@@ -36,21 +37,21 @@ KeyBins bin_keys(const BinnedTable& table, const IdCombiner& combiner, const Rec
     ids = ids.count == 1 ? combiner.of_feature(feature)
                          : combiner.extend(ids, feature, space, own_ids.data());
   }
-  const Census census = combiner.take_census(projection, ids);
-  KeyedTotals tally{census.keys, Buffer<CategoryTotal>(ids.count), {}};
+  const KeyCounts key_counts = combiner.count_keys(projection, ids);
+  KeyedTotals tally{key_counts.keys, Buffer<CategoryTotal>(ids.count), {}};
 
   const std::size_t stride = ids.count + 1;  // One more id stands for unseen values.
   Buffer<CategorySum> sums(stride, CategorySum{});
   Buffer<std::uint8_t> bins(stride * used.size());
   std::optional<std::uint32_t> summed;
-  Team alone;
+  ThreadPool alone;
   for (std::size_t first = 0; const auto& [statistic, cuts] : used) {
     if (!summed || (!statistic.is_count && summed != statistic.target)) {
       summed = statistic.target;
       std::ranges::fill(tally.totals, CategoryTotal{});
       recipes.sum_target(statistic.target, order, ids, tally.totals.data(), nullptr);
-      tally.counts = census.counts;
-      share_totals(alone, table.peers, {&tally, 1});
+      tally.counts = key_counts.counts;
+      share_totals(alone, table.workers, {&tally, 1});
     }
     for (std::size_t id = 0; id < ids.count; ++id) {
       sums[id] = to_sum(statistic.is_count ? CategoryTotal{0, tally.counts[id]} : tally.totals[id]);
@@ -77,12 +78,12 @@ KeyBins bin_keys(const BinnedTable& table, const IdCombiner& combiner, const Rec
 
 }  // namespace
 
-CategoryTable make_final_table(const BinnedTable& table, const IdCombiner& combiner,
-                               const Recipes& recipes, std::span<const RowIndex> rows,
-                               const Projection& projection, const UsedCuts& used) {
+CategoryTable make_category_table(const BinnedTable& table, const IdCombiner& combiner,
+                                  const Recipes& recipes, std::span<const RowIndex> rows,
+                                  const Projection& projection, const UsedCuts& used) {
   KeyBins kept = bin_keys(table, combiner, recipes, rows, projection, used);
-  table.peers.hand_to_first(kept.keys);
-  table.peers.hand_to_first(kept.bins);
+  table.workers.hand_to_first(kept.keys);
+  table.workers.hand_to_first(kept.bins);
   struct Keyed {
     std::uint64_t key;
     std::size_t place;

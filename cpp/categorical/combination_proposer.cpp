@@ -1,4 +1,4 @@
-#include "categorical/combination_scout.h"
+#include "categorical/combination_proposer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,18 +7,18 @@ namespace tabbyboost {
 namespace {
 
 /// Added to every rating in a draw, so that a combination that has done badly can still be drawn.
-constexpr double kLeastPromise = 0.05;
+constexpr double kLeastRating = 0.05;
 // Ratings are moving averages. These are the weights of a new result in the rating of the
 // combination itself and, on its first trial, in that of the feature that it added.
 constexpr double kOwnUpdate = 0.4;
 constexpr double kPartnerUpdate = 0.2;
 
-/// Peers exchange a total for each value of each combination that they try, so its values are
-/// bounded.
+/// The most keys that a combination may have. Workers exchange a total for each key of each
+/// combination that they try, so a large distributed fit has a limit.
 std::uint64_t most_keys(const BinnedTable& table) {
   constexpr std::size_t kMostSharedKeys = std::size_t{1} << 22;
   const bool is_bounded =
-      table.peers.size() > 1 && table.peers.total(table.training_rows) > kMostSharedKeys;
+      table.workers.size() > 1 && table.workers.total(table.training_rows) > kMostSharedKeys;
   return is_bounded ? kMostSharedKeys : kNoKey;
 }
 
@@ -26,12 +26,12 @@ std::uint64_t mark_of(FeatureIndex feature) { return mix_bits(feature + std::uin
 
 }  // namespace
 
-CombinationScout::CombinationScout(const BinnedTable& table)
+CombinationProposer::CombinationProposer(const BinnedTable& table)
     : table_(table),
       most_keys_(most_keys(table)),
       memory_{std::vector<double>(table.columns.size(), 1)} {}
 
-std::span<const CombinationScout::Proposal> CombinationScout::propose(
+std::span<const CombinationProposer::Proposal> CombinationProposer::propose(
     std::span<const Projection* const> bases, std::span<const FeatureIndex> features,
     std::size_t count, Random random) {
   options_.clear();
@@ -56,10 +56,10 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
         continue;
       }
       const std::uint32_t position = known_.find(joined);
-      const double promise =
-          position == 0 ? memory_.partner_promise[feature] : memory_.promise[position - 1];
+      const double rating =
+          position == 0 ? memory_.partner_rating[feature] : memory_.rating[position - 1];
       // A random factor of at least 1 lets a lower rating win now and then.
-      const double priority = (promise + kLeastPromise) / std::sqrt(std::sqrt(random.uniform()));
+      const double priority = (rating + kLeastRating) / std::sqrt(std::sqrt(random.uniform()));
       options_.push_back({priority, {index, feature}, joined, joined + borders});
     }
   }
@@ -80,23 +80,23 @@ std::span<const CombinationScout::Proposal> CombinationScout::propose(
   return proposals_;
 }
 
-void CombinationScout::recall(const Memory& memory) {
+void CombinationProposer::recall(const Memory& memory) {
   memory_ = memory;
   for (const std::uint64_t fingerprint : memory.fingerprints) known_.insert(fingerprint);
-  memory_.promise.resize(known_.size());
+  memory_.rating.resize(known_.size());
 }
 
-void CombinationScout::learn(std::span<const double> shares) {
+void CombinationProposer::learn(std::span<const double> shares) {
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Option& option = options_[index];
-    double& partner = memory_.partner_promise[option.proposal.feature];
+    double& partner = memory_.partner_rating[option.proposal.feature];
     const std::size_t position = known_.insert(option.fingerprint);
-    if (position > memory_.promise.size()) {
+    if (position > memory_.rating.size()) {
       memory_.fingerprints.push_back(option.fingerprint);
-      memory_.promise.push_back(partner);
+      memory_.rating.push_back(partner);
       partner += kPartnerUpdate * (shares[index] - partner);
     }
-    memory_.promise[position - 1] += kOwnUpdate * (shares[index] - memory_.promise[position - 1]);
+    memory_.rating[position - 1] += kOwnUpdate * (shares[index] - memory_.rating[position - 1]);
   }
 }
 

@@ -1,8 +1,10 @@
 // Screens combinations before the pass over the rows that each one costs.
 //
-// A tree's splits can be extended in dozens of ways, and almost none of them ever wins. The scout
-// remembers how near each combination, and each feature as a partner, has come to winning, and
-// draws a few at each level by that record. Any of them can be drawn, so none is shut out for good.
+// A tree's splits can be extended in dozens of ways, and almost none of them ever wins. The
+// proposer keeps a rating of how near each combination has come to winning, and one for each
+// feature as the partner that is added, which stands in for combinations that are still untried. At
+// each depth it draws a few combinations by those ratings. Any can be drawn, so none is shut out
+// for good.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +18,7 @@
 
 namespace tabbyboost {
 
-class CombinationScout {
+class CombinationProposer {
  public:
   struct Proposal {
     std::size_t base;  ///< Position among the bases.
@@ -25,15 +27,15 @@ class CombinationScout {
 
   /// All that carries over from tree to tree.
   struct Memory {
-    std::vector<double> partner_promise;
+    std::vector<double> partner_rating;
     std::vector<std::uint64_t> fingerprints = {};  ///< A collision would only mislead a draw.
-    std::vector<double> promise = {};
+    std::vector<double> rating = {};
   };
 
-  explicit CombinationScout(const BinnedTable& table);
+  explicit CombinationProposer(const BinnedTable& table);
 
   const Memory& memory() const { return memory_; }
-  /// Takes over another scout's memory, before it has any of its own.
+  /// Restores the memory that a snapshot holds. The proposer must not have learned anything yet.
   void recall(const Memory& memory);
 
   void start_tree() { proposed_.clear(); }
