@@ -83,8 +83,8 @@ def test_damage_behind_a_good_checksum_is_refused_or_safe(content):
 
 
 def test_a_newer_version_says_so(content):
-    newer = with_checksum(content[:8] + struct.pack("<I", 2) + content[12:])
-    with pytest.raises(CatBoostError, match=r"format version 2.*upgrade"):
+    newer = with_checksum(content[:8] + struct.pack("<I", 3) + content[12:])
+    with pytest.raises(CatBoostError, match=r"format version 3.*upgrade"):
         Model.from_bytes(newer)
 
 

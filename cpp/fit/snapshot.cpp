@@ -8,7 +8,7 @@
 
 namespace tabbyboost {
 
-constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 1, "snapshot"};
+constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 1, 1, "snapshot"};
 
 static void transfer(auto& file, MaybeConst<Condition> auto& condition) {
   file(condition.feature, condition.test.low, condition.test.high,

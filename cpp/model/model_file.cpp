@@ -1,12 +1,15 @@
 #include "model/model_file.h"
 
+#include <initializer_list>
 #include <utility>
 
 #include "support/archive.h"
+#include "support/sections.h"
 
 namespace tabbyboost {
 
-constexpr FileKind kModelFile{{"\x89TBM\r\n\x1a\n", 8}, kFormatVersion, "model"};
+constexpr FileKind kModelFile{{"\x89TBM\r\n\x1a\n", 8}, kFormatVersion, 1, "model"};
+constexpr std::uint32_t kFirstVersionWithSections = 2;
 
 static void transfer(Writer& file, const Dictionary& levels) {
   file.varint(levels.size());
@@ -38,6 +41,7 @@ static void transfer(auto& file, MaybeConst<CategoryTable> auto& category_table)
   file.ascending(category_table.keys);
   file(category_table.bins);
 }
+/// The body, which is the same in every version. New fields go in a section.
 static void transfer(auto& file, MaybeConst<Model> auto& model) {
   file(model.features, model.category_tables, model.depths, model.splits, model.leaf_values,
        model.leaf_weights, model.bias, model.scale, model.link, model.row_sketch,
@@ -45,9 +49,16 @@ static void transfer(auto& file, MaybeConst<Model> auto& model) {
        model.about.refuses_missing_numbers, model.about.metadata);
 }
 
+/// To add a section, add an entry like this one, and specify it in docs/model-format.md:
+///
+///     {"linear", SectionNeed::kRequired, [](const Model& model) { return !model.linear.empty(); },
+///      [](auto& file, auto& model) { file(model.linear); }},
+constexpr std::initializer_list<Section<Model>> kSections = {};
+
 std::string serialize(const Model& model) {
   Writer file(kModelFile);
   file(model);
+  write_sections<Model>(file, kSections, model);
   return std::move(file).finish();
 }
 
@@ -57,6 +68,7 @@ Model deserialize(std::string_view file) {
   Reader reader(kModelFile, file);
   Model model;
   reader(model);
+  if (reader.version() >= kFirstVersionWithSections) read_sections<Model>(reader, kSections, model);
   reader.finish();
   validate(model);
   return model;

@@ -9,7 +9,7 @@
 
 namespace tabbyboost {
 
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 
 std::string serialize(const Model& model);
 

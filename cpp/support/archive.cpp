@@ -57,9 +57,8 @@ Reader::Reader(const FileKind& kind, std::string_view file) : kind_(kind) {
   }
   const std::string_view checked = file.substr(0, file.size() - kChecksumBytes);
   rest_ = checked.substr(kind.magic.size());
-  std::uint32_t version = 0;
   std::uint64_t length = 0;
-  (*this)(version, length);
+  (*this)(version_, length);
   if (length != file.size()) {
     kind.damaged("it has " + std::to_string(file.size()) + " bytes instead of " +
                  std::to_string(length));
@@ -67,11 +66,23 @@ Reader::Reader(const FileKind& kind, std::string_view file) : kind_(kind) {
   if (load_word<std::uint32_t>(&file[checked.size()]) != crc32(checked)) {
     kind.damaged("its checksum does not match");
   }
-  if (version != kind.version) {
+  if (version_ > kind.version) {
     throw std::invalid_argument(std::string("the ") + kind.noun + " has format version " +
-                                std::to_string(version) + ", but this tabbyboost reads version " +
+                                std::to_string(version_) +
+                                ", but this tabbyboost reads up to version " +
                                 std::to_string(kind.version) + "; upgrade tabbyboost");
   }
+  if (version_ < kind.oldest_version) {
+    throw std::invalid_argument(
+        std::string("the ") + kind.noun + " has format version " + std::to_string(version_) +
+        ", but the oldest that this tabbyboost reads is " + std::to_string(kind.oldest_version));
+  }
+}
+
+Reader Reader::take_part(std::size_t size) {
+  Reader part = *this;
+  part.rest_ = take(size);
+  return part;
 }
 
 void Reader::fail() const { kind_.damaged("its fields do not fit its length"); }
@@ -108,15 +119,21 @@ void Reader::ascending(std::vector<std::uint64_t>& keys) {
   std::uint8_t width = 0;
   read(width);
   if (width < 1 || width > 8) fail();
-  // Each step is read as eight bytes, which the fields and the checksum that follow make safe.
-  if (size * width + 4 > rest_.size()) fail();
-  const char* step = take(size * width).data();
+  std::string_view steps = take(size * width);
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * width);
   keys.resize(size);
   std::uint64_t previous = 0;
   for (std::uint64_t& key : keys) {
-    key = previous += load_word<std::uint64_t>(step) & mask;
-    step += width;
+    // Loading eight bytes and masking them is quicker than copying `width`, except near the end,
+    // where there are not eight left.
+    std::uint64_t step = 0;
+    if (steps.size() >= sizeof step) {
+      step = load_word<std::uint64_t>(steps.data()) & mask;
+    } else {
+      std::memcpy(&step, steps.data(), width);
+    }
+    key = previous += step;
+    steps.remove_prefix(width);
   }
 }
 

@@ -24,7 +24,8 @@ concept MaybeConst = std::same_as<std::remove_const_t<T>, Record>;
 /// A kind of file: a magic number, a version and a length, then records, then a checksum.
 struct FileKind {
   std::string_view magic;
-  std::uint32_t version;
+  std::uint32_t version;         ///< The one that is written.
+  std::uint32_t oldest_version;  ///< The oldest that can still be read.
   const char* noun;
 
   [[noreturn]] void damaged(const std::string& how) const;
@@ -33,11 +34,15 @@ struct FileKind {
 class Writer {
  public:
   explicit Writer(const FileKind& kind);
+  /// For a part of a file, which has no header and no checksum.
+  Writer() = default;
 
   void operator()(const auto&... fields) { (write(fields), ...); }
   void ascending(const std::vector<std::uint64_t>& keys);
   void varint(std::uint64_t number);
 
+  const std::string& bytes() const { return bytes_; }
+  /// The whole file, with its length and its checksum.
   std::string finish() &&;
 
  private:
@@ -64,6 +69,12 @@ class Writer {
 class Reader {
  public:
   Reader(const FileKind& kind, std::string_view file);
+
+  const FileKind& kind() const { return kind_; }
+  /// The version of the file that is being read.
+  std::uint32_t version() const { return version_; }
+  /// Takes the next `size` bytes, and returns a reader that cannot go beyond them.
+  Reader take_part(std::size_t size);
 
   void operator()(auto&... fields) { (read(fields), ...); }
   void ascending(std::vector<std::uint64_t>& keys);
@@ -95,6 +106,7 @@ class Reader {
   }
 
   FileKind kind_;
+  std::uint32_t version_ = 0;
   std::string_view rest_;
 };
 
