@@ -71,6 +71,9 @@ class Reader(io.BytesIO):
         steps = (int.from_bytes(self.read(width), "little") for _ in range(count))
         return list(itertools.accumulate(steps))
 
+    def section(self):
+        return Record(tag=self.text(), is_required=self.number("?"), content=self.array("u1"))
+
     def table(self):
         return Record(
             conditions=self.many(self.split),
@@ -85,7 +88,9 @@ def parse(estimator):
     content = estimator.model_.to_bytes()
     file = Reader(content)
     assert file.read(8) == b"\x89TBM\r\n\x1a\n"
-    assert (file.number("I"), file.number("Q")) == (1, len(content))
+    version = file.number("I")
+    assert version in (1, 2)
+    assert file.number("Q") == len(content)
     model = Record(features=file.many(file.feature), tables=file.many(file.table))
     depths, splits = file.array("u1").tolist(), iter(file.many(file.split))
     values, weights = iter(file.array("<f4")), iter(file.array("<f4"))
@@ -93,6 +98,8 @@ def parse(estimator):
     model.row_sketch = file.array("<i4")
     model.class_names, model.refusals = file.many(file.text), file.read(2)
     model.metadata = json.loads(file.text())
+    model.sections = file.many(file.section) if version >= 2 else []
+    assert not any(section.is_required for section in model.sections)
     assert file.number("I") == zlib.crc32(content[:-4])
     assert not file.read()
     outputs = len(model.bias)
