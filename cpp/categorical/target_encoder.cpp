@@ -41,8 +41,8 @@ TargetEncoder TargetEncoder::fit(const Table& table, Labels labels, const Encode
     Feature& feature = encoder.features[column];
     feature.is_categorical = true;
     learn_categories(table.columns[column], {{0, table.rows}}, feature, ids);
-    feature.had_missing =
-        true;  // So that a missing value is always a level of its own, as in the formula.
+    // A missing value is always a level of its own, as in the formula.
+    feature.had_missing = true;
     Buffer<CategoryTotal> totals(feature.levels.id_count(), CategoryTotal{});
     double* values = encoded + column * table.rows;
     sum_in_order(order, ids, labels, std::identity{}, totals,

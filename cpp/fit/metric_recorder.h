@@ -1,4 +1,4 @@
-// The metrics of a fit, tree by tree.
+// The metrics of a fit, tree by tree, on each dataset: the training rows and the eval sets.
 #pragma once
 
 #include <cstddef>

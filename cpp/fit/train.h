@@ -36,7 +36,7 @@ struct TrainingJob {
   std::size_t classes = 0;                ///< 0 for regression.
   std::vector<MetricMaker> metrics = {};  ///< The first stands for the loss.
   CustomDerivatives custom_loss = {};     ///< Then `loss_function` only says what the scores mean.
-  std::size_t eval_metric = 0;            ///< The metric that picks the best tree.
+  std::size_t eval_metric = 0;            ///< The index of the metric that picks the best tree.
   const Evaluator* init_model = nullptr;  ///< A model to continue. The result holds the new trees.
   std::string snapshot = {};              ///< A file to resume from, or nothing.
   std::string fingerprint = {};  ///< Whatever must be the same for a snapshot to be resumed.

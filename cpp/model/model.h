@@ -114,7 +114,7 @@ constexpr std::uint64_t key_with_category(std::uint64_t key, std::size_t id_coun
   return key * id_count + id;
 }
 
-/// The reverse of those two. Writes the category ids that a key is made of, and returns the
+/// The reverse of forming a key. Writes the category ids that a key is made of, and returns the
 /// outcomes of its conditions.
 std::uint64_t split_key(std::span<const Feature> features, const CategoryTable& category_table,
                         std::uint64_t key, std::span<CategoryId> ids);

@@ -91,8 +91,9 @@ bool is_catalogue(const BinnedTable& table, Repeats repeats) {
   return has_measurement ? is_drawn && repeats.mean >= kManyDraws : is_drawn || has_key;
 }
 
-/// Twins, whose features are equal, are copies if there are far more of them than independent
-/// columns would make, they hardly ever differ in their labels, and they are no catalogue's.
+/// Twins are rows with equal features. They count as copies if there are far more of them than
+/// independent columns would make, if they hardly ever differ in their labels, and if they do not
+/// look like draws from a catalogue.
 bool has_copies(ThreadPool& pool, const TrainingSet& data, std::span<const std::uint64_t> hashes) {
   // A sample that is drawn by hash holds all of a row's twins or none.
   constexpr double kRowsToJudgeBy = 0x1p20;
