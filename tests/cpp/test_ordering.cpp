@@ -29,7 +29,7 @@ class Experiment {
     table_ = {features_, std::vector<BinnedColumn>(2), kRows, kRows};
     for (std::size_t column = 0; column < 2; ++column) {
       for (CategoryId id = 1; id <= kLevels; ++id)
-        features_[column].columns.insert(std::to_string(id));
+        features_[column].levels.insert(std::to_string(id));
       for (std::size_t row = 0; row < kRows; ++row) {
         table_.columns[column].ids.push_back(static_cast<CategoryId>(1 + random.below(kLevels)));
       }
