@@ -3,6 +3,7 @@
 #include "bindings/bindings.h"
 #include "data/arrow.h"
 #include "data/categories.h"
+#include "data/parse_number.h"
 
 namespace tabbyboost {
 namespace {
@@ -94,6 +95,17 @@ py::array_t<double> numbers(const SizedColumn& self) {
   return values;
 }
 
+template <auto Parse>
+std::optional<ParsedNumber> parse_python_text(const std::variant<py::bytes, py::str>& text) {
+  if (const auto* bytes = std::get_if<py::bytes>(&text)) return Parse(std::string_view(*bytes));
+  Py_ssize_t size = 0;
+  const char* utf8 = PyUnicode_AsUTF8AndSize(std::get<py::str>(text).ptr(), &size);
+  if (utf8 != nullptr) return Parse({utf8, static_cast<std::size_t>(size)});
+  if (PyErr_ExceptionMatches(PyExc_UnicodeEncodeError) == 0) throw py::error_already_set();
+  PyErr_Clear();  // Text with a lone surrogate has no UTF-8, and is no number.
+  return {};
+}
+
 void set_column(Table& self, std::size_t index, const SizedColumn& column) {
   if (column.rows != self.rows)
     throw py::value_error("all columns must have the same number of rows");
@@ -132,6 +144,8 @@ void set_sparse(Table& self, const py::array& values, const ContiguousArray<std:
 void bind_table(py::module_& module) {
   module.attr("BOOLEAN_SPELLINGS") = kBooleanSpellings;
   module.attr("MISSING_SPELLINGS") = kMissingSpellings;
+  module.def("parse_number", parse_python_text<parse_number>, py::arg("text"));
+  module.def("parse_numeric_cell", parse_python_text<parse_numeric_cell>, py::arg("text"));
   py::class_<SizedColumn>(module, "Column")
       .def_static("from_numbers", from_numbers)
       .def_static("from_levels", from_levels)

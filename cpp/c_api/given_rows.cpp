@@ -8,25 +8,12 @@
 #include <string>
 #include <utility>
 
+#include "data/parse_number.h"
 #include "data/spelling.h"
 
 namespace tabbyboost {
 
 namespace {
-
-/// The numbers that are spelled in words, as Python reads them.
-std::optional<double> read_word(std::string_view text) {
-  std::string word;
-  for (const char letter : text) {
-    if (letter != ' ' && letter != '\t' && letter != '+')
-      word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  if (word == "nan" || text.find_first_not_of(" \t") == text.npos) return kMissingNumber;
-  if (word == "inf" || word == "infinity") return HUGE_VAL;
-  if (word == "-inf" || word == "-infinity") return -HUGE_VAL;
-  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
-  return {};
-}
 
 /// Whether text starts as an ISO 8601 date or time of day does.
 bool spells_time(std::string_view text) {
@@ -53,11 +40,11 @@ Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
   const bool is_time = (!own.is_categorical || own.levels_are_numbers) && spells_time(spelling) &&
                        own.levels.find(spelling) == own.levels.unseen();
   if (own.is_categorical && !is_time) return {CellKind::kText, 0, 0, given, spelling.size()};
-  if (const auto whole = parse_number<std::int64_t>(spelling)) {
+  if (const std::optional<ParsedNumber> number = parse_numeric_cell(spelling)) {
+    const auto* whole = std::get_if<std::int64_t>(&*number);
+    if (whole == nullptr) return number_cell(to_double(*number));
     return {CellKind::kInteger, static_cast<double>(*whole), *whole, nullptr, 0};
   }
-  if (const auto number = parse_number<double>(spelling)) return number_cell(*number);
-  if (const auto number = read_word(spelling)) return number_cell(*number);
   throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) +
                               " holds '" + given + "', which is not a number" +
                               (is_time ? "; give a date or a time as nanoseconds" : ""));

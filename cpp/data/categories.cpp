@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "data/parse_number.h"
+
 namespace tabbyboost {
 namespace {
 
@@ -85,8 +87,7 @@ void translate(const Column& column, RowSelection rows, CategoryMemo& memo,
 /// Finds a level that was learned as a float32 and arrives as a double, or the reverse. The two are
 /// spelled differently: the float32 0.1 is "0.1", but as a double it is "0.10000000149011612".
 CategoryId find_at_other_precision(const Dictionary& levels, std::string_view plain) {
-  const auto number =
-      plain.find_first_of(".e") == plain.npos ? std::nullopt : parse_number<double>(plain);
+  const auto number = plain.find_first_of(".e") == plain.npos ? std::nullopt : parse_finite(plain);
   if (!number || !(std::abs(*number) < 1e30)) return levels.unseen();
   const auto narrow = static_cast<float>(*number);
   if (narrow == *number) return levels.find_value(spell(narrow));

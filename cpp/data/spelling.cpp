@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/text.h"
+#include "data/parse_number.h"
 
 namespace tabbyboost {
 
@@ -16,13 +16,12 @@ std::optional<std::string> respell(std::string_view text) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   if (text[0] != '0' && std::ranges::all_of(text, is_digit)) return {};
   if (text.find_first_not_of("0123456789+-.eE \t") != text.npos) return {};
-  std::optional<std::string> plain;
-  if (const auto whole = parse_number<long long>(text)) {
-    plain = spell(*whole);
-  } else if (const auto number = parse_number<double>(text)) {
-    plain = spell(*number);
-  }
-  return plain == text ? std::nullopt : plain;
+  const std::optional<ParsedNumber> number = parse_number(text);
+  if (!number || !std::isfinite(to_double(*number))) return {};
+  const auto* whole = std::get_if<std::int64_t>(&*number);
+  std::string plain = whole != nullptr ? spell(*whole) : spell(to_double(*number));
+  if (plain == text) return {};
+  return plain;
 }
 
 }  // namespace tabbyboost

@@ -6,9 +6,9 @@
 #include <numbers>
 #include <sstream>
 
+#include "data/parse_number.h"
 #include "objective/block_math.h"
 #include "objective/residual_loss.h"
-#include "support/text.h"
 
 namespace tabbyboost {
 namespace {
@@ -75,7 +75,7 @@ struct MultiQuantile final : Pinball {
     std::istringstream list(spec.take("alpha").value_or(""));
     std::vector<double> alphas;
     for (std::string item; std::getline(list, item, ',');)
-      alphas.push_back(parse_number<double>(item).value_or(0));
+      alphas.push_back(parse_finite(item).value_or(0));
     if (alphas.size() < 2 || alphas.front() <= 0 || alphas.back() >= 1 ||
         std::ranges::adjacent_find(alphas, std::greater_equal{}) != alphas.end()) {
       spec.refuse("needs two or more ascending quantiles between 0 and 1, as in alpha=0.1,0.5,0.9");

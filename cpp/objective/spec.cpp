@@ -5,8 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "data/parse_number.h"
 #include "data/spelling.h"
-#include "support/text.h"
 
 namespace tabbyboost {
 
@@ -45,7 +45,7 @@ double Spec::take_number(std::string_view setting, std::optional<double> fallbac
                          double below) {
   const std::optional<std::string> text = take(setting);
   if (!text && fallback) return *fallback;
-  const std::optional<double> number = parse_number<double>(text.value_or(""));
+  const std::optional<double> number = parse_finite(text.value_or(""));
   if (number && *number > above && *number < below) return *number;
   refuse("needs the setting " + std::string(setting) + ", a number above " + spell(above) +
          (std::isinf(below) ? "" : " and below " + spell(below)));

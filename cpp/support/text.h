@@ -1,13 +1,9 @@
-// Hashing and comparing short text without calls or loops, and reading numbers from text.
+// Hashing and comparing short text without calls or loops.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <locale>
-#include <optional>
-#include <sstream>
-#include <string>
 #include <string_view>
 
 #include "support/random.h"
@@ -54,16 +50,6 @@ inline std::uint64_t hash_text(std::string_view text) {
 
 inline bool same_text(std::string_view a, std::string_view b) {
   return a.size() == b.size() && (a.size() <= 16 ? TextEnds(a) == TextEnds(b) : a == b);
-}
-
-/// The number that all of `text` spells, in any locale.
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  std::istringstream stream{std::string(text)};
-  stream.imbue(std::locale::classic());
-  Number number = 0;
-  if (stream >> number && (stream >> std::ws).eof()) return number;
-  return {};
 }
 
 }  // namespace tabbyboost

@@ -22,6 +22,9 @@ RANKING_LOSSES: dict[str, str]
 BOOLEAN_SPELLINGS: list[str]
 MISSING_SPELLINGS: list[str]
 
+def parse_number(text: str | bytes) -> int | float | None: ...
+def parse_numeric_cell(text: str | bytes) -> int | float | None: ...
+
 class Column:
     rows: int
     is_text: bool
