@@ -68,8 +68,6 @@ void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
 
 void SplitFinder::plan_depth(bool is_last_depth) {
   const std::span packs = std::span(packs_).first(pack_count_);
-  std::size_t total_cost = 1;
-  for (const Pack& pack : packs) total_cost += pack.histograms.depth_cost();
 
   part_tasks_.clear();
   std::size_t bytes = 0;
@@ -85,13 +83,12 @@ void SplitFinder::plan_depth(bool is_last_depth) {
     PackHistograms& histograms = packs[index].histograms;
     const std::size_t cost = histograms.depth_cost();
     PackHistograms::Plan plan{.keep = packs[index].keeps};
-    // Rows are shared out, so that each stays in one core's cache from depth to depth, provided
-    // that a part adds many more entries than it has bins to merge. A pack that would be too
-    // large a share of the depth is cut finer.
+    // The rows are cut into a part for each thread, so that they stay in one core's cache from
+    // depth to depth, provided that a part adds many more entries than it has bins to merge.
     const std::size_t worthwhile =
         cost / (partition_.parent_count() * packs[index].bins * kLeastEntriesPerBin);
-    const std::size_t wanted = pool_.size() == 1 ? 1 : pool_.size() * ceil_div(cost, total_cost);
-    const std::size_t parts = std::min({wanted, worthwhile, sample_->shards.size()});
+
+    const std::size_t parts = std::min({pool_.size(), worthwhile, sample_->shards.size()});
     const bool is_large = sample_->size > kEntriesInCache;
     if ((parts > 1 || (parts == 1 && is_large)) && afford(parts * histograms.depth_bytes())) {
       plan.parts = parts;
