@@ -1,4 +1,4 @@
-// Numbers to bins.
+// Finds the bins of numbers, by searching a feature's borders.
 #pragma once
 
 #include "simd/kernels.h"
@@ -6,32 +6,34 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Searches the rounded borders, first for a run and then within it. Rounding keeps the order, so
-/// that falls short only where the value and a border round to the same float.
-inline std::size_t search_borders(double value, const BorderTable& table) {
+/// Counts the borders below a value. It searches the rounded borders, first for a run and then
+/// within it. Rounding keeps the order, so that count is too low only where the value and a border
+/// round to the same float. The final loop corrects it with the exact borders.
+inline std::size_t search_borders(double value, const BorderTable& lookup) {
   const auto rounded = static_cast<float>(value);
-  std::size_t below = kBorderRun * count_below_in_16(table.rounded, rounded);
-  below += count_below_in_16(table.rounded + kBorderRun + below, rounded);
-  while (__builtin_expect(value > table.borders[below], 0)) ++below;
+  std::size_t below = kBorderRun * count_below_in_16(lookup.rounded, rounded);
+  below += count_below_in_16(lookup.rounded + kBorderRun + below, rounded);
+  while (__builtin_expect(value > lookup.borders[below], 0)) ++below;
   return below;
 }
 
-inline std::size_t bisect_borders(double value, const BorderTable& table) {
-  const double* found = table.borders;
-  for (std::size_t span = table.count + 1; span > 1; span -= span / 2) {
+inline std::size_t bisect_borders(double value, const BorderTable& lookup) {
+  const double* found = lookup.borders;
+  for (std::size_t span = lookup.count + 1; span > 1; span -= span / 2) {
     found += (value > found[span / 2 - 1]) * (span / 2);
   }
-  return static_cast<std::size_t>(found - table.borders);
+  return static_cast<std::size_t>(found - lookup.borders);
 }
 
 /// A value's bin is one more than the number of borders below it; NaN gets `missing_bin`.
-inline std::uint16_t find_bin(double value, const BorderTable& table) {
+inline std::uint16_t find_bin(double value, const BorderTable& lookup) {
   const std::size_t below =
-      table.rounded == nullptr ? bisect_borders(value, table) : search_borders(value, table);
-  return __builtin_isnan(value) ? table.missing_bin : static_cast<std::uint16_t>(below + 1);
+      lookup.rounded == nullptr ? bisect_borders(value, lookup) : search_borders(value, lookup);
+  return __builtin_isnan(value) ? lookup.missing_bin : static_cast<std::uint16_t>(below + 1);
 }
 
-/// Moves counts of rounded borders on to those of the borders themselves.
+/// Corrects counts that were made with the rounded borders. Each is raised past any border that
+/// rounds to the same float as the value but is in fact below it.
 inline void settle_ties(const double* values, std::size_t count, const double* borders,
                         std::uint16_t* below) {
   for (std::size_t i = 0; i < count; ++i) {
@@ -56,12 +58,14 @@ struct LaneSearch {
   }
 };
 
-/// Each step waits for the one before, so several searches go side by side.
+/// Each step of a search depends on the one before, so several searches are interleaved to keep the
+/// processor busy.
 inline constexpr std::size_t kSearches = 4;
 using Searches = LaneSearch[kSearches];
 
-/// Runs of borders, held in registers. The last step of a search asks for an even border, and the
-/// steps before it are a search of the odd ones.
+/// Runs of borders, held in registers as a search tree. The last step of a bisection compares with
+/// a border at an even position. The steps before it are a bisection of the borders at odd
+/// positions, which `coarser` holds.
 template <std::size_t kRuns>
 struct BorderTree {
   Vector<std::int32_t> even[kRuns / 2];
@@ -69,7 +73,7 @@ struct BorderTree {
 
   void lay_out(const Vector<std::int32_t>* runs) {
     Vector<std::int32_t> odd[kRuns / 2];
-    deal_lanes<kRuns / 2>(runs, even, odd);
+    deinterleave<kRuns / 2>(runs, even, odd);
     coarser.lay_out(odd);
   }
 
@@ -102,14 +106,14 @@ struct BorderTree<1> {
 /// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
 template <std::size_t kRuns = kBorderRun>
 inline void count_borders_below(const double* __restrict values, std::size_t count,
-                                const BorderTable& table, std::uint16_t* __restrict below) {
-  const std::size_t run_count = table.count / kBorderRun + 1;
+                                const BorderTable& lookup, std::uint16_t* __restrict below) {
+  const std::size_t run_count = lookup.count / kBorderRun + 1;
   if constexpr (kRuns > 1) {
-    if (run_count <= kRuns / 2) return count_borders_below<kRuns / 2>(values, count, table, below);
+    if (run_count <= kRuns / 2) return count_borders_below<kRuns / 2>(values, count, lookup, below);
   }
   Vector<std::int32_t> runs[kRuns];
   for (std::size_t run = 0; run < kRuns; ++run) {
-    store(runs + run, run < run_count ? load<Floats>(table.rounded + (run + 1) * kBorderRun)
+    store(runs + run, run < run_count ? load<Floats>(lookup.rounded + (run + 1) * kBorderRun)
                                       : Floats{} + __builtin_inff());
   }
   BorderTree<kRuns> tree;
@@ -129,7 +133,7 @@ inline void count_borders_below(const double* __restrict values, std::size_t cou
             __builtin_convertvector(searches[i].place(), Vector<std::uint16_t, 2 * kLanes>));
       untied &= searches[i].untied;
     }
-    if (untied != 0xffff) settle_ties(values + row, kVectorBytes, table.borders, below + row);
+    if (untied != 0xffff) settle_ties(values + row, kVectorBytes, lookup.borders, below + row);
   }
 }
 #else
@@ -150,45 +154,45 @@ inline void count_pivots_below(const Number* values, const Number* pivots, std::
 
 /// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
 inline void count_borders_below(const double* __restrict values, std::size_t count,
-                                const BorderTable& table, std::uint16_t* __restrict bins) {
+                                const BorderTable& lookup, std::uint16_t* __restrict bins) {
   constexpr std::size_t kBatch = kVectorBytes;
   for (std::size_t row = 0; row < count; row += kBatch) {
     const double* batch = values + row;
     std::uint16_t* own = bins + row;
-    if (table.count <= kVectorBytes / 4) {
+    if (lookup.count <= kVectorBytes / 4) {
       std::int64_t below[kBatch];
-      count_pivots_below<kBatch>(batch, table.borders, table.count, below);
+      count_pivots_below<kBatch>(batch, lookup.borders, lookup.count, below);
       for (std::size_t i = 0; i < kBatch; ++i) own[i] = static_cast<std::uint16_t>(below[i]);
       continue;
     }
     float rounded[kBatch];
     std::int32_t runs[kBatch];
     for (std::size_t i = 0; i < kBatch; ++i) rounded[i] = static_cast<float>(batch[i]);
-    count_pivots_below<kBatch>(rounded, table.rounded, table.count / kBorderRun, runs);
+    count_pivots_below<kBatch>(rounded, lookup.rounded, lookup.count / kBorderRun, runs);
     int short_counts = 0;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kBatch; ++i) {
       std::size_t below = kBorderRun * static_cast<std::uint32_t>(runs[i]);
-      below += count_below_in_16(table.rounded + kBorderRun + below, rounded[i]);
+      below += count_below_in_16(lookup.rounded + kBorderRun + below, rounded[i]);
       own[i] = static_cast<std::uint16_t>(below);
-      short_counts += batch[i] > table.borders[below];
+      short_counts += batch[i] > lookup.borders[below];
     }
-    if (short_counts > 0) settle_ties(batch, kBatch, table.borders, own);
+    if (short_counts > 0) settle_ties(batch, kBatch, lookup.borders, own);
   }
 }
 #endif
 
 /// As `find_bin`, for many values.
 inline void find_bins(const double* __restrict values, std::size_t count,
-                      const BorderTable& shared_table, std::uint16_t* __restrict bins) {
-  const BorderTable table = shared_table;
-  const std::size_t batched = table.rounded == nullptr ? 0 : count - count % kVectorBytes;
-  if (batched > 0) count_borders_below(values, batched, table, bins);
+                      const BorderTable& shared_lookup, std::uint16_t* __restrict bins) {
+  const BorderTable lookup = shared_lookup;
+  const std::size_t batched = lookup.rounded == nullptr ? 0 : count - count % kVectorBytes;
+  if (batched > 0) count_borders_below(values, batched, lookup, bins);
   for (std::size_t i = 0; i < batched; ++i) {
     bins[i] =
-        __builtin_isnan(values[i]) ? table.missing_bin : static_cast<std::uint16_t>(bins[i] + 1);
+        __builtin_isnan(values[i]) ? lookup.missing_bin : static_cast<std::uint16_t>(bins[i] + 1);
   }
-  for (std::size_t row = batched; row < count; ++row) bins[row] = find_bin(values[row], table);
+  for (std::size_t row = batched; row < count; ++row) bins[row] = find_bin(values[row], lookup);
 }
 
 }  // namespace tabbyboost::TABBYBOOST_ISA

@@ -1,7 +1,7 @@
 // Takes a block of binned rows through the trees, one row in each byte lane.
 //
 // Shallow trees with one output have kernels of their own. Other trees are taken a few at a time,
-// with one load for each row and tree, which brings all the outputs at once.
+// and one load fetches all the outputs of a row's leaf.
 #pragma once
 
 #include "simd/kernels.h"
@@ -23,7 +23,8 @@ inline void skip_tree(Forest& rest) {
   ++rest.trees_before;
 }
 
-/// Adds the next `kTrees` trees, and skips them. A `Value` holds one output or several.
+/// Adds the next `kTrees` trees to the sums, and advances `rest` past them. A `Value` holds one
+/// output or several.
 template <std::size_t kTrees, class Value, class Index>
 inline void add_trees_by_loads(Forest& rest, const std::int8_t* slots, std::size_t count,
                                float* __restrict sums) {
@@ -38,9 +39,10 @@ inline void add_trees_by_loads(Forest& rest, const std::int8_t* slots, std::size
     }
     leaves[tree] = rest.leaves;
   }
-  // The next trees' leaves are fetched meanwhile, as they would be missed in no useful order.
+  // The next trees' leaves are prefetched during this loop. They will be read in random order,
+  // which the processor's own prefetcher cannot predict.
   const auto* ahead = reinterpret_cast<const char*>(rest.leaves);
-  // Loads are what limits this loop, so the indices of several rows come in one.
+  // The number of loads limits this loop's speed, so one load fetches several rows' leaf indices.
   constexpr std::size_t kRows = sizeof(std::uint64_t) / sizeof(Index);
   const auto bytes = static_cast<std::size_t>(rest.leaves - leaves[0]) * sizeof(float);
   const std::size_t lines = least<std::size_t>(bytes * kRows / (64 * kPredictBlock) + 1, kRows);
@@ -66,7 +68,8 @@ inline void add_trees_by_loads(Forest& rest, const std::int8_t* slots, std::size
   if constexpr (kLanes > 1) add_rows(rest.width);
 }
 
-/// Adds and skips one tree or several, within a run.
+/// Adds one tree or several to the sums, and advances `rest` past them. It never crosses the end of
+/// a run of `kTreesPerRun` trees.
 inline void add_some_trees(Forest& rest, const std::int8_t* slots, std::size_t count, float* sums) {
   constexpr std::size_t kTogether = 4;
   const auto add = [&]<class Value>(Value) {
@@ -85,7 +88,8 @@ inline void add_some_trees(Forest& rest, const std::int8_t* slots, std::size_t c
 }
 
 /// Adds the trees' leaves for `count` rows to `run_sums`, and moves each finished run to `sums`.
-/// Both hold the forest's `width` values for each row, and for those that fill up the last step.
+/// Both hold the forest's `width` values for each row, and must be padded to a multiple of
+/// `kShuffledRows` or `kLoadedRows` rows.
 inline void apply_forest(const Forest& forest, const std::int8_t* slots, std::size_t count,
                          float* __restrict run_sums, double* __restrict sums) {
   bool are_zipped = false;

@@ -1,5 +1,6 @@
-// Histograms for a group of columns. A histogram is laid out by bin, then by column, so one bin of
-// the whole group is one cache line, and running sums over the bins are plain vector additions.
+// Histograms for a pack of up to `kGroupWidth` columns. A histogram is laid out by bin, then by
+// column, so one bin of the whole pack is one cache line, and running sums over the bins are plain
+// vector additions.
 #pragma once
 
 #include "simd/kernels.h"
@@ -7,11 +8,11 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Calls `work(Bin{}, Constant<width>{})`, so that loops over a group's columns are unrolled.
+/// Calls `work(Bin{}, Constant<width>{})`, so that loops over a pack's columns are unrolled.
 template <std::size_t kWidth = kGroupWidth, class Work>
-inline void with_group_shape(bool wide, std::size_t width, const Work& work) {
+inline void with_pack_shape(bool wide, std::size_t width, const Work& work) {
   if constexpr (kWidth > 1) {
-    if (width < kWidth) return with_group_shape<kWidth - 1>(wide, width, work);
+    if (width < kWidth) return with_pack_shape<kWidth - 1>(wide, width, work);
   }
   if (wide) {
     work(std::uint16_t{}, Constant<kWidth>{});
@@ -23,7 +24,7 @@ inline void with_group_shape(bool wide, std::size_t width, const Work& work) {
 /// Copies the bins of `rows` from `width` columns into rows of `kGroupWidth` bins.
 inline void pack_group(const BinView* columns, std::size_t width, const std::uint32_t* rows,
                        std::size_t count, void* packed) {
-  with_group_shape(columns[0].wide, width, [=]<class Bin, class Shape>(Bin, Shape) {
+  with_pack_shape(columns[0].wide, width, [=]<class Bin, class Shape>(Bin, Shape) {
     const Bin* sources[Shape::kWidth];
     for (std::size_t lane = 0; lane < Shape::kWidth; ++lane) {
       sources[lane] = static_cast<const Bin*>(columns[lane].data);
@@ -42,7 +43,7 @@ inline void pack_group(const BinView* columns, std::size_t width, const std::uin
 inline void add_to_histogram(BinView packed, std::size_t width, const PackedSum* derivatives,
                              const std::uint16_t* entries, std::size_t count,
                              PackedSum* histogram) {
-  with_group_shape(packed.wide, width, [=]<class Bin, class Shape>(Bin, Shape) {
+  with_pack_shape(packed.wide, width, [=]<class Bin, class Shape>(Bin, Shape) {
     const auto* rows = static_cast<const Bin*>(packed.data);
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t entry = entries[i];
@@ -64,8 +65,8 @@ inline void move_histogram(PackedSum* __restrict source, std::size_t cells,
   }
 }
 
-/// Turns a histogram into running sums and clears it. If `parent` is given, the sums are taken out
-/// of it, which leaves the sibling's.
+/// Turns a histogram into running sums and clears it. If `parent` is given, the sums are subtracted
+/// from it, so that it then holds the sibling's running sums.
 inline void cumulate(PackedSum* histogram, std::size_t bins, CumulativeBin* cumulative,
                      CumulativeBin* parent) {
   for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {

@@ -11,7 +11,8 @@
 
 namespace tabbyboost {
 
-/// Histograms are built for this many columns at once, and scanned with one column in each lane.
+/// Histograms are built for a pack of this many columns at once, and scanned with one column in
+/// each lane.
 inline constexpr std::size_t kGroupWidth = 8;
 /// Rows that the evaluator takes through all the trees at once.
 inline constexpr std::size_t kPredictBlock = 512;
@@ -39,7 +40,7 @@ struct Magnitudes {
 /// A fixed-point derivative, or a sum of them: the gradient above bit 32, the hessian below.
 using PackedSum = std::uint64_t;
 
-/// Sums over one bin and all bins below it, for each column of a group.
+/// Sums over one bin and all bins below it, for each column of a pack.
 struct alignas(64) CumulativeBin {
   std::int32_t gradient[kGroupWidth];
   std::int32_t hessian[kGroupWidth];
@@ -71,16 +72,18 @@ struct alignas(64) ScoreTerms {
   float norm[kGroupWidth];
 };
 
-/// A leaf gains nothing from a split, at a bin below `end`, whose right side would be lower than
-/// its left with direction 1, or higher with -1.
+/// Monotone constraints, by column. With direction 1, a leaf gains nothing from a split that would
+/// give its right side a lower value than its left; with -1, a higher value. Only the splits at
+/// bins below `end` are constrained.
 struct ScanConstraints {
   float direction[kGroupWidth];
   std::int32_t end[kGroupWidth];
 };
 
+/// The histograms of one leaf, and the score terms to which `scan_leaf` adds that leaf's share.
 struct Scan {
   const CumulativeBin* body;  ///< The rows that decide the leaf values.
-  const CumulativeBin* tail;  ///< The rows that judge them; null if the body does.
+  const CumulativeBin* tail;  ///< The rows that score those values; null if the body does.
   std::size_t bins;
   ScanMode mode;
   float l2;
@@ -88,10 +91,11 @@ struct Scan {
   ScoreTerms* terms;  ///< One for each bin, then one for the tree with no further split.
 };
 
+/// What `pick_borders` needs to find the best split of each column in a pack.
 struct BorderContest {
   const ScoreTerms* terms;
   std::size_t bins;
-  bool has_norm;  ///< Otherwise the norm equals the fit.
+  bool has_norm;  ///< If false, the norm is taken to equal the fit.
   float noise;
   std::uint64_t seed;
   std::int32_t first[kGroupWidth];  ///< The candidates of each column are the bins [first, end).
@@ -120,25 +124,30 @@ struct StatisticGrid {
   float last_bin;
 };
 
+/// `rank_by_counting` takes at most this many keys, and reads up to `kRankPadding` past their end.
 inline constexpr std::size_t kMostCountedRanks = 256;
 inline constexpr std::size_t kRankPadding = 16;
 
+/// Borders are searched in runs of this many, all compared at once.
 inline constexpr std::size_t kBorderRun = 16;
 
+/// A feature's borders, as data/border_search.h lays them out.
 struct BorderTable {
   const double* borders;  ///< Ascending, and then infinity.
   std::size_t count;
-  /// Null from 256 borders on. Otherwise, as floats: the last border of each run of `kBorderRun`,
-  /// and then the runs themselves, all filled up with infinity.
+  /// The borders rounded to floats, or null if there are 256 or more. First comes the last border
+  /// of each run of `kBorderRun`, and then the runs themselves. Both parts are padded with
+  /// infinity.
   const float* rounded;
   std::uint16_t missing_bin;
 };
 
-/// A split of the evaluator: the signed byte at `offset` of the block is above `threshold`.
+/// A split as the evaluator sees it. A slot is one signed byte for each row of a block, and a row
+/// goes right if its byte in the slot that starts at `offset` is above `threshold`.
 struct SlotTest {
   std::uint32_t offset;
   std::int8_t threshold;
-  std::int8_t copies[3];  ///< Of the threshold, since a word is quicker to broadcast than a byte.
+  std::int8_t copies[3];  ///< The threshold again: a word is quicker to broadcast than a byte.
 };
 
 inline constexpr std::size_t kBucketEntries = 8;
@@ -171,15 +180,15 @@ struct KeyTable {
   const KeyMember* members;
   std::uint32_t condition_count;
   std::uint32_t member_count;
-  std::uint32_t offset;  ///< Of the first statistic's slot; the others follow.
+  std::uint32_t offset;  ///< Where the first statistic's slot starts; the others follow it.
   std::uint32_t statistics;
   const std::uint8_t* values;  ///< Rows of slot values; null if payloads hold the bins.
-  const KeyBucket* buckets;    ///< Null if the rows are by key.
+  const KeyBucket* buckets;    ///< Null if the key itself is the row of `values`.
   std::uint64_t multiplier;
   const BinField* fields;
   std::uint64_t bucket_count;
   std::uint64_t payload_mask;
-  const SpilledKey* spilled;  ///< At least one, by hash.
+  const SpilledKey* spilled;  ///< Keys whose bucket was full, sorted by hash. Never empty.
   std::size_t spilled_count;
   std::uint8_t tag_shift;
   bool has_narrow_keys;
@@ -187,7 +196,7 @@ struct KeyTable {
 
 struct Forest {
   std::size_t trees;
-  std::size_t trees_before;  ///< Those that the sums already hold.
+  std::size_t trees_before;  ///< The number of trees that the sums already hold.
   std::size_t width;         ///< 1, or the outputs padded to a multiple of 4.
   const std::uint8_t* depths;
   const SlotTest* tests;
@@ -195,9 +204,9 @@ struct Forest {
   const std::uint8_t* planes;  ///< The shallow trees' leaves again; see shallow_tree_kernels.h.
 };
 
-/// A single row takes this many trees at once, as a band.
+/// A single row goes through this many trees at once. Such a set of trees is called a band.
 inline constexpr std::size_t kRowBand = 64;
-/// Its tests find their slots by shuffles if there are no more than this.
+/// A single row's slots are gathered by byte shuffles if the model has no more than this many.
 inline constexpr std::size_t kMaxShuffleSlots = 128;
 
 struct RowSlot {
@@ -212,7 +221,8 @@ struct RowForest {
   std::size_t slots;
   std::size_t tests;
   const std::uint8_t* band_depths;
-  // For each test, by band, level and tree: its slot, the same in a byte, and its threshold.
+  // The next three arrays have an item for each test, ordered by band, then depth, then tree. They
+  // hold the test's slot, the same number as one byte, and the test's threshold.
   const std::uint32_t* sources;
   const std::uint8_t* narrow_sources;
   const std::int8_t* thresholds;
@@ -220,11 +230,12 @@ struct RowForest {
   const float* leaves;  ///< As in `Forest`.
 };
 
-/// Trees up to this depth have planes.
+/// Trees up to this depth have planes: a copy of their leaves, laid out for byte shuffles.
 inline constexpr std::size_t kMaxShuffleDepth = 7;
 /// Leaves that one shuffle can reach.
 inline constexpr std::size_t kShuffleLeaves = 16;
-/// The kernels add to the sums of up to this many rows at once, with one output and with several.
+/// The forest kernels add to the sums of whole steps of rows, so the sums must be padded to a
+/// multiple of `kShuffledRows` rows with one output, or of `kLoadedRows` with several.
 inline constexpr std::size_t kShuffledRows = 128;
 inline constexpr std::size_t kLoadedRows = 8;
 /// Leaves are added in float32 over runs of this many trees, and the runs in float64.
@@ -233,14 +244,14 @@ inline constexpr std::size_t kTreesPerRun = 32;
 /// Each kernel is described where it is defined, in the header named above it.
 struct Kernels {
   const char* instruction_set;
-  bool reads_planes;  ///< Otherwise a `Forest` needs none.
+  bool reads_planes;  ///< Whether these kernels need `Forest::planes`.
 
   // math_kernels.h
   void (*exponentiate)(float* values, std::size_t count);
   void (*take_logarithms)(float* values, std::size_t count);
 
   // border_kernels.h
-  void (*find_bins)(const double* values, std::size_t count, const BorderTable& table,
+  void (*find_bins)(const double* values, std::size_t count, const BorderTable& lookup,
                     std::uint16_t* bins);
 
   // statistic_kernels.h
@@ -257,7 +268,7 @@ struct Kernels {
                                 float* weights);
   void (*importance_to_chances)(float* importance, const float* weights, std::size_t count,
                                 float rate);
-  std::size_t (*draw_rows)(std::uint64_t seed, const float* chances, std::size_t count,
+  std::size_t (*draw_rows)(std::uint64_t seed, const float* probabilities, std::size_t count,
                            float* weights, std::uint16_t* drawn);
   void (*quantize)(std::uint64_t seed, const Derivative* derivatives, std::size_t count,
                    Derivative scale, PackedSum* packed);
@@ -281,7 +292,7 @@ struct Kernels {
 
   // score_kernels.h
   void (*scan_leaf)(const Scan& scan);
-  BorderWinners (*pick_borders)(const BorderContest& contest);
+  BorderWinners (*pick_borders)(const BorderContest& search);
 
   // leaf_kernels.h
   void (*mark_right)(BinView column, std::size_t first, std::size_t count, BinTest test,
@@ -303,7 +314,7 @@ struct Kernels {
 
   // subset_kernels.h
   void (*sum_over_subsets)(double* values, std::size_t count);
-  void (*to_dividends)(double* values, std::size_t count, const double* right_chances,
+  void (*to_dividends)(double* values, std::size_t count, const double* right_probabilities,
                        std::size_t leaf);
 
   // lookup_kernels.h

@@ -27,7 +27,8 @@ inline void mark_right(BinView column, std::size_t first, std::size_t count, Bin
   }
 }
 
-/// Calls `finish(leaf, sum)` with the sum of `term(row)` over each leaf's rows, a part at a time.
+/// Sums `term(row)` over each leaf's rows. It calls `finish(leaf, sum)` with partial sums, perhaps
+/// several times for one leaf, and the caller adds them up.
 template <class Term, class Finish>
 inline void scatter_sums(const LeafIndex* leaves, std::size_t count, std::size_t leaf_count,
                          const Term& term, const Finish& finish) {
@@ -35,7 +36,8 @@ inline void scatter_sums(const LeafIndex* leaves, std::size_t count, std::size_t
   constexpr std::size_t kMaxCopiedLeaves = 256;
   std::size_t row = 0;
   if (leaf_count <= kMaxCopiedLeaves) {
-    // Rows take turns among copies of the sums, or those of a big leaf would wait for each other.
+    // Consecutive rows add to different copies of the sums. With a single copy, each addition to a
+    // large leaf would have to wait for the one before it.
     decltype(term(0)) copies[kCopies][kMaxCopiedLeaves + 1];
     for (auto& copy : copies) __builtin_memset(copy, 0, leaf_count * sizeof copy[0]);
     for (; row + kCopies <= count; row += kCopies) {
@@ -73,6 +75,7 @@ inline void weigh_leaves(const float* weights, const LeafIndex* leaves, std::siz
   }
 }
 
+/// Adds the value of each row's leaf to the row's score.
 inline void add_leaf_values(const double* __restrict values, const LeafIndex* __restrict leaves,
                             std::size_t count, double* __restrict scores) {
   for (std::size_t i = 0; i < count; ++i) scores[i] += values[leaves[i]];

@@ -1,4 +1,5 @@
-// From the keys of a category table to its statistics' slots. predict/bin_lookup.h has the layout.
+// Looks up rows' keys in a category table, and writes the bins of its statistics to their slots.
+// predict/bin_lookup.h describes the layout.
 #pragma once
 
 #include "simd/kernels.h"
@@ -8,7 +9,8 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// The payload of a hashed key, which is 0 if the key is absent. An empty entry adds nothing to it.
+/// Returns the payload of a hashed key, or 0 if the key is absent. An empty entry is all zeros, so
+/// it does no harm if it happens to match the tag.
 inline std::uint64_t find_payload(const KeyTable& table, const KeyBucket& bucket,
                                   std::uint64_t hash) {
   using Entries = Vector<std::uint64_t, kVectorBytes == 16 ? 16 : 32>;
@@ -35,6 +37,7 @@ inline const KeyBucket& bucket_of(const KeyTable& table, std::uint64_t hash) {
   return table.buckets[static_cast<std::size_t>(Wide{hash} * table.bucket_count >> 64)];
 }
 
+/// Computes each row's key from the outcomes of the table's conditions and from its category ids.
 template <class Key>
 inline void combine_keys(const KeyTable& table, const std::uint32_t* ids, const std::int8_t* slots,
                          std::size_t count, Key* __restrict keys) {
@@ -56,7 +59,8 @@ inline void combine_keys(const KeyTable& table, const std::uint32_t* ids, const 
   }
 }
 
-/// Writes the slots of statistics that are fields of each row's word.
+/// Unpacks the statistics from `first` to `end`, which are bit fields of each row's word, into
+/// their slots.
 inline void spread_fields(const KeyTable& table, const std::uint32_t* __restrict words,
                           std::size_t count, std::size_t first, std::size_t end,
                           std::int8_t* __restrict slots) {
@@ -116,11 +120,11 @@ inline void look_up_table(const KeyTable& table, const std::uint32_t* ids, std::
   }
 }
 
-/// The same for one row and all the tables. `ids` are by feature, and `keys` is scratch space. Up
-/// to three bytes past the last slot are overwritten.
+/// Fills the slots of all the category tables for one row. `ids` are indexed by feature, and `keys`
+/// is scratch space. Up to three bytes past the last slot are overwritten.
 inline void look_up_row(const KeyTable* tables, std::size_t count, const std::uint32_t* ids,
                         std::uint64_t* keys, std::int8_t* slots) {
-  // All the keys come first, so that the tables' cache misses overlap.
+  // All the keys are computed and prefetched first, so that their cache misses overlap.
   for (std::size_t index = 0; index < count; ++index) {
     const KeyTable& table = tables[index];
     std::uint64_t key = 0;

@@ -6,11 +6,11 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-inline constexpr float kLn2High = 0.693359375F;  // Short, so that its multiples are exact.
+inline constexpr float kLn2High = 0.693359375F;  // It has few bits, so its multiples are exact.
 inline constexpr float kLn2Low = -2.12194440e-4F;
 
-/// e^x to about 2e-7 of its value. The argument is held within ±40, so that no later product is
-/// denormal, which would be slow.
+/// e^x, with a relative error of about 2e-7. The argument is clamped to ±40, so that no later
+/// product is denormal, which would be slow.
 inline float exp_of(float x) {
   constexpr float kRounder = 0x1.8p23F;
   x = least(greatest(x, -40.0F), 40.0F);
@@ -33,7 +33,7 @@ inline float log_of(float x) {
   return series + static_cast<float>(exponent) * 0.693147181F;
 }
 
-/// Draw number `counter` of the stream `seed`.
+/// Returns the random bits at position `counter` of the stream that `seed` names.
 inline std::uint32_t random_bits(std::uint64_t seed, std::uint32_t counter) {
   std::uint32_t bits = counter * 0x9e3779b9U + static_cast<std::uint32_t>(seed);
   bits = (bits ^ (bits >> 16)) * 0x85ebca6bU + static_cast<std::uint32_t>(seed >> 32);

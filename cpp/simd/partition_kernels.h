@@ -14,18 +14,19 @@ struct alignas(16) FrontShuffles {
 };
 
 inline constexpr FrontShuffles kFrontShuffles = [] {
-  FrontShuffles table = {};
+  FrontShuffles shuffles = {};
   for (std::size_t set = 0; set < 256; ++set) {
     for (std::size_t byte = 0, size = 0; byte < 16; ++byte) {
-      if ((set >> byte / 2 & 1) != 0) table.bytes[set][size++] = static_cast<std::uint8_t>(byte);
-      table.sizes[set] = static_cast<std::uint8_t>(size / 2);
+      if ((set >> byte / 2 & 1) != 0) shuffles.bytes[set][size++] = static_cast<std::uint8_t>(byte);
+      shuffles.sizes[set] = static_cast<std::uint8_t>(size / 2);
     }
   }
-  return table;
+  return shuffles;
 }();
 #endif
 
-/// Each entry is written to both sides and kept on one, so there is no branch to mispredict.
+/// Each entry is written to the next place on both sides, and only the side that it belongs to
+/// advances. So there is no branch to mispredict.
 template <class Bin>
 inline std::size_t split_by_bins(const Bin* bins, BinTest test, std::uint16_t* entries,
                                  std::size_t count, std::uint16_t* space) {
@@ -54,7 +55,8 @@ inline std::size_t split_by_bins(const Bin* bins, BinTest test, std::uint16_t* e
 }
 
 /// Moves the entries whose bin is in the test's range to the front, keeping the order on each side,
-/// and returns their number. `column` is a lane of a packed group, and `space` holds `count`.
+/// and returns their number. `column` is one lane of a pack of columns, and `space` is scratch
+/// space for `count` entries.
 inline std::size_t split_entries(BinView column, BinTest test, std::uint16_t* entries,
                                  std::size_t count, std::uint16_t* space) {
   if (column.wide) {

@@ -6,20 +6,22 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Multiplies odds by u / (1 - u), which adds logistic noise to their logarithms.
+/// Multiplies each of the odds by u / (1 - u) for a uniform u, which adds logistic noise to its
+/// logarithm.
 inline void shake_odds(std::uint64_t seed, const float* __restrict odds, std::size_t count,
                        float* __restrict keys) {
   for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
-    const float chance = random_uniform(seed, i);
-    keys[std::size_t{i}] = odds[std::size_t{i}] * chance / (1 - chance);
+    const float uniform = random_uniform(seed, i);
+    keys[std::size_t{i}] = odds[std::size_t{i}] * uniform / (1 - uniform);
   }
 }
 
-/// Lists the rows from the greatest positive key down, by counting the keys above each: there is no
-/// branch to mispredict. The keys are used up, and `kRankPadding` more are read.
+/// Lists the rows in descending order of their keys, which must be positive. A row's rank is the
+/// number of keys above its own, and counting them has no branch to mispredict. The keys are
+/// overwritten, and up to `kRankPadding` floats past their end are read.
 inline void rank_by_counting(float* keys, std::size_t count, std::uint32_t* order) {
   constexpr std::size_t kLanes = kVectorBytes / sizeof(float);
-  // A key's last bits become its row, so that no two are equal.
+  // Each key's lowest bits are replaced by its row number, so that no two keys are equal.
   for (std::uint32_t row = 0; row < static_cast<std::uint32_t>(count); ++row) {
     store(keys + row,
           (load<std::uint32_t>(keys + row) & ~std::uint32_t{kMostCountedRanks - 1}) | row);

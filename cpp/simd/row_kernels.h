@@ -8,6 +8,7 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
+/// Writes the bins of one row's numeric features to their slots, as signed bytes.
 inline void bin_row(const RowSlot* numeric, std::size_t count, const double* numbers,
                     std::int8_t* slots) {
   for (const RowSlot* slot = numeric; slot != numeric + count; ++slot) {
@@ -16,25 +17,27 @@ inline void bin_row(const RowSlot* numeric, std::size_t count, const double* num
   }
 }
 
-/// Writes the slot that each test reads.
+/// Copies the value of the slot that each test reads to that test's place in `values`.
 inline void gather_slots(const RowForest& forest, const std::int8_t* __restrict slots,
                          std::int8_t* __restrict values) {
 #ifdef TABBYBOOST_HAS_BYTE_LOOKUP
   if (forest.slots <= kMaxShuffleSlots) {
-    // Pieces are XORed with their neighbours, as a tree's leaves are.
+    // One shuffle reaches a piece of 16 slots. An index reads every piece up to its own, and gets 0
+    // from the later ones. Each piece is stored XORed with the one before it, so the XOR of all
+    // those reads is the wanted slot.
     const std::size_t pieces = (forest.slots + 15) / 16;
-    std::uint8_t tables[kMaxShuffleSlots];
+    std::uint8_t differences[kMaxShuffleSlots];
     Vector<std::uint8_t, 16> before = {};
     for (std::size_t piece = 0; piece < pieces; ++piece) {
       const auto own = load<decltype(before)>(slots + 16 * piece);
-      store(tables + 16 * piece, own ^ before);
+      store(differences + 16 * piece, own ^ before);
       before = own;
     }
     for (std::size_t test = 0; test < forest.tests; test += kVectorBytes) {
       auto index = load<Bytes>(forest.narrow_sources + test);
       Bytes value = {};
       for (std::size_t piece = 0; piece < pieces; ++piece, index -= 16) {
-        value ^= look_up_16(tables + 16 * piece, index);
+        value ^= look_up_16(differences + 16 * piece, index);
       }
       store(values + test, value);
     }
@@ -60,8 +63,8 @@ inline void find_band_leaves(const std::int8_t* values, const std::int8_t* thres
     std::uint8_t bits[kRowBand];
     for (std::size_t tree = 0; tree < kRowBand; tree += kVectorBytes) {
       Unsigned index = {};
-      for (std::size_t level = least(depth, low + 8); level-- > low;) {
-        const std::size_t test = level * kRowBand + tree;
+      for (std::size_t split = least(depth, low + 8); split-- > low;) {
+        const std::size_t test = split * kRowBand + tree;
         const Bytes right = load<Bytes>(values + test) > load<Bytes>(thresholds + test);
         index = index + index - bits_as<Unsigned>(right);
       }
@@ -85,7 +88,7 @@ inline void sum_row_leaves(const RowForest& forest, const std::uint32_t* leaves,
       store(parts, run);
       for (std::size_t lane = 0; lane < kLanes; ++lane) sums[output + lane] += parts[lane];
     };
-    // Additions within a run wait for each other, so several runs go side by side.
+    // Each addition within a run depends on the one before, so several runs are interleaved.
     constexpr std::size_t kRuns = 4;
     std::size_t first = 0;
     for (; first + kRuns * kTreesPerRun <= forest.trees; first += kRuns * kTreesPerRun) {
@@ -104,8 +107,8 @@ inline void sum_row_leaves(const RowForest& forest, const std::uint32_t* leaves,
   }
 }
 
-/// Adds the row's leaves to the forest's `width` sums. The scratch space `values` holds one for
-/// each test, and `leaves` one for each tree of all the bands.
+/// Adds the row's leaves to the forest's `width` sums. `values` is scratch space with an item for
+/// each test. `leaves` is scratch space with an item for each tree, rounded up to whole bands.
 inline void apply_to_row(const RowForest& forest, const std::int8_t* slots, std::int8_t* values,
                          std::uint32_t* leaves, double* sums) {
   gather_slots(forest, slots, values);

@@ -31,7 +31,7 @@ inline float sum_of(std::size_t count, const Term& term) {
 }
 
 inline Magnitudes sum_magnitudes(const Derivative* derivatives, std::size_t count) {
-  // Gradients and hessians alternate, so even lanes sum the one and odd lanes the other.
+  // Gradients and hessians alternate in memory, so even lanes sum gradients and odd lanes hessians.
   constexpr std::size_t kLanes = kVectorBytes / sizeof(float);
   constexpr std::size_t kStep = kSumLanes / 2;
   Floats absolute[kSumLanes / kLanes] = {};
@@ -58,6 +58,7 @@ inline Magnitudes sum_magnitudes(const Derivative* derivatives, std::size_t coun
   return total;
 }
 
+/// Adds |gradient| + `hessian_share` * hessian to each row's importance for sampling.
 inline void add_importance(const Derivative* __restrict derivatives, std::size_t count,
                            float hessian_share, float* __restrict importance) {
   for (std::size_t i = 0; i < count; ++i) {
@@ -66,7 +67,7 @@ inline void add_importance(const Derivative* __restrict derivatives, std::size_t
   }
 }
 
-/// (-ln u)^temperature for uniform u.
+/// Draws the weights of the Bayesian bootstrap: (-ln u)^temperature for a uniform u.
 inline void draw_bayesian_weights(std::uint64_t seed, std::size_t count, float temperature,
                                   float* weights) {
   for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
@@ -76,8 +77,9 @@ inline void draw_bayesian_weights(std::uint64_t seed, std::size_t count, float t
   for (std::size_t i = 0; i < count; ++i) weights[i] = exp_of(temperature * log_of(weights[i]));
 }
 
-/// Minimal variance sampling (Ibragimov and Gusev, 2019): a row's chance is its weighted importance
-/// over a threshold, capped at 1, with the threshold set so that the chances average `rate`.
+/// Minimal variance sampling (Ibragimov and Gusev, 2019). Replaces each row's importance by its
+/// probability of being drawn. That is its weighted importance over a threshold, capped at 1, with
+/// the threshold set so that the probabilities average `rate`.
 inline void importance_to_chances(float* __restrict importance, const float* __restrict weights,
                                   std::size_t count, float rate) {
   constexpr int kRefinements = 3;
@@ -90,22 +92,24 @@ inline void importance_to_chances(float* __restrict importance, const float* __r
     for (std::size_t i = 0; i < count; ++i) certain += importance[i] > threshold;
     const float rest =
         sum_of(count, [&](std::size_t i) { return importance[i] > threshold ? 0 : importance[i]; });
-    const float open = wanted - static_cast<float>(certain);
-    if (open <= 0 || rest <= 0) break;
-    threshold = rest / open;
+    const float still_wanted = wanted - static_cast<float>(certain);
+    if (still_wanted <= 0 || rest <= 0) break;
+    threshold = rest / still_wanted;
   }
   const float scale = 1 / threshold;
   for (std::size_t i = 0; i < count; ++i) importance[i] = least(importance[i] * scale, 1.0F);
 }
 
-/// Draws each row with its chance. Lists the drawn rows, moves their weights, divided by their
-/// chances, to the front of `weights`, and returns their number.
-inline std::size_t draw_rows(std::uint64_t seed, const float* __restrict chances, std::size_t count,
-                             float* __restrict weights, std::uint16_t* __restrict drawn) {
+/// Draws each row with its probability, lists the drawn rows, and returns their number. Their
+/// weights are divided by their probabilities and moved to the front of `weights`. A row of weight
+/// zero is never drawn.
+inline std::size_t draw_rows(std::uint64_t seed, const float* __restrict probabilities,
+                             std::size_t count, float* __restrict weights,
+                             std::uint16_t* __restrict drawn) {
   for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
-    const float chance = chances[std::size_t{i}];
-    const float weight = weights[std::size_t{i}] / greatest(chance, 0x1p-24F);
-    weights[std::size_t{i}] = random_uniform(seed, i) < chance ? weight : 0;
+    const float probability = probabilities[std::size_t{i}];
+    const float weight = weights[std::size_t{i}] / greatest(probability, 0x1p-24F);
+    weights[std::size_t{i}] = random_uniform(seed, i) < probability ? weight : 0;
   }
   std::size_t size = 0;
   for (std::size_t i = 0; i < count; ++i) {

@@ -1,8 +1,8 @@
-// Split scores, for all the columns of a group at once.
+// Split scores, for all the columns of a pack at once.
 //
-// Each leaf adds the difference between its terms with and without the split. A split that leaves a
-// leaf whole adds exactly zero, so a leaf with a huge gradient does not drown the others in
-// float32.
+// Each leaf adds the difference between its terms with and without the split. A split that sends
+// all of a leaf's rows to one side adds exactly zero for that leaf. So a leaf with a huge gradient
+// does not swamp the other leaves' terms in float32.
 #pragma once
 
 #include "simd/kernels.h"
@@ -91,8 +91,8 @@ inline void scan_plain(const Scan scan, std::size_t lane) {
   }
 }
 
-/// Ordered boosting: the body gives each side its value v, and the tail's sums G and H give v·G to
-/// the fit and v²·H to the norm.
+/// Ordered boosting: the body's sums give each side its value v. With that side's sums G and H in
+/// the tail, it adds v·G to the fit and v²·H to the norm.
 template <ScanMode kMode, bool kConstrained>
 inline void scan_ordered(const Scan scan, std::size_t lane) {
   struct Terms {
@@ -101,20 +101,20 @@ inline void scan_ordered(const Scan scan, std::size_t lane) {
   };
   CandidateWalk<kMode> body(scan.body, scan.bins, lane);
   CandidateWalk<kMode> tail(scan.tail, scan.bins, lane);
-  const auto one_side = [&](SideSums learned, SideSums judged) {
-    const ColumnFloats value = to_floats(learned.gradient) / (to_floats(learned.hessian) + scan.l2);
-    return Terms{value * to_floats(judged.gradient), value * value * to_floats(judged.hessian)};
+  const auto one_side = [&](SideSums in_body, SideSums in_tail) {
+    const ColumnFloats value = to_floats(in_body.gradient) / (to_floats(in_body.hessian) + scan.l2);
+    return Terms{value * to_floats(in_tail.gradient), value * value * to_floats(in_tail.hessian)};
   };
   const Terms unsplit = one_side(body.total, tail.total);
   add_to(scan.terms[scan.bins].fit + lane, unsplit.fit);
   add_to(scan.terms[scan.bins].norm + lane, unsplit.norm);
   for (std::size_t bin = 0; bin < scan.bins; ++bin) {
-    const SideSums learned = body.side(bin);
-    const SideSums judged = tail.side(bin);
-    const Terms inside = one_side(learned, judged);
-    const Terms outside = one_side(body.total - learned, tail.total - judged);
+    const SideSums in_body = body.side(bin);
+    const SideSums in_tail = tail.side(bin);
+    const Terms inside = one_side(in_body, in_tail);
+    const Terms outside = one_side(body.total - in_body, tail.total - in_tail);
     const auto allowed = [&](ColumnFloats term) {
-      return if_allowed<kConstrained>(scan, lane, bin, learned, body.total, term);
+      return if_allowed<kConstrained>(scan, lane, bin, in_body, body.total, term);
     };
     add_to(scan.terms[bin].fit + lane, allowed(inside.fit + outside.fit - unsplit.fit));
     add_to(scan.terms[bin].norm + lane, allowed(inside.norm + outside.norm - unsplit.norm));
@@ -154,7 +154,7 @@ inline ColumnFloats square_roots(ColumnFloats values) {
 }
 
 /// Nearly normal draws with variance 1: the sums of the four bytes of a hash.
-inline ColumnFloats bell_noise(std::uint64_t seed, std::size_t first_counter) {
+inline ColumnFloats normal_noise(std::uint64_t seed, std::size_t first_counter) {
   ColumnInts sums;
   for (std::uint32_t lane = 0; lane < kColumnLanes; ++lane) {
     const std::uint32_t bits = random_bits(seed, static_cast<std::uint32_t>(first_counter) + lane);
@@ -165,32 +165,33 @@ inline ColumnFloats bell_noise(std::uint64_t seed, std::size_t first_counter) {
 }
 
 /// Finds each column's best split, with noise on the scores.
-inline BorderWinners pick_borders(const BorderContest& contest) {
+inline BorderWinners pick_borders(const BorderContest& search) {
   const ColumnFloats tiny = ColumnFloats{} + 1e-20F;
   BorderWinners winners = {};
   for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {
     const auto fit_at = [&](std::size_t bin) {
-      return load<ColumnFloats>(contest.terms[bin].fit + lane);
+      return load<ColumnFloats>(search.terms[bin].fit + lane);
     };
     const auto norm_at = [&](std::size_t bin) {
-      return contest.has_norm ? load<ColumnFloats>(contest.terms[bin].norm + lane) : fit_at(bin);
+      return search.has_norm ? load<ColumnFloats>(search.terms[bin].norm + lane) : fit_at(bin);
     };
-    const ColumnFloats unsplit_root = square_roots(greatest(norm_at(contest.bins), tiny));
-    const ColumnFloats unsplit_score = fit_at(contest.bins) / unsplit_root;
-    const auto first = load<ColumnInts>(contest.first + lane);
-    const auto end = load<ColumnInts>(contest.end + lane);
+    const ColumnFloats unsplit_root = square_roots(greatest(norm_at(search.bins), tiny));
+    const ColumnFloats unsplit_score = fit_at(search.bins) / unsplit_root;
+    const auto first = load<ColumnInts>(search.first + lane);
+    const auto end = load<ColumnInts>(search.end + lane);
     ColumnFloats best_noisy = ColumnFloats{} - __builtin_inff();
     ColumnFloats best_gain = {};
     ColumnInts best_bin = ColumnInts{} - 1;
-    for (std::size_t bin = 0; bin < contest.bins; ++bin) {
-      // The new score less the old one, arranged so that no two large numbers are subtracted.
-      const ColumnFloats norm = norm_at(contest.bins);
+    for (std::size_t bin = 0; bin < search.bins; ++bin) {
+      // The gain is the new score minus the old one, rearranged to avoid subtracting two large
+      // numbers.
+      const ColumnFloats norm = norm_at(search.bins);
       const ColumnFloats root = square_roots(greatest(norm + norm_at(bin), norm * 1e-4F + tiny));
       const ColumnFloats gain =
           (fit_at(bin) - unsplit_score * norm_at(bin) / (root + unsplit_root)) / root;
       ColumnFloats noisy = gain;
-      if (contest.noise > 0) {
-        noisy += contest.noise * bell_noise(contest.seed, bin * kGroupWidth + lane);
+      if (search.noise > 0) {
+        noisy += search.noise * normal_noise(search.seed, bin * kGroupWidth + lane);
       }
       const ColumnInts here = ColumnInts{} + static_cast<std::int32_t>(bin);
       const ColumnInts wins =

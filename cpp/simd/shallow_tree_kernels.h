@@ -8,8 +8,9 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Zipping works within 16-byte sections, so the shuffles give the sums of each vector of rows with
-/// their groups of four transposed. This moves sums into that order, or back.
+/// Interleaving bytes works only within 16-byte sections of a vector. So the shuffles produce the
+/// rows of each vector in "zipped" order, in which runs of four rows (quads) are transposed. This
+/// moves sums into that order, or back.
 template <class Number>
 inline void reorder_quads(Number* sums, std::size_t count, bool to_zipped) {
   constexpr std::size_t kSections = kVectorBytes / 16;
@@ -35,7 +36,7 @@ inline void add_halves(Bytes low, Bytes high, float* sums) {
 inline constexpr std::size_t kMaxShallowDepth = 8;
 inline constexpr bool kReadsPlanes = false;
 
-/// Looks up the low and the high 16 bits of the leaves, which it takes apart itself.
+/// Splits the tree's leaves into their low and high 16 bits, and looks up each half by a shuffle.
 template <std::size_t kDepth>
 inline void add_shallow_tree(const Forest& tree, const std::int8_t* slots, std::size_t count,
                              float* __restrict sums) {
@@ -46,7 +47,7 @@ inline void add_shallow_tree(const Forest& tree, const std::int8_t* slots, std::
   __builtin_memcpy(leaves, tree.leaves, kBytes);
   Halves low[kVectors];
   Halves high[kVectors];
-  deal_lanes<kVectors>(leaves, low, high);
+  deinterleave<kVectors>(leaves, low, high);
   const Tests<kDepth> tests(tree.tests, slots);
   for (std::size_t row = 0; row < count; row += kVectorBytes) {
     const auto add = [&](Bytes wide_index, float* target) {
@@ -64,9 +65,10 @@ inline constexpr std::size_t kMaxShallowDepth = kMaxShuffleDepth;
 inline constexpr bool kReadsPlanes = true;
 
 /// Looks the leaves up a byte at a time. The tree's `planes` hold, for each piece of 16 leaves,
-/// four tables of 16 bytes: byte 0 of each leaf, byte 1, and so on. The first four tests give a
-/// row's place within a piece, and the others its piece. A row reads every piece whose bits are all
-/// of tests that it fails, and the pieces are stored such that the XOR of those reads is its leaf.
+/// four planes of 16 bytes: byte 0 of each leaf, byte 1, and so on. The first four tests give a
+/// row's place within a piece. Each later test has one bit in a piece's number, and a row reads a
+/// piece only if it fails every test whose bit is set there. The pieces are stored such that the
+/// XOR of all that a row reads is its leaf.
 template <std::size_t kDepth>
 inline void add_shallow_tree(const Forest& tree, const std::int8_t* slots, std::size_t count,
                              float* __restrict sums) {
@@ -74,7 +76,7 @@ inline void add_shallow_tree(const Forest& tree, const std::int8_t* slots, std::
   const std::uint8_t* planes = tree.planes;
   constexpr std::size_t kLowDepth = kDepth < 4 ? kDepth : 4;
   const Tests<kDepth> tests(tree.tests, slots);
-  // Two vectors of rows share each load of a table.
+  // Two vectors of rows share each load of a plane.
   constexpr std::size_t kVectors = 2;
   for (std::size_t row = 0; row < count; row += kVectors * kVectorBytes) {
     Bytes places[kVectors][kPieces];
@@ -82,21 +84,21 @@ inline void add_shallow_tree(const Forest& tree, const std::int8_t* slots, std::
       const std::size_t first = row + vector * kVectorBytes;
       places[vector][0] = tests.bits(kLowDepth, first);
       // A test that a row passes turns off its lane in the pieces that have that test's bit.
-      for (std::size_t level = kLowDepth, half = 1; level != kDepth; ++level, half *= 2) {
-        const Bytes passes = tests.passes(level, first);
+      for (std::size_t split = kLowDepth, half = 1; split != kDepth; ++split, half *= 2) {
+        const Bytes passes = tests.passes(split, first);
         for (std::size_t piece = 0; piece < half; ++piece)
           places[vector][half + piece] = places[vector][piece] | passes;
       }
     }
-    __asm__ volatile("" : "+r"(planes));  // Or the tables would be copied to the stack.
+    __asm__ volatile("" : "+r"(planes));  // Stops the compiler copying the planes to the stack.
     Bytes bytes[kVectors][sizeof(float)] = {};
 #pragma GCC unroll 8
     for (std::size_t piece = 0; piece < kPieces; ++piece) {
       for (std::size_t byte = 0; byte < sizeof(float); ++byte) {
-        const std::uint8_t* table = planes + (piece * sizeof(float) + byte) * kShuffleLeaves;
+        const std::uint8_t* plane = planes + (piece * sizeof(float) + byte) * kShuffleLeaves;
         for (std::size_t vector = 0; vector < kVectors; ++vector)
           bytes[vector][byte] =
-              pinned(bytes[vector][byte] ^ look_up_16(table, places[vector][piece]));
+              pinned(bytes[vector][byte] ^ look_up_16(plane, places[vector][piece]));
       }
     }
     for (std::size_t vector = 0; vector < kVectors; ++vector) {

@@ -1,4 +1,4 @@
-// From a block's slots to the leaves that its rows reach, one row in each byte lane.
+// Finds the leaves that a block's rows reach, from its slots, with one row in each byte lane.
 #pragma once
 
 #include "simd/kernels.h"
@@ -6,14 +6,15 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
-/// Adds a test's outcome to leaf indices that hold those of all the later levels.
-inline Bytes with_outcome(Bytes index, [[maybe_unused]] std::size_t level, Bytes slots,
+/// Adds the outcome of test number `split` to the leaf indices, which must already hold the
+/// outcomes of all the later tests.
+inline Bytes with_outcome(Bytes index, [[maybe_unused]] std::size_t split, Bytes slots,
                           Bytes thresholds) {
-#ifdef __AVX512BW__  // Comparisons give masks here, and an addition can obey one.
+#ifdef __AVX512BW__  // Here a comparison gives a mask, which can select the lanes to add to.
   const auto bits = bits_as<__m512i>(index);
   return bits_as<Bytes>(_mm512_mask_add_epi8(
       bits, _mm512_cmplt_epi8_mask(bits_as<__m512i>(thresholds), bits_as<__m512i>(slots)), bits,
-      _mm512_set1_epi8(static_cast<char>(1 << level))));
+      _mm512_set1_epi8(static_cast<char>(1 << split))));
 #else
   using Unsigned = Vector<std::uint8_t>;
   const auto bits = bits_as<Unsigned>(index);
@@ -28,29 +29,29 @@ struct Tests {
   Bytes thresholds[kDepth + 1];
 
   Tests(const SlotTest* tests, const std::int8_t* slots) {
-    for (std::size_t level = 0; level != kDepth; ++level) {
-      columns[level] = slots + tests[level].offset;
-      thresholds[level] =
-          bits_as<Bytes>(Vector<std::int32_t>{} + load<std::int32_t>(&tests[level].threshold));
+    for (std::size_t split = 0; split != kDepth; ++split) {
+      columns[split] = slots + tests[split].offset;
+      thresholds[split] =
+          bits_as<Bytes>(Vector<std::int32_t>{} + load<std::int32_t>(&tests[split].threshold));
     }
   }
 
   /// All ones in the lanes of the rows that go right.
-  Bytes passes(std::size_t level, std::size_t row) const {
-    return pinned<Bytes>(load<Bytes>(columns[level] + row) > thresholds[level]);
+  Bytes passes(std::size_t split, std::size_t row) const {
+    return pinned<Bytes>(load<Bytes>(columns[split] + row) > thresholds[split]);
   }
 
   /// Bit d of each lane is the outcome of test d, for the first `depth` tests.
   Bytes bits(std::size_t depth, std::size_t row) const {
     Bytes index = {};
-    for (std::size_t level = depth; level-- > 0;) {
-      index = with_outcome(index, level, load<Bytes>(columns[level] + row), thresholds[level]);
+    for (std::size_t split = depth; split-- > 0;) {
+      index = with_outcome(index, split, load<Bytes>(columns[split] + row), thresholds[split]);
     }
     return index;
   }
 };
 
-/// Writes a byte of outcomes for each row, of up to eight tests.
+/// Writes one byte for each row, whose bits are the outcomes of up to eight tests.
 template <std::size_t kDepth = 8>
 inline void write_leaf_bits(const SlotTest* first, std::size_t depth, const std::int8_t* slots,
                             std::size_t count, std::uint8_t* bits) {
@@ -62,7 +63,8 @@ inline void write_leaf_bits(const SlotTest* first, std::size_t depth, const std:
     store(bits + row, tests.bits(kDepth, row));
 }
 
-/// Writes the leaf of each of `count` rows in one tree, and perhaps more up to the block's end.
+/// Writes the leaf of each of `count` rows in one tree. It rounds `count` up to whole vectors, so
+/// `index` must have room for a whole block.
 inline void find_leaves(const SlotTest* tests, std::size_t depth, const std::int8_t* slots,
                         std::size_t count, LeafIndex* __restrict index) {
   std::uint8_t low[kPredictBlock];

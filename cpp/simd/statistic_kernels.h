@@ -1,4 +1,4 @@
-// Category statistics to bins.
+// Finds the bins of categories' target statistics.
 #pragma once
 
 #include "simd/kernels.h"
@@ -6,6 +6,7 @@
 
 namespace tabbyboost::TABBYBOOST_ISA {
 
+/// Computes a statistic from each pair of sums, and writes its bin on the grid.
 inline void bin_statistics(const CategorySum* sums, std::size_t count,
                            const StatisticGrid& shared_grid, std::uint8_t* bins) {
   using Ints = Vector<std::int32_t>;
@@ -35,6 +36,7 @@ inline void bin_statistics(const CategorySum* sums, std::size_t count,
   __builtin_memcpy(bins + row, &last, count - row);
 }
 
+/// Writes the bin of each row's category.
 inline void look_up_bins(const std::uint32_t* __restrict ids, std::size_t count,
                          const std::uint8_t* __restrict by_id, std::uint8_t* __restrict bins) {
 #pragma GCC unroll 8

@@ -31,7 +31,8 @@ using Vector = typename VectorOf<Element, Bytes>::Type;
 using Bytes = Vector<std::int8_t>;
 using Floats = Vector<float>;
 
-/// Vectors across the columns of a group, which has too few to fill an AVX-512 register.
+/// Vectors with one lane for each column of a pack. A pack has too few columns to fill an AVX-512
+/// register.
 inline constexpr std::size_t kColumnLanes = kVectorBytes == 16 ? 4 : 8;
 using ColumnInts = Vector<std::int32_t, 4 * kColumnLanes>;
 using ColumnFloats = Vector<float, 4 * kColumnLanes>;
@@ -53,8 +54,8 @@ inline To bits_as(From value) {
   return __builtin_bit_cast(To, value);
 }
 
-/// Makes the compiler have a vector in a register at this point. That keeps it from reordering a
-/// long chain of operations in a way that runs out of registers.
+/// Forces the compiler to hold a vector in a register at this point. That keeps it from reordering
+/// a long chain of operations in a way that runs out of registers.
 template <class Value>
 inline Value pinned(Value value) {
 #if defined(__x86_64__)
@@ -133,7 +134,7 @@ constexpr std::size_t unzipped_lane(std::size_t lane) {
   return lane / 4 * 4 + lane % 2 * 2 + Parity + (lane % 4 / 2) * (kVectorBytes / 4);
 }
 
-/// Puts the 64-bit lanes of such a result in order.
+/// Restores the natural order of the 64-bit lanes of a vector that `unzipped_lane` produced.
 constexpr std::size_t unzip_undone_lane(std::size_t lane) {
   constexpr std::size_t kSections = kVectorBytes / 16;
   return lane % kSections * 2 + lane / kSections;
@@ -205,9 +206,9 @@ inline Vector<double, 16> widen_pair(const void* pair) {
 
 #ifdef __AVX512BW__
 #define TABBYBOOST_HAS_WORD_LOOKUP
-/// Deals the lanes of twice `kVectors` integer vectors out to `even` and `odd`.
+/// Copies the even lanes of 2 * `kVectors` integer vectors to `even`, and the odd lanes to `odd`.
 template <std::size_t kVectors, class V>
-inline void deal_lanes(const V* lanes, V* even, V* odd) {
+inline void deinterleave(const V* lanes, V* even, V* odd) {
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < kVectors; ++i) {
     even[i] = shuffle<alternate_lane<0>>(lanes[2 * i], lanes[2 * i + 1]);
@@ -215,22 +216,23 @@ inline void deal_lanes(const V* lanes, V* even, V* odd) {
   }
 }
 
-/// Lane `index` of a table of `kVectors` vectors, a power of two, of 16-bit or 32-bit integers.
+/// Each lane of the result is item `index` of an array of 16-bit or 32-bit integers. The array
+/// fills `kVectors` vectors, which must be a power of two.
 template <std::size_t kVectors, class V>
-inline V look_up(const V* table, V index) {
+inline V look_up(const V* items, V index) {
   constexpr bool kIsNarrow = sizeof(index[0]) == 2;
   const auto places = bits_as<__m512i>(index);
   if constexpr (kVectors > 2) {
     constexpr int kHalf = kVectors / 2 * kVectorBytes / sizeof(index[0]);
-    const auto first = bits_as<__m512i>(look_up<kVectors / 2>(table, index));
-    const auto second = bits_as<__m512i>(look_up<kVectors / 2>(table + kVectors / 2, index));
+    const auto first = bits_as<__m512i>(look_up<kVectors / 2>(items, index));
+    const auto second = bits_as<__m512i>(look_up<kVectors / 2>(items + kVectors / 2, index));
     const auto half = bits_as<__m512i>(V{} + kHalf);
     return bits_as<V>(
         kIsNarrow ? _mm512_mask_blend_epi16(_mm512_test_epi16_mask(places, half), first, second)
                   : _mm512_mask_blend_epi32(_mm512_test_epi32_mask(places, half), first, second));
   } else {
-    const auto first = bits_as<__m512i>(table[0]);
-    const auto second = bits_as<__m512i>(table[kVectors - 1]);
+    const auto first = bits_as<__m512i>(items[0]);
+    const auto second = bits_as<__m512i>(items[kVectors - 1]);
     return bits_as<V>(kIsNarrow ? _mm512_permutex2var_epi16(first, places, second)
                                 : _mm512_permutex2var_epi32(first, places, second));
   }
@@ -239,16 +241,16 @@ inline V look_up(const V* table, V index) {
 
 #if defined(__AVX2__) || defined(__aarch64__)
 #define TABBYBOOST_HAS_BYTE_LOOKUP
-/// `table[index % 16]` in each lane, or 0 where the index is negative.
-inline Bytes look_up_16(const std::uint8_t* table, Bytes index) {
+/// `items[index % 16]` in each lane, or 0 where the index is negative.
+inline Bytes look_up_16(const std::uint8_t* items, Bytes index) {
 #if defined(__AVX512BW__)
-  const __m512i tables = _mm512_maskz_broadcast_i32x4(0xffff, load<__m128i>(table));
-  return bits_as<Bytes>(_mm512_shuffle_epi8(tables, bits_as<__m512i>(index)));
+  const __m512i copies = _mm512_maskz_broadcast_i32x4(0xffff, load<__m128i>(items));
+  return bits_as<Bytes>(_mm512_shuffle_epi8(copies, bits_as<__m512i>(index)));
 #elif defined(__AVX2__)
-  const __m256i tables = _mm256_broadcastsi128_si256(load<__m128i>(table));
-  return bits_as<Bytes>(_mm256_shuffle_epi8(tables, bits_as<__m256i>(index)));
+  const __m256i copies = _mm256_broadcastsi128_si256(load<__m128i>(items));
+  return bits_as<Bytes>(_mm256_shuffle_epi8(copies, bits_as<__m256i>(index)));
 #else
-  return bits_as<Bytes>(vqtbl1q_u8(vld1q_u8(table), bits_as<uint8x16_t>(index) & 0x8f));
+  return bits_as<Bytes>(vqtbl1q_u8(vld1q_u8(items), bits_as<uint8x16_t>(index) & 0x8f));
 #endif
 }
 
