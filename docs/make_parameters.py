@@ -24,9 +24,8 @@ def render() -> str:
     for parameter in PARAMETERS.values():
         aliases = ", ".join(f"`{alias}`" for alias in parameter.aliases)
         name = f"`{parameter.name}` ({aliases})" if aliases else f"`{parameter.name}`"
-        rows.append(
-            f"| {name} | `{parameter.default}` | {parameter.kind.words} | {parameter.description} |\n"
-        )
+        cells = name, f"`{parameter.default}`", parameter.kind.words, parameter.description
+        rows.append(f"| {' | '.join(cells)} |\n")
     return INTRODUCTION + "".join(rows)
 
 

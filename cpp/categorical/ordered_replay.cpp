@@ -97,7 +97,7 @@ class OrderedStatistics {
       std::ranges::transform(seen.subspan(first, count), numbers.data(), [=](CategoryTotal total) {
         return is_count ? total[1] : smoothed_mean(total, prior, weight);
       });
-      kernels().find_bins(numbers.data(), count, search.table(), bins.data());
+      kernels().find_bins(numbers.data(), count, search.lookup(), bins.data());
       for (std::size_t i = 0; i < count; ++i) {
         values[rows_[first + i]] =
             to_slot_value(key_ids[first + i] == 0 ? recipe.unseen_bin : bins[i] - 1U);

@@ -24,7 +24,7 @@ bool bin_tile(const Column& source, RowSelection rows, const Feature& feature,
   std::array<double, kTileRows> values;
   std::array<std::uint16_t, kTileRows> bins;
   read_numbers(source, rows, feature.origin, values.data());
-  kernels().find_bins(values.data(), rows.size(), search.table(), bins.data());
+  kernels().find_bins(values.data(), rows.size(), search.lookup(), bins.data());
   if (column.is_wide()) {
     std::memcpy(column.bins.data() + 2 * first, bins.data(), 2 * rows.size());
   } else {

@@ -13,7 +13,7 @@ class BorderSearch {
  public:
   BorderSearch(std::span<const double> borders, std::uint16_t missing_bin);
 
-  BorderTable table() const {
+  BorderLookup lookup() const {
     return {borders_.data(), borders_.size() - 1, rounded_.empty() ? nullptr : rounded_.data(),
             missing_bin_};
   }

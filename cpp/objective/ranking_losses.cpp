@@ -237,7 +237,7 @@ class YetiRank final : public PairLoss {
 
   static void rank_with_noise(Pairs& pairs, std::size_t places, std::uint64_t seed) {
     const std::size_t count = pairs.order.size();
-    kernels().shake_odds(seed, pairs.odds.data(), count, pairs.keys.data());
+    kernels().add_logistic_noise(seed, pairs.odds.data(), count, pairs.keys.data());
     if (count <= kMostCountedRanks)
       return kernels().rank_by_counting(pairs.keys.data(), count, pairs.order.data());
     std::iota(pairs.order.begin(), pairs.order.end(), 0U);

@@ -60,7 +60,7 @@ void BinLookup::build_array(std::size_t rows) {
   }
 }
 
-void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
+void BinLookup::build_buckets(KeyBucket* buckets, KeyLookup& view) {
   const std::size_t width = fields_.size();
   const int key_bits = bits_below(key_space_);
   view.buckets = buckets;
@@ -73,7 +73,7 @@ void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
   view.payload_mask = (std::uint64_t{1} << payload_bits_) - 1;
   // A block at a time and a step at a time, which lets the payloads be packed in vectors.
   constexpr std::size_t kBlock = 256;
-  const KeyTable layout = view;
+  const KeyLookup layout = view;
   const std::span keys = category_table_->keys;
   std::vector<std::uint16_t> sizes(bucket_count_);
   for (std::size_t first = 0; first < keys.size(); first += kBlock) {
@@ -115,7 +115,7 @@ void BinLookup::build_buckets(KeyBucket* buckets, KeyTable& view) {
   view.spilled_count = spilled_.size();
 }
 
-void BinLookup::build(KeyBucket* buckets, KeyTable& view) {
+void BinLookup::build(KeyBucket* buckets, KeyLookup& view) {
   view.statistics = static_cast<std::uint32_t>(fields_.size());
   view.fields = fields_.data();
   view.multiplier = 1;

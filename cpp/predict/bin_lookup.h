@@ -29,11 +29,11 @@ class BinLookup {
   std::size_t bucket_count() const { return bucket_count_; }
 
   /// Fills in the zeroed `buckets`, and the parts of `view` that concern keys and bins.
-  void build(KeyBucket* buckets, KeyTable& view);
+  void build(KeyBucket* buckets, KeyLookup& view);
 
  private:
   void build_array(std::size_t rows);
-  void build_buckets(KeyBucket* buckets, KeyTable& view);
+  void build_buckets(KeyBucket* buckets, KeyLookup& view);
 
   const CategoryTable* category_table_;
   std::uint64_t key_space_;

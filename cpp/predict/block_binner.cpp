@@ -24,7 +24,7 @@ const std::int8_t* BlockBinner::bin(Range rows) {
     if (given_.empty() || !plan_.categorical[index].one_hot.empty()) read_categories(index, rows);
   }
   if (given_.empty()) {
-    for (const KeyTable& lookup : plan_.lookups)
+    for (const KeyLookup& lookup : plan_.lookups)
       kernels().look_up_table(lookup, ids_.data(), rows.size(), slots_.data());
   } else {
     copy_given(rows);
@@ -46,7 +46,7 @@ void BlockBinner::bin_numbers(const FeaturePlan& feature, Range rows) {
   read_numbers(table_.columns[feature.feature], {rows}, model_.features[feature.feature].origin,
                values.data());
   for (const NumericSlot& slot : feature.numeric) {
-    kernels().find_bins(values.data(), rows.size(), slot.search.table(), bins.data());
+    kernels().find_bins(values.data(), rows.size(), slot.search.lookup(), bins.data());
     std::transform(bins.data(), bins.data() + rows.size(), &slots_[slot.offset], to_slot_value);
   }
 }

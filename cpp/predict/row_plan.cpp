@@ -23,7 +23,7 @@ RowPlan::RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& le
     : model_(model), slots_(slots) {
   for (const FeaturePlan& feature : slots.numeric) {
     for (const NumericSlot& slot : feature.numeric) {
-      numeric_.push_back({slot.search.table(), feature.feature, slot_number(slot.offset)});
+      numeric_.push_back({slot.search.lookup(), feature.feature, slot_number(slot.offset)});
     }
   }
   const std::vector<TreePlace> places = tree_places(model);

@@ -120,7 +120,7 @@ void SlotPlan::plan_lookups(const Model& model, std::span<const std::uint32_t> p
     bucket_count += lookup_storage_.emplace_back(category_table, space.value_or(0)).bucket_count();
   }
   buckets_.resize(bucket_count);
-  KeyTable next = {};
+  KeyLookup next = {};
   next.conditions = conditions_.data();
   next.members = members_.data();
   KeyBucket* buckets = buckets_.data();

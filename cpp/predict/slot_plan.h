@@ -45,7 +45,7 @@ struct SlotPlan {
 
   std::vector<FeaturePlan> numeric;
   std::vector<FeaturePlan> categorical;
-  std::vector<KeyTable> lookups;
+  std::vector<KeyLookup> lookups;
   std::vector<SlotTest> tests;  ///< One for each of the model's splits.
   std::size_t bytes = 0;
 

@@ -9,7 +9,7 @@ namespace tabbyboost::TABBYBOOST_ISA {
 /// Counts the borders below a value. It searches the rounded borders, first for a run and then
 /// within it. Rounding keeps the order, so that count is too low only where the value and a border
 /// round to the same float. The final loop corrects it with the exact borders.
-inline std::size_t search_borders(double value, const BorderTable& lookup) {
+inline std::size_t search_borders(double value, const BorderLookup& lookup) {
   const auto rounded = static_cast<float>(value);
   std::size_t below = kBorderRun * count_below_in_16(lookup.rounded, rounded);
   below += count_below_in_16(lookup.rounded + kBorderRun + below, rounded);
@@ -17,7 +17,7 @@ inline std::size_t search_borders(double value, const BorderTable& lookup) {
   return below;
 }
 
-inline std::size_t bisect_borders(double value, const BorderTable& lookup) {
+inline std::size_t bisect_borders(double value, const BorderLookup& lookup) {
   const double* found = lookup.borders;
   for (std::size_t span = lookup.count + 1; span > 1; span -= span / 2) {
     found += (value > found[span / 2 - 1]) * (span / 2);
@@ -26,7 +26,7 @@ inline std::size_t bisect_borders(double value, const BorderTable& lookup) {
 }
 
 /// A value's bin is one more than the number of borders below it; NaN gets `missing_bin`.
-inline std::uint16_t find_bin(double value, const BorderTable& lookup) {
+inline std::uint16_t find_bin(double value, const BorderLookup& lookup) {
   const std::size_t below =
       lookup.rounded == nullptr ? bisect_borders(value, lookup) : search_borders(value, lookup);
   return __builtin_isnan(value) ? lookup.missing_bin : static_cast<std::uint16_t>(below + 1);
@@ -106,7 +106,7 @@ struct BorderTree<1> {
 /// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
 template <std::size_t kRuns = kBorderRun>
 inline void count_borders_below(const double* __restrict values, std::size_t count,
-                                const BorderTable& lookup, std::uint16_t* __restrict below) {
+                                const BorderLookup& lookup, std::uint16_t* __restrict below) {
   const std::size_t run_count = lookup.count / kBorderRun + 1;
   if constexpr (kRuns > 1) {
     if (run_count <= kRuns / 2) return count_borders_below<kRuns / 2>(values, count, lookup, below);
@@ -154,7 +154,7 @@ inline void count_pivots_below(const Number* values, const Number* pivots, std::
 
 /// Counts the borders below each of the values, whose number is a multiple of `kVectorBytes`.
 inline void count_borders_below(const double* __restrict values, std::size_t count,
-                                const BorderTable& lookup, std::uint16_t* __restrict bins) {
+                                const BorderLookup& lookup, std::uint16_t* __restrict bins) {
   constexpr std::size_t kBatch = kVectorBytes;
   for (std::size_t row = 0; row < count; row += kBatch) {
     const double* batch = values + row;
@@ -184,8 +184,8 @@ inline void count_borders_below(const double* __restrict values, std::size_t cou
 
 /// As `find_bin`, for many values.
 inline void find_bins(const double* __restrict values, std::size_t count,
-                      const BorderTable& shared_lookup, std::uint16_t* __restrict bins) {
-  const BorderTable lookup = shared_lookup;
+                      const BorderLookup& shared_lookup, std::uint16_t* __restrict bins) {
+  const BorderLookup lookup = shared_lookup;
   const std::size_t batched = lookup.rounded == nullptr ? 0 : count - count % kVectorBytes;
   if (batched > 0) count_borders_below(values, batched, lookup, bins);
   for (std::size_t i = 0; i < batched; ++i) {

@@ -1,4 +1,4 @@
-// Histograms for a pack of up to `kGroupWidth` columns. A histogram is laid out by bin, then by
+// Histograms for a pack of up to `kPackWidth` columns. A histogram is laid out by bin, then by
 // column, so one bin of the whole pack is one cache line, and running sums over the bins are plain
 // vector additions.
 #pragma once
@@ -9,7 +9,7 @@
 namespace tabbyboost::TABBYBOOST_ISA {
 
 /// Calls `work(Bin{}, Constant<width>{})`, so that loops over a pack's columns are unrolled.
-template <std::size_t kWidth = kGroupWidth, class Work>
+template <std::size_t kWidth = kPackWidth, class Work>
 inline void with_pack_shape(bool wide, std::size_t width, const Work& work) {
   if constexpr (kWidth > 1) {
     if (width < kWidth) return with_pack_shape<kWidth - 1>(wide, width, work);
@@ -21,9 +21,9 @@ inline void with_pack_shape(bool wide, std::size_t width, const Work& work) {
   }
 }
 
-/// Copies the bins of `rows` from `width` columns into rows of `kGroupWidth` bins.
-inline void pack_group(const BinView* columns, std::size_t width, const std::uint32_t* rows,
-                       std::size_t count, void* packed) {
+/// Copies the bins of `rows` from `width` columns into rows of `kPackWidth` bins.
+inline void pack_columns(const BinView* columns, std::size_t width, const std::uint32_t* rows,
+                         std::size_t count, void* packed) {
   with_pack_shape(columns[0].wide, width, [=]<class Bin, class Shape>(Bin, Shape) {
     const Bin* sources[Shape::kWidth];
     for (std::size_t lane = 0; lane < Shape::kWidth; ++lane) {
@@ -33,7 +33,7 @@ inline void pack_group(const BinView* columns, std::size_t width, const std::uin
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t row = rows[i];
       for (std::size_t lane = 0; lane < Shape::kWidth; ++lane) {
-        target[i * kGroupWidth + lane] = sources[lane][row];
+        target[i * kPackWidth + lane] = sources[lane][row];
       }
     }
   });
@@ -48,9 +48,9 @@ inline void add_to_histogram(BinView packed, std::size_t width, const PackedSum*
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t entry = entries[i];
       const PackedSum derivative = derivatives[entry];
-      const Bin* bins = rows + entry * kGroupWidth;
+      const Bin* bins = rows + entry * kPackWidth;
       for (std::size_t lane = 0; lane < Shape::kWidth; ++lane) {
-        histogram[std::size_t{bins[lane]} * kGroupWidth + lane] += derivative;
+        histogram[std::size_t{bins[lane]} * kPackWidth + lane] += derivative;
       }
     }
   });
@@ -69,11 +69,11 @@ inline void move_histogram(PackedSum* __restrict source, std::size_t cells,
 /// from it, so that it then holds the sibling's running sums.
 inline void cumulate(PackedSum* histogram, std::size_t bins, CumulativeBin* cumulative,
                      CumulativeBin* parent) {
-  for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {
+  for (std::size_t lane = 0; lane < kPackWidth; lane += kColumnLanes) {
     ColumnInts gradient = {};
     ColumnInts hessian = {};
     for (std::size_t bin = 0; bin < bins; ++bin) {
-      PackedSum* first = histogram + bin * kGroupWidth + lane;
+      PackedSum* first = histogram + bin * kPackWidth + lane;
       PackedSum* second = first + kColumnLanes / 2;
       hessian += shuffle<alternate_lane<0>>(load<ColumnInts>(first), load<ColumnInts>(second));
       gradient += shuffle<alternate_lane<1>>(load<ColumnInts>(first), load<ColumnInts>(second));

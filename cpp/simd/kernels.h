@@ -13,7 +13,7 @@ namespace tabbyboost {
 
 /// Histograms are built for a pack of this many columns at once, and scanned with one column in
 /// each lane.
-inline constexpr std::size_t kGroupWidth = 8;
+inline constexpr std::size_t kPackWidth = 8;
 /// Rows that the evaluator takes through all the trees at once.
 inline constexpr std::size_t kPredictBlock = 512;
 
@@ -42,8 +42,8 @@ using PackedSum = std::uint64_t;
 
 /// Sums over one bin and all bins below it, for each column of a pack.
 struct alignas(64) CumulativeBin {
-  std::int32_t gradient[kGroupWidth];
-  std::int32_t hessian[kGroupWidth];
+  std::int32_t gradient[kPackWidth];
+  std::int32_t hessian[kPackWidth];
 };
 
 /// A column of bins, of one byte each or, if `wide`, of two.
@@ -68,16 +68,16 @@ enum class ScanMode : std::uint8_t {
 
 /// A tree's score is `fit / sqrt(norm)`. For each candidate split, this holds what it adds to both.
 struct alignas(64) ScoreTerms {
-  float fit[kGroupWidth];
-  float norm[kGroupWidth];
+  float fit[kPackWidth];
+  float norm[kPackWidth];
 };
 
 /// Monotone constraints, by column. With direction 1, a leaf gains nothing from a split that would
 /// give its right side a lower value than its left; with -1, a higher value. Only the splits at
 /// bins below `end` are constrained.
 struct ScanConstraints {
-  float direction[kGroupWidth];
-  std::int32_t end[kGroupWidth];
+  float direction[kPackWidth];
+  std::int32_t end[kPackWidth];
 };
 
 /// The histograms of one leaf, and the score terms to which `scan_leaf` adds that leaf's share.
@@ -92,19 +92,19 @@ struct Scan {
 };
 
 /// What `pick_borders` needs to find the best split of each column in a pack.
-struct BorderContest {
+struct BorderCandidates {
   const ScoreTerms* terms;
   std::size_t bins;
   bool has_norm;  ///< If false, the norm is taken to equal the fit.
   float noise;
   std::uint64_t seed;
-  std::int32_t first[kGroupWidth];  ///< The candidates of each column are the bins [first, end).
-  std::int32_t end[kGroupWidth];
+  std::int32_t first[kPackWidth];  ///< The candidates of each column are the bins [first, end).
+  std::int32_t end[kPackWidth];
 };
 
-struct BorderWinners {
-  std::int32_t bin[kGroupWidth];  ///< Negative if no candidate changes the tree.
-  float gain[kGroupWidth];        ///< The rise of the score, without noise.
+struct BestBorders {
+  std::int32_t bin[kPackWidth];  ///< Negative if no candidate changes the tree.
+  float gain[kPackWidth];        ///< The rise of the score, without noise.
   float unsplit_score;
 };
 
@@ -132,7 +132,7 @@ inline constexpr std::size_t kRankPadding = 16;
 inline constexpr std::size_t kBorderRun = 16;
 
 /// A feature's borders, as data/border_search.h lays them out.
-struct BorderTable {
+struct BorderLookup {
   const double* borders;  ///< Ascending, and then infinity.
   std::size_t count;
   /// The borders rounded to floats, or null if there are 256 or more. First comes the last border
@@ -175,7 +175,7 @@ struct KeyMember {
 };
 
 /// A category table, as predict/bin_lookup.h lays it out.
-struct KeyTable {
+struct KeyLookup {
   const SlotTest* conditions;
   const KeyMember* members;
   std::uint32_t condition_count;
@@ -210,7 +210,7 @@ inline constexpr std::size_t kRowBand = 64;
 inline constexpr std::size_t kMaxShuffleSlots = 128;
 
 struct RowSlot {
-  BorderTable table;
+  BorderLookup lookup;
   std::uint32_t feature;
   std::uint32_t slot;
 };
@@ -251,7 +251,7 @@ struct Kernels {
   void (*take_logarithms)(float* values, std::size_t count);
 
   // border_kernels.h
-  void (*find_bins)(const double* values, std::size_t count, const BorderTable& lookup,
+  void (*find_bins)(const double* values, std::size_t count, const BorderLookup& lookup,
                     std::uint16_t* bins);
 
   // statistic_kernels.h
@@ -266,20 +266,20 @@ struct Kernels {
                          float* importance);
   void (*draw_bayesian_weights)(std::uint64_t seed, std::size_t count, float temperature,
                                 float* weights);
-  void (*importance_to_chances)(float* importance, const float* weights, std::size_t count,
-                                float rate);
+  void (*importance_to_probabilities)(float* importance, const float* weights, std::size_t count,
+                                      float rate);
   std::size_t (*draw_rows)(std::uint64_t seed, const float* probabilities, std::size_t count,
                            float* weights, std::uint16_t* drawn);
   void (*quantize)(std::uint64_t seed, const Derivative* derivatives, std::size_t count,
                    Derivative scale, PackedSum* packed);
 
   // ranking_kernels.h
-  void (*shake_odds)(std::uint64_t seed, const float* odds, std::size_t count, float* keys);
+  void (*add_logistic_noise)(std::uint64_t seed, const float* odds, std::size_t count, float* keys);
   void (*rank_by_counting)(float* keys, std::size_t count, std::uint32_t* order);
 
   // histogram_kernels.h
-  void (*pack_group)(const BinView* columns, std::size_t width, const std::uint32_t* rows,
-                     std::size_t count, void* packed);
+  void (*pack_columns)(const BinView* columns, std::size_t width, const std::uint32_t* rows,
+                       std::size_t count, void* packed);
   void (*add_to_histogram)(BinView packed, std::size_t width, const PackedSum* derivatives,
                            const std::uint16_t* entries, std::size_t count, PackedSum* histogram);
   void (*move_histogram)(PackedSum* source, std::size_t cells, PackedSum* target);
@@ -292,7 +292,7 @@ struct Kernels {
 
   // score_kernels.h
   void (*scan_leaf)(const Scan& scan);
-  BorderWinners (*pick_borders)(const BorderContest& search);
+  BestBorders (*pick_borders)(const BorderCandidates& search);
 
   // leaf_kernels.h
   void (*mark_right)(BinView column, std::size_t first, std::size_t count, BinTest test,
@@ -318,9 +318,9 @@ struct Kernels {
                        std::size_t leaf);
 
   // lookup_kernels.h
-  void (*look_up_table)(const KeyTable& table, const std::uint32_t* ids, std::size_t count,
+  void (*look_up_table)(const KeyLookup& table, const std::uint32_t* ids, std::size_t count,
                         std::int8_t* slots);
-  void (*look_up_row)(const KeyTable* tables, std::size_t count, const std::uint32_t* ids,
+  void (*look_up_row)(const KeyLookup* tables, std::size_t count, const std::uint32_t* ids,
                       std::uint64_t* keys, std::int8_t* slots);
 
   // row_kernels.h

@@ -11,7 +11,7 @@ namespace tabbyboost::TABBYBOOST_ISA {
 
 /// Returns the payload of a hashed key, or 0 if the key is absent. An empty entry is all zeros, so
 /// it does no harm if it happens to match the tag.
-inline std::uint64_t find_payload(const KeyTable& table, const KeyBucket& bucket,
+inline std::uint64_t find_payload(const KeyLookup& table, const KeyBucket& bucket,
                                   std::uint64_t hash) {
   using Entries = Vector<std::uint64_t, kVectorBytes == 16 ? 16 : 32>;
   constexpr std::size_t kLanes = sizeof(Entries) / sizeof(std::uint64_t);
@@ -32,14 +32,14 @@ inline std::uint64_t find_payload(const KeyTable& table, const KeyBucket& bucket
   return payload & table.payload_mask;
 }
 
-inline const KeyBucket& bucket_of(const KeyTable& table, std::uint64_t hash) {
+inline const KeyBucket& bucket_of(const KeyLookup& table, std::uint64_t hash) {
   __extension__ using Wide = unsigned __int128;
   return table.buckets[static_cast<std::size_t>(Wide{hash} * table.bucket_count >> 64)];
 }
 
 /// Computes each row's key from the outcomes of the table's conditions and from its category ids.
 template <class Key>
-inline void combine_keys(const KeyTable& table, const std::uint32_t* ids, const std::int8_t* slots,
+inline void combine_keys(const KeyLookup& table, const std::uint32_t* ids, const std::int8_t* slots,
                          std::size_t count, Key* __restrict keys) {
   if (table.condition_count > 0) {
     LeafIndex outcomes[kPredictBlock];
@@ -61,7 +61,7 @@ inline void combine_keys(const KeyTable& table, const std::uint32_t* ids, const 
 
 /// Unpacks the statistics from `first` to `end`, which are bit fields of each row's word, into
 /// their slots.
-inline void spread_fields(const KeyTable& table, const std::uint32_t* __restrict words,
+inline void spread_fields(const KeyLookup& table, const std::uint32_t* __restrict words,
                           std::size_t count, std::size_t first, std::size_t end,
                           std::int8_t* __restrict slots) {
   for (std::size_t statistic = first; statistic < end; ++statistic) {
@@ -75,10 +75,10 @@ inline void spread_fields(const KeyTable& table, const std::uint32_t* __restrict
 }
 
 template <class Key>
-inline void find_payloads(const KeyTable& shared_table, const Key* keys, std::size_t count,
+inline void find_payloads(const KeyLookup& shared_table, const Key* keys, std::size_t count,
                           std::uint32_t* __restrict payloads) {
   constexpr std::size_t kAhead = 16;
-  const KeyTable table = shared_table;
+  const KeyLookup table = shared_table;
   const auto fetch = [&](std::size_t row) {
     __builtin_prefetch(&bucket_of(table, keys[row] * table.multiplier));
   };
@@ -91,7 +91,7 @@ inline void find_payloads(const KeyTable& shared_table, const Key* keys, std::si
 }
 
 /// Fills the table's slots for `count` rows, from the block's category ids and other slots.
-inline void look_up_table(const KeyTable& table, const std::uint32_t* ids, std::size_t count,
+inline void look_up_table(const KeyLookup& table, const std::uint32_t* ids, std::size_t count,
                           std::int8_t* slots) {
   std::uint32_t found[kPredictBlock];
   if (table.buckets == nullptr) {
@@ -122,11 +122,11 @@ inline void look_up_table(const KeyTable& table, const std::uint32_t* ids, std::
 
 /// Fills the slots of all the category tables for one row. `ids` are indexed by feature, and `keys`
 /// is scratch space. Up to three bytes past the last slot are overwritten.
-inline void look_up_row(const KeyTable* tables, std::size_t count, const std::uint32_t* ids,
+inline void look_up_row(const KeyLookup* tables, std::size_t count, const std::uint32_t* ids,
                         std::uint64_t* keys, std::int8_t* slots) {
   // All the keys are computed and prefetched first, so that their cache misses overlap.
   for (std::size_t index = 0; index < count; ++index) {
-    const KeyTable& table = tables[index];
+    const KeyLookup& table = tables[index];
     std::uint64_t key = 0;
     for (std::size_t bit = table.condition_count; bit-- > 0;) {
       key = 2 * key +
@@ -141,7 +141,7 @@ inline void look_up_row(const KeyTable* tables, std::size_t count, const std::ui
                            : &bucket_of(table, keys[index]));
   }
   for (std::size_t index = 0; index < count; ++index) {
-    const KeyTable& table = tables[index];
+    const KeyLookup& table = tables[index];
     const std::uint64_t found =
         table.buckets == nullptr ? keys[index]
                                  : find_payload(table, bucket_of(table, keys[index]), keys[index]);

@@ -32,7 +32,7 @@ inline std::size_t split_by_bins(const Bin* bins, BinTest test, std::uint16_t* e
                                  std::size_t count, std::uint16_t* space) {
   const unsigned low = test.low;
   const unsigned span = test.high - low + 1;
-  const auto is_inside = [=](std::size_t entry) { return bins[entry * kGroupWidth] - low < span; };
+  const auto is_inside = [=](std::size_t entry) { return bins[entry * kPackWidth] - low < span; };
   std::size_t inside = 0;
   std::size_t place = 0;
 #ifdef TABBYBOOST_HAS_BYTE_LOOKUP

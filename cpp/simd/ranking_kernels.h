@@ -8,8 +8,8 @@ namespace tabbyboost::TABBYBOOST_ISA {
 
 /// Multiplies each of the odds by u / (1 - u) for a uniform u, which adds logistic noise to its
 /// logarithm.
-inline void shake_odds(std::uint64_t seed, const float* __restrict odds, std::size_t count,
-                       float* __restrict keys) {
+inline void add_logistic_noise(std::uint64_t seed, const float* __restrict odds, std::size_t count,
+                               float* __restrict keys) {
   for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(count); ++i) {
     const float uniform = random_uniform(seed, i);
     keys[std::size_t{i}] = odds[std::size_t{i}] * uniform / (1 - uniform);

@@ -80,8 +80,9 @@ inline void draw_bayesian_weights(std::uint64_t seed, std::size_t count, float t
 /// Minimal variance sampling (Ibragimov and Gusev, 2019). Replaces each row's importance by its
 /// probability of being drawn. That is its weighted importance over a threshold, capped at 1, with
 /// the threshold set so that the probabilities average `rate`.
-inline void importance_to_chances(float* __restrict importance, const float* __restrict weights,
-                                  std::size_t count, float rate) {
+inline void importance_to_probabilities(float* __restrict importance,
+                                        const float* __restrict weights, std::size_t count,
+                                        float rate) {
   constexpr int kRefinements = 3;
   constexpr float kTiny = 1e-30F;
   for (std::size_t i = 0; i < count; ++i) importance[i] = importance[i] * weights[i] + kTiny;

@@ -123,7 +123,7 @@ inline void scan_ordered(const Scan scan, std::size_t lane) {
 
 template <ScanMode kMode>
 inline void scan_in_mode(const Scan& scan) {
-  for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {
+  for (std::size_t lane = 0; lane < kPackWidth; lane += kColumnLanes) {
     if (scan.constraints != nullptr) {
       (scan.tail == nullptr ? scan_plain<kMode, true> : scan_ordered<kMode, true>)(scan, lane);
     } else if (scan.tail == nullptr) {
@@ -165,10 +165,10 @@ inline ColumnFloats normal_noise(std::uint64_t seed, std::size_t first_counter) 
 }
 
 /// Finds each column's best split, with noise on the scores.
-inline BorderWinners pick_borders(const BorderContest& search) {
+inline BestBorders pick_borders(const BorderCandidates& search) {
   const ColumnFloats tiny = ColumnFloats{} + 1e-20F;
-  BorderWinners winners = {};
-  for (std::size_t lane = 0; lane < kGroupWidth; lane += kColumnLanes) {
+  BestBorders winners = {};
+  for (std::size_t lane = 0; lane < kPackWidth; lane += kColumnLanes) {
     const auto fit_at = [&](std::size_t bin) {
       return load<ColumnFloats>(search.terms[bin].fit + lane);
     };
@@ -191,7 +191,7 @@ inline BorderWinners pick_borders(const BorderContest& search) {
           (fit_at(bin) - unsplit_score * norm_at(bin) / (root + unsplit_root)) / root;
       ColumnFloats noisy = gain;
       if (search.noise > 0) {
-        noisy += search.noise * normal_noise(search.seed, bin * kGroupWidth + lane);
+        noisy += search.noise * normal_noise(search.seed, bin * kPackWidth + lane);
       }
       const ColumnInts here = ColumnInts{} + static_cast<std::int32_t>(bin);
       const ColumnInts wins =

@@ -4,10 +4,6 @@
 // They exchange sums, so each sees the same totals and takes the same decisions. Every operation
 // must be called by all of them, in the same order, on the thread that leads the fit. In a fit that
 // is not distributed, the operations do nothing.
-//
-// They exchange sums, so each sees the same totals and takes the same decisions. Every operation
-// must be called by all of them, in the same order, on the thread that leads the fit. In a fit that
-// is not shared, the operations do nothing.
 #pragma once
 
 #include <algorithm>

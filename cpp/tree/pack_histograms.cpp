@@ -12,7 +12,7 @@ void PackHistograms::start(const Sample& sample, const Partition& partition,
   width_ = columns.size();
   bins_ = bins;
   is_packed_ = has_parents_ = false;
-  scratch(packed_, sample.size * kGroupWidth * (columns[0].wide ? 2 : 1));
+  scratch(packed_, sample.size * kPackWidth * (columns[0].wide ? 2 : 1));
 }
 
 void PackHistograms::start_depth(Plan plan) {
@@ -33,9 +33,9 @@ void PackHistograms::finish_depth() {
 
 void PackHistograms::interleave(std::size_t shard) {
   const Range entries = sample_->shards[shard];
-  kernels().pack_group(columns_.data(), width_, sample_->rows.data() + entries.begin,
-                       entries.size(),
-                       packed_.data() + entries.begin * kGroupWidth * (columns_[0].wide ? 2 : 1));
+  kernels().pack_columns(columns_.data(), width_, sample_->rows.data() + entries.begin,
+                         entries.size(),
+                         packed_.data() + entries.begin * kPackWidth * (columns_[0].wide ? 2 : 1));
 }
 
 void PackHistograms::add_entries(std::size_t shard, std::size_t node, std::size_t channel,
@@ -44,13 +44,13 @@ void PackHistograms::add_entries(std::size_t shard, std::size_t node, std::size_
   if (entries.empty()) return;
   const std::size_t first = sample_->shards[shard].begin;
   const bool wide = columns_[0].wide;
-  kernels().add_to_histogram({packed_.data() + first * kGroupWidth * (wide ? 2 : 1), wide}, width_,
+  kernels().add_to_histogram({packed_.data() + first * kPackWidth * (wide ? 2 : 1), wide}, width_,
                              sample_->channels[channel].derivatives.data() + first, entries.data(),
                              entries.size(), histogram);
 }
 
 std::size_t PackHistograms::built_offset(std::size_t node, std::size_t channel) const {
-  return ((node - first_built_) * sample_->channels.size() + channel) * bins_ * kGroupWidth;
+  return ((node - first_built_) * sample_->channels.size() + channel) * bins_ * kPackWidth;
 }
 
 PackedSum* PackHistograms::partial(std::size_t part, std::size_t node, std::size_t channel) {
@@ -77,7 +77,7 @@ void PackHistograms::build_part(std::size_t part) {
 void PackHistograms::move_built_to(PackedSum* totals, Workspace& space) {
   for (std::size_t node = first_built_; node < partition_->node_count(); ++node) {
     for (std::size_t channel = 0; channel < sample_->channels.size(); ++channel) {
-      kernels().move_histogram(collect(node, channel, space), bins_ * kGroupWidth,
+      kernels().move_histogram(collect(node, channel, space), bins_ * kPackWidth,
                                totals + built_offset(node, channel));
     }
   }
@@ -86,7 +86,7 @@ void PackHistograms::move_built_to(PackedSum* totals, Workspace& space) {
 
 PackedSum* PackHistograms::collect(std::size_t node, std::size_t channel, Workspace& space) {
   if (totals_ != nullptr) return totals_ + built_offset(node, channel);
-  const std::size_t cells = bins_ * kGroupWidth;
+  const std::size_t cells = bins_ * kPackWidth;
   if (plan_.parts > 0) {
     PackedSum* total = partial(0, node, channel);
     for (std::size_t part = 1; part < plan_.parts; ++part) {

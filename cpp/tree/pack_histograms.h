@@ -1,4 +1,4 @@
-// The histograms of one pack, for every node and channel. A pack is up to `kGroupWidth` columns
+// The histograms of one pack, for every node and channel. A pack is up to `kPackWidth` columns
 // whose bins are interleaved, so that one pass over the rows serves them all. This is all the work
 // on rows that a split search needs; scoring sees only the running sums that come out.
 #pragma once
@@ -29,7 +29,7 @@ class PackHistograms {
     std::size_t parts = 0;  ///< Tasks that share the rows through `build_part`; 0 for none.
   };
 
-  /// Starts a tree on up to `kGroupWidth` columns, all narrow or all wide.
+  /// Starts a tree on up to `kPackWidth` columns, all narrow or all wide.
   void start(const Sample& sample, const Partition& partition, std::span<const BinView> columns,
              std::size_t bins);
 
@@ -47,7 +47,7 @@ class PackHistograms {
   /// The number of cells in the histograms that are built from rows at this depth.
   std::size_t built_cells() const {
     return (partition_->node_count() - first_built_) * sample_->channels.size() * bins_ *
-           kGroupWidth;
+           kPackWidth;
   }
   /// Moves those histograms to the zeroed `totals`, where the workers' can be added to them.
   void move_built_to(PackedSum* totals, Workspace& space);
@@ -71,7 +71,7 @@ class PackHistograms {
 
   const Sample* sample_ = nullptr;
   const Partition* partition_ = nullptr;
-  std::array<BinView, kGroupWidth> columns_ = {};
+  std::array<BinView, kPackWidth> columns_ = {};
   std::size_t width_ = 0;
   std::size_t bins_ = 0;
 

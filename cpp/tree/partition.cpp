@@ -22,7 +22,7 @@ void Partition::split(BinView packed, std::size_t lane, BinTest test) {
   pool_.for_each(sample_->shards.size(), [&](std::size_t index, std::size_t thread_index) {
     const Range range = sample_->shards[index];
     std::uint16_t* space = scratch(spaces_[thread_index], range.size());
-    const std::size_t offset = (range.begin * kGroupWidth + lane) * (packed.wide ? 2 : 1);
+    const std::size_t offset = (range.begin * kPackWidth + lane) * (packed.wide ? 2 : 1);
     const BinView column{static_cast<const std::uint8_t*>(packed.data) + offset, packed.wide};
     Shard& shard = shards_[index];
     shard.middles.assign(shard.runs.size(), 0);

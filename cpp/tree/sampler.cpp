@@ -114,7 +114,7 @@ void Sampler::draw_block(const SampleSource& source, Block& block, Random random
     }
   }
   if (sampling == RowSampling::kMinimalVariance) {
-    kernels().importance_to_chances(probabilities.data(), weights, count, rate_);
+    kernels().importance_to_probabilities(probabilities.data(), weights, count, rate_);
   }
   if (sampling == RowSampling::kNone) {
     std::iota(drawn, drawn + count, std::uint16_t{0});

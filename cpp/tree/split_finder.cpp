@@ -46,14 +46,14 @@ void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
     const auto alike = static_cast<std::size_t>(
         std::ranges::find(columns, !wide, [](const SearchColumn& c) { return c.bins.wide; }) -
         columns.begin());
-    const std::size_t packs = ceil_div(alike, kGroupWidth);
+    const std::size_t packs = ceil_div(alike, kPackWidth);
     for (std::size_t index = 0; index < packs; ++index) {
       const Range members = nth_part(index, packs, alike);
       if (pack_count_ == packs_.size()) packs_.emplace_back();
       Pack& pack = packs_[pack_count_++];
       pack.columns = {columns_.size(), columns_.size() + members.size()};
       pack.bins = 0;
-      std::array<BinView, kGroupWidth> views;
+      std::array<BinView, kPackWidth> views;
       for (std::size_t lane = 0; lane < members.size(); ++lane) {
         const SearchColumn& column = columns_.emplace_back(columns[members.begin + lane]);
         views[lane] = column.bins;
@@ -190,14 +190,14 @@ void SplitFinder::scan_nodes(Pack& pack, std::span<const ScanMode> modes, Worksp
 void SplitFinder::pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
                        Random& random) {
   const Pack& pack = packs_[index];
-  BorderContest request{
+  BorderCandidates request{
       terms, pack.bins, sample_->has_tails, static_cast<float>(noise), random.next(), {}, {}};
   for (std::size_t lane = 0; lane < pack.columns.size(); ++lane) {
     const Range bins = candidate_bins(columns_[pack.columns.begin + lane], mode);
     request.first[lane] = static_cast<std::int32_t>(bins.begin);
     request.end[lane] = static_cast<std::int32_t>(bins.end);
   }
-  const BorderWinners winners = kernels().pick_borders(request);
+  const BestBorders winners = kernels().pick_borders(request);
   if (index == 0) unsplit_score_ = winners.unsplit_score;
   for (std::size_t lane = 0; lane < pack.columns.size(); ++lane) {
     Candidate& best = candidates_[pack.columns.begin + lane];

@@ -23,7 +23,7 @@ _open_transports: dict[tuple[str, int], "Transport"] = {}
 
 
 def accept_messages() -> None:
-    """Let this worker receive. That must come before any peer sends."""
+    """Let this worker receive. That must come before any other sends."""
     get_worker().handlers[_HANDLER] = _deliver
 
 
@@ -73,7 +73,7 @@ class Transport:
                 self._arrival.notify()
 
     def swap(self, messages: list[Message]) -> list[Message]:
-        """Send each peer its message, and return each one's."""
+        """Send each worker its message, and return each one's."""
         self._rounds += 1
         self._bytes_sent += sum(map(len, messages))
         self._worker.loop.add_callback(self._send_all, self._rounds, messages)
@@ -83,26 +83,26 @@ class Transport:
                 self.check()
                 self._arrival.wait(_SECONDS_BETWEEN_CHECKS)
             del self._inboxes[self._rounds]
-        return [np.frombuffer(inbox.get(peer, b""), np.uint8) for peer in range(len(messages))]
+        return [np.frombuffer(inbox.get(worker, b""), np.uint8) for worker in range(len(messages))]
 
     def _send_all(self, number: int, messages: list[Message]) -> None:
-        for peer, message in enumerate(messages):
-            if peer != self._rank:
+        for worker, message in enumerate(messages):
+            if worker != self._rank:
                 is_large = len(message) >= _BYTES_WORTH_A_FRAME
                 packed = to_serialize(message.data) if is_large else message.tobytes()
-                task = asyncio.create_task(self._send(peer, number=number, message=packed))
+                task = asyncio.create_task(self._send(worker, number=number, message=packed))
                 self._sending.add(task)
                 task.add_done_callback(self._sending.discard)
 
-    async def _send(self, peer: int, **fields: Any) -> None:
-        deliver = getattr(self._worker.rpc(self._workers[peer]), _HANDLER)
+    async def _send(self, worker: int, **fields: Any) -> None:
+        deliver = getattr(self._worker.rpc(self._workers[worker]), _HANDLER)
         try:
-            # A peer refuses until its task has started.
-            while not await deliver(fit=self._fit, rank=peer, sender=self._rank, **fields):
+            # The other worker refuses until its task has started.
+            while not await deliver(fit=self._fit, rank=worker, sender=self._rank, **fields):
                 if (self._fit, self._rank) not in _open_transports:
                     return
                 await asyncio.sleep(_SECONDS_BETWEEN_OFFERS)
         except OSError:
-            self._failure = lost_worker(self._workers[peer], "cannot be reached")
+            self._failure = lost_worker(self._workers[worker], "cannot be reached")
         except Exception as error:
             self._failure = error

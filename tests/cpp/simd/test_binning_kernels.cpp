@@ -23,7 +23,7 @@ int plain_bin(double value, const std::vector<double>& borders) {
 void check_bins(const std::vector<double>& values, const std::vector<double>& borders) {
   const BorderSearch search(borders, kMissingBin);
   std::vector<std::uint16_t> bins(values.size());
-  kernels().find_bins(values.data(), values.size(), search.table(), bins.data());
+  kernels().find_bins(values.data(), values.size(), search.lookup(), bins.data());
   for (std::size_t i = 0; i < values.size(); ++i) CHECK(bins[i] == plain_bin(values[i], borders));
   if (borders.size() > 254) return;  // The bins would not fit in a slot.
 
@@ -31,7 +31,7 @@ void check_bins(const std::vector<double>& values, const std::vector<double>& bo
   const auto count = static_cast<std::uint32_t>(values.size());
   std::vector<RowSlot> numeric(count);
   for (std::uint32_t i = 0; i < count; ++i)
-    numeric[i] = {search.table(), (i + 1) % count, count - 1 - (i + 1) % count};
+    numeric[i] = {search.lookup(), (i + 1) % count, count - 1 - (i + 1) % count};
   std::vector<std::int8_t> slots(count);
   kernels().bin_row(numeric.data(), count, values.data(), slots.data());
   for (std::size_t i = 0; i < count; ++i) CHECK(slots[count - 1 - i] == bins[i] - 128);
@@ -133,7 +133,7 @@ class LookupCase {
     for (const Block& block : blocks_) check_block(block, kPredictBlock);
   }
 
-  KeyTable view = {};
+  KeyLookup view = {};
 
  private:
   static constexpr std::uint32_t kInputSlots = 5;
@@ -183,7 +183,7 @@ class LookupCase {
       std::uint32_t ids[kFeatures] = {};
       for (const KeyMember& member : members_)
         ids[member.feature] = block.ids[member.plan * kPredictBlock + row];
-      KeyTable views[2] = {view, view};
+      KeyLookup views[2] = {view, view};
       views[1].offset += static_cast<std::uint32_t>(width * kPredictBlock);
       std::uint64_t space[2];
       kernels().look_up_row(views, 2, ids, space, row_slots.data());

@@ -131,7 +131,7 @@ void probabilities_follow_importance_and_average_the_rate() {
       std::vector<double> sizes(count);
       for (std::size_t i = 0; i < count; ++i) sizes[i] = values[i] * weights[i];
       const std::vector<double> expected = plain_probabilities(sizes, rate);
-      kernels().importance_to_chances(values.data(), weights.data(), count, rate);
+      kernels().importance_to_probabilities(values.data(), weights.data(), count, rate);
       // The kernel refines its threshold only a few times, so it may fall a little short.
       for (std::size_t i = 0; i < count; ++i)
         CHECK(is_near(values[i], expected[i], 2e-3 * expected[i]));
@@ -139,7 +139,7 @@ void probabilities_follow_importance_and_average_the_rate() {
   }
   // If no row has any importance, all are equally likely.
   std::vector<float> values(9, 0);
-  kernels().importance_to_chances(values.data(), std::vector<float>(9, 1).data(), 9, 0.25F);
+  kernels().importance_to_probabilities(values.data(), std::vector<float>(9, 1).data(), 9, 0.25F);
   for (const float probability : values) CHECK(is_near(probability, 0.25, 1e-6));
 }
 
@@ -203,15 +203,15 @@ void odds_get_logistic_noise() {
   Random random(8);
   const std::vector<float> odds = random_between<float>(random, kManyDraws, 0.01, 10);
   std::vector<float> keys(kManyDraws);
-  kernels().shake_odds(9, odds.data(), kManyDraws, keys.data());
+  kernels().add_logistic_noise(9, odds.data(), kManyDraws, keys.data());
   std::vector<double> quantiles(kManyDraws);
   for (std::size_t i = 0; i < kManyDraws; ++i) quantiles[i] = keys[i] / (keys[i] + odds[i]);
   CHECK(are_uniform(quantiles));
   for (const std::size_t count : kCounts) {
     std::vector<float> first(count);
-    kernels().shake_odds(9, odds.data(), count, first.data());
+    kernels().add_logistic_noise(9, odds.data(), count, first.data());
     CHECK(std::equal(first.begin(), first.end(), keys.begin()));
-    kernels().shake_odds(10, odds.data(), count, first.data());
+    kernels().add_logistic_noise(10, odds.data(), count, first.data());
     CHECK(count == 0 || !std::equal(first.begin(), first.end(), keys.begin()));
   }
 }

@@ -46,17 +46,17 @@ template <class Bin>
 void columns_are_packed_by_row() {
   constexpr std::size_t kRows = 100;
   Random random(1);
-  const std::vector<Bin> bins = random_below<Bin>(random, kGroupWidth * kRows, kBins<Bin>);
-  for (std::size_t width = 1; width <= kGroupWidth; ++width) {
+  const std::vector<Bin> bins = random_below<Bin>(random, kPackWidth * kRows, kBins<Bin>);
+  for (std::size_t width = 1; width <= kPackWidth; ++width) {
     std::vector<BinView> columns(width);
     for (std::size_t lane = 0; lane < width; ++lane) columns[lane] = view_of(&bins[lane * kRows]);
     for (const std::size_t count : kCounts) {
       const auto rows = random_below<std::uint32_t>(random, count, kRows);
-      std::vector<Bin> packed(count * kGroupWidth);
-      kernels().pack_group(columns.data(), width, rows.data(), count, packed.data());
+      std::vector<Bin> packed(count * kPackWidth);
+      kernels().pack_columns(columns.data(), width, rows.data(), count, packed.data());
       for (std::size_t i = 0; i < count; ++i) {
         for (std::size_t lane = 0; lane < width; ++lane)
-          CHECK(packed[i * kGroupWidth + lane] == bins[lane * kRows + rows[i]]);
+          CHECK(packed[i * kPackWidth + lane] == bins[lane * kRows + rows[i]]);
       }
     }
   }
@@ -66,16 +66,16 @@ template <class Bin>
 void entries_are_added_to_their_bins() {
   constexpr std::size_t kEntries = 400;
   Random random(2);
-  const std::vector<Bin> packed = random_below<Bin>(random, kEntries * kGroupWidth, kBins<Bin>);
+  const std::vector<Bin> packed = random_below<Bin>(random, kEntries * kPackWidth, kBins<Bin>);
   const std::vector<PackedSum> derivatives = random_packed_sums(random, kEntries);
-  std::vector<PackedSum> histogram(kBins<Bin> * kGroupWidth);
+  std::vector<PackedSum> histogram(kBins<Bin> * kPackWidth);
   std::vector<PackedSum> expected = histogram;
-  for (std::size_t width = 1; width <= kGroupWidth; ++width) {
+  for (std::size_t width = 1; width <= kPackWidth; ++width) {
     for (const std::size_t count : kCounts) {
       const auto entries = random_below<std::uint16_t>(random, count, kEntries);
       for (const std::size_t entry : entries) {
         for (std::size_t lane = 0; lane < width; ++lane)
-          expected[packed[entry * kGroupWidth + lane] * kGroupWidth + lane] += derivatives[entry];
+          expected[packed[entry * kPackWidth + lane] * kPackWidth + lane] += derivatives[entry];
       }
       kernels().add_to_histogram(view_of(packed.data()), width, derivatives.data(), entries.data(),
                                  count, histogram.data());
@@ -100,7 +100,7 @@ void moving_a_histogram_adds_and_clears_it() {
 std::vector<CumulativeBin> random_running_sums(Random& random, std::size_t bins) {
   CumulativeBin sums = {};
   return generate<CumulativeBin>(bins, [&] {
-    for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+    for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
       if (random.below(4) == 0) continue;
       sums.gradient[lane] += random_signed(random, 50);
       sums.hessian[lane] += static_cast<int>(random.below(50));
@@ -113,7 +113,7 @@ void running_sums_are_taken_and_subtracted_from_the_parent() {
   Random random(4);
   for (const std::size_t bins : kCounts) {
     for (const bool has_parent : {false, true}) {
-      const std::vector<PackedSum> cells = random_packed_sums(random, bins * kGroupWidth);
+      const std::vector<PackedSum> cells = random_packed_sums(random, bins * kPackWidth);
       const std::vector<CumulativeBin> parent = random_running_sums(random, bins);
       std::vector<PackedSum> histogram = cells;
       std::vector<CumulativeBin> sibling = parent;
@@ -121,12 +121,12 @@ void running_sums_are_taken_and_subtracted_from_the_parent() {
       kernels().cumulate(histogram.data(), bins, sums.data(),
                          has_parent ? sibling.data() : nullptr);
       CHECK(histogram == std::vector<PackedSum>(cells.size()));
-      for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+      for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
         int gradient = 0;
         int hessian = 0;
         for (std::size_t bin = 0; bin < bins; ++bin) {
-          gradient += gradient_of(cells[bin * kGroupWidth + lane]);
-          hessian += hessian_of(cells[bin * kGroupWidth + lane]);
+          gradient += gradient_of(cells[bin * kPackWidth + lane]);
+          hessian += hessian_of(cells[bin * kPackWidth + lane]);
           CHECK(sums[bin].gradient[lane] == gradient && sums[bin].hessian[lane] == hessian);
           if (!has_parent) continue;
           CHECK(sibling[bin].gradient[lane] == parent[bin].gradient[lane] - gradient);
@@ -143,13 +143,13 @@ void entries_are_split_in_order() {
   Random random(5);
   for (std::size_t count = 1; count < 100; ++count) {
     const BinTest test = random_test<Bin>(random);
-    const std::vector<Bin> packed = bins_around<Bin>(test, random, kEntries * kGroupWidth);
-    const Bin* column = &packed[count % kGroupWidth];
+    const std::vector<Bin> packed = bins_around<Bin>(test, random, kEntries * kPackWidth);
+    const Bin* column = &packed[count % kPackWidth];
     auto entries = random_below<std::uint16_t>(random, count, kEntries);
     std::vector<std::uint16_t> expected;
     std::vector<std::uint16_t> outside;
     for (const std::uint16_t entry : entries) {
-      const Bin bin = column[entry * kGroupWidth];
+      const Bin bin = column[entry * kPackWidth];
       (test.low <= bin && bin <= test.high ? expected : outside).push_back(entry);
     }
     std::vector<std::uint16_t> space(count);
@@ -180,7 +180,7 @@ void check_scan(Random& random, std::size_t bins, ScanMode mode, bool is_ordered
   const std::vector<CumulativeBin> tail = is_ordered ? random_running_sums(random, bins) : body;
   ScanConstraints constraints = {};
   ScoreTerms earlier = {};
-  for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+  for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
     if (is_constrained) constraints.direction[lane] = static_cast<float>(random_signed(random, 1));
     constraints.end[lane] = static_cast<int>(random.below(bins + 1));
     earlier.fit[lane] = earlier.norm[lane] = kEarlierTerms;
@@ -189,7 +189,7 @@ void check_scan(Random& random, std::size_t bins, ScanMode mode, bool is_ordered
   kernels().scan_leaf({body.data(), is_ordered ? tail.data() : nullptr, bins, mode, kL2,
                        is_constrained ? &constraints : nullptr, terms.data()});
 
-  for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+  for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
     struct Side {
       double value, fit, norm;
     };
@@ -239,8 +239,8 @@ void the_best_border_in_range_is_picked() {
     const std::size_t bins = 1 + trial / 2;
     const bool has_norm = trial % 2 == 0;
     std::vector<ScoreTerms> terms(bins + 1);
-    BorderContest search{terms.data(), bins, has_norm, 0, 0, {}, {}};
-    for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+    BorderCandidates search{terms.data(), bins, has_norm, 0, 0, {}, {}};
+    for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
       for (ScoreTerms& term : terms) {
         term.fit[lane] = random.below(4) == 0 ? 0 : static_cast<float>(10 * random.bell());
         term.norm[lane] = static_cast<float>(10 * random.bell());
@@ -250,10 +250,10 @@ void the_best_border_in_range_is_picked() {
       search.first[lane] = static_cast<int>(random.below(3));
       search.end[lane] = static_cast<int>(random.below(bins + 1));
     }
-    const BorderWinners winners = kernels().pick_borders(search);
+    const BestBorders winners = kernels().pick_borders(search);
     const double unsplit = has_norm ? 12.5 : 10;
     CHECK(winners.unsplit_score == unsplit);
-    for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+    for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
       int best = -1;
       double best_gain = 0;
       for (int bin = search.first[lane]; bin < search.end[lane]; ++bin) {
@@ -275,8 +275,8 @@ void noise_sways_the_pick_but_not_its_gain() {
   // is standard normal, and exceeds 1 with a probability of about 0.16.
   constexpr std::size_t kTrials = 2000;
   std::vector<ScoreTerms> terms(3);
-  BorderContest search{terms.data(), 2, false, std::sqrt(0.5F), 0, {}, {}};
-  for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+  BorderCandidates search{terms.data(), 2, false, std::sqrt(0.5F), 0, {}, {}};
+  for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
     terms[0].fit[lane] = 21;
     terms[1].fit[lane] = 44;
     terms[2].fit[lane] = 100;
@@ -287,14 +287,14 @@ void noise_sways_the_pick_but_not_its_gain() {
   double upsets_in_two_lanes = 0;
   for (std::size_t trial = 0; trial < kTrials; ++trial) {
     search.seed = random.next();
-    const BorderWinners winners = kernels().pick_borders(search);
-    for (std::size_t lane = 0; lane < kGroupWidth; ++lane) {
+    const BestBorders winners = kernels().pick_borders(search);
+    for (std::size_t lane = 0; lane < kPackWidth; ++lane) {
       CHECK(is_near(winners.gain[lane], winners.bin[lane] + 1, 1e-5));
       upsets += winners.bin[lane] == 0;
     }
     upsets_in_two_lanes += winners.bin[0] == 0 && winners.bin[4] == 0;
   }
-  CHECK(is_near(upsets / (kTrials * kGroupWidth), 0.16, 0.015));
+  CHECK(is_near(upsets / (kTrials * kPackWidth), 0.16, 0.015));
   CHECK(is_near(upsets_in_two_lanes / kTrials, 0.16 * 0.16, 0.015));
 }
 
