@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ from tabbyboost._input import _objects
 from tabbyboost._input.times import as_integer_times, is_time, time_array
 
 Array = NDArray[Any]
-_BOOLEANS = {"true": 1, "false": 0}
 
 
 class Numbers(NamedTuple):
@@ -104,8 +104,7 @@ def as_numeric(column: Column) -> Numbers:
     parsed = np.full(len(levels) + 1, None)
     for code, level in enumerate(levels):
         try:
-            word = level.lower() if isinstance(level, str) else None
-            parsed[code] = _BOOLEANS[word] if word in _BOOLEANS else parse_number(level)
+            parsed[code] = parse_number(level, _core.parse_numeric_cell)
             if not is_time(parsed[code]):
                 float(parsed[code])
         except (ValueError, TypeError, OverflowError):
@@ -144,18 +143,11 @@ def without_unused_levels(column: Codes) -> Codes:
     return Codes(new_codes[column.codes], [column.levels[code] for code in used])
 
 
-def parse_number(text: Any) -> Any:
+def parse_number(value: Any, parser: Callable[[str | bytes], Any] = _core.parse_number) -> Any:
     """Return the number that text spells, or any other value as it is."""
-    if not isinstance(text, str | bytes):
-        return text
-    if "_" in str(text):  # Python alone reads 1_000 as a number.
+    if isinstance(value, str | bytes) and (value := parser(value)) is None:
         raise ValueError
-    if not text.strip():
-        return math.nan
-    try:
-        return int(text)
-    except ValueError:
-        return float(text)
+    return value
 
 
 def _plain_level(level: Any) -> str | float:
