@@ -32,7 +32,7 @@ from tabbyboost._parameters.keywords import also_takes
 from tabbyboost._parameters.kinds import CODES
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._plots import model_plots as plots
-from tabbyboost._plots.live_curve import live_curve
+from tabbyboost._plots.live_curve import live_curve, show_curves
 from tabbyboost._pool import Pool, as_dataset, open_eval_sets, take_dataset
 from tabbyboost._selection.features import select_features
 from tabbyboost._selection.folds import has_classes, list_splits, make_splits
@@ -359,7 +359,7 @@ class Estimator(BaseEstimator):
         batches = model.staged_predict(request, prediction_type, ends)
         return (stage if table is X else stage[0] for batch in batches for stage in batch)
 
-    @also_takes("plot", "tmp_dir")
+    @also_takes("tmp_dir")
     def eval_metrics(
         self,
         data: Pool,
@@ -368,6 +368,7 @@ class Estimator(BaseEstimator):
         ntree_end: int = 0,
         eval_period: int = 1,
         thread_count: int | None = None,
+        plot: bool = False,
     ) -> dict[str, list[float]]:
         """Measure the model after its first tree, every `eval_period` more, and its last.
 
@@ -379,6 +380,8 @@ class Estimator(BaseEstimator):
             As for ``custom_metric``.
         ntree_start, ntree_end, eval_period, thread_count
             As for `staged_predict`.
+        plot : bool, default False
+            Whether to draw each metric, in a notebook.
 
         Returns
         -------
@@ -386,11 +389,12 @@ class Estimator(BaseEstimator):
         """
         if not isinstance(data, Pool):
             raise TypeError(f"data must be a Pool with labels, not {type(data).__name__}")
-        return measure(
-            *self._request(data, thread_count, ntree_start, ntree_end),
-            check_argument("metrics", CODES, metrics),
-            check_argument("eval_period", _PERIODS, eval_period),
-        )
+        model, request = self._request(data, thread_count, ntree_start, ntree_end)
+        period = check_argument("eval_period", _PERIODS, eval_period)
+        curves = measure(model, request, check_argument("metrics", CODES, metrics), period)
+        if plot:
+            show_curves(curves, len(request.trees), period)
+        return curves
 
     @also_takes("verbose", "task_type", data="X")
     def virtual_ensembles_predict(
@@ -804,7 +808,7 @@ class Estimator(BaseEstimator):
             raise KeyboardInterrupt from None
         return self
 
-    @also_takes("calc_cv_statistics", "search_by_train_test_split", "train_size", "plot")
+    @also_takes("calc_cv_statistics", "search_by_train_test_split", "train_size")
     def _search(
         self,
         candidates: Sequence[dict[str, Any]],

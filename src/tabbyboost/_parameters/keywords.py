@@ -4,17 +4,36 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from tabbyboost._parameters import PARAMETERS
+from tabbyboost._parameters.kinds import FLAG, PATH, choice, real
+from tabbyboost._parameters.parameter import check_argument
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MERGES = "FailIfCtrIntersects LeaveMostDiversifiedTable IntersectingCountersAverage KeepAllTables"
+_IDLE_KINDS = {
+    **{name: PARAMETERS[name].kind for name in ("task_type", "thread_count", "verbose")},
+    **dict.fromkeys(("calc_cv_statistics", "search_by_train_test_split"), FLAG),
+    "ctr_merge_policy": choice(*_MERGES.split()),
+    "shap_calc_type": choice("Regular", "Approximate", "Exact"),
+    "tmp_dir": PATH,
+    "train_size": real(0, 1, above=True),
+}
 
 
 def also_takes(*idle: str, **renamed: str) -> Callable[[Function], Function]:
-    """Accept keywords that would change no result, and other names for arguments."""
+    """Accept keywords that are checked but have no effect here, and other names for arguments."""
 
     def decorate(function: Function) -> Function:
         @functools.wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
-            if keywords:
-                keywords = {renamed.get(k, k): v for k, v in keywords.items() if k not in idle}
+            for name in list(keywords) if keywords else ():
+                if name in idle and (value := keywords.pop(name)) is not None:
+                    check_argument(name, _IDLE_KINDS[name], value)
+                elif name in renamed:
+                    if renamed[name] in keywords:
+                        raise TypeError(f"{renamed[name]} and {name} are one argument; give one")
+                    keywords[renamed[name]] = keywords.pop(name)
             return function(*arguments, **keywords)
 
         return cast(Function, call)

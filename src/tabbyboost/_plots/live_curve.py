@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import itertools
 import sys
 import time
 import warnings
@@ -40,3 +41,9 @@ def live_curve(period: int) -> list[Listener]:
         handle, drawn_at = None if step.is_last else handle, time.perf_counter()
 
     return [draw]
+
+
+def show_curves(curves: dict[str, list[float]], trees: int, period: int) -> None:
+    """Draw the finished curve of each metric."""
+    for draw, metric in itertools.product(live_curve(period), curves):
+        draw(Step(trees, trees, True, metric, "", {"data": curves}))
