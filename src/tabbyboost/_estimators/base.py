@@ -1,14 +1,13 @@
 """The base class of the estimators. Its methods only pass their arguments to the layers below."""
 
 import copy
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._estimators import about
 from tabbyboost._files import FilePath
 from tabbyboost._input.containers import as_table
@@ -625,9 +624,7 @@ class Estimator(BaseEstimator):
             CatBoost cannot read the file.
         """
         if format == "cbm":
-            warnings.warn(
-                "writing tabbyboost's own format, which CatBoost cannot read", stacklevel=2
-            )
+            warn("writing tabbyboost's own format, which CatBoost cannot read")
         Model(self._serving()).save(path, "tbm" if format == "cbm" else format)
 
     @also_takes(fname="path")

@@ -1,10 +1,10 @@
 """Whether a training column that the caller has said nothing about is categorical."""
 
 import math
-import warnings
 from typing import Any
 
 from tabbyboost import _core
+from tabbyboost._errors import warn
 from tabbyboost._input.columns import Codes, TableColumn, factorize, infer, parse_number
 
 _FIRST_ROWS = 1000
@@ -47,10 +47,9 @@ def _is_categorical(levels: list[Any], name: str, is_all_text: bool) -> bool:
     numbers, words = _numbers_and_words(levels)
     are_strays = 0 < len(words) <= _MOST_STRAY_WORDS and not str(words[0]).isdigit()
     if are_strays and len(numbers) > _LEAST_MEASUREMENTS:
-        warnings.warn(
+        warn(
             f"column {name!r} is taken as categorical, though it holds numbers apart from {words}; "
-            "convert it to numbers and NaN, or list it in cat_features",
-            stacklevel=2,
+            "convert it to numbers and NaN, or list it in cat_features"
         )
     return bool(words) or not (_has_fraction(numbers) or is_all_text or not levels)
 

@@ -1,13 +1,12 @@
 """Targets, class labels and weights."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input import _objects
 from tabbyboost._input.columns import Array, Codes, Column, as_numeric, for_core, infer
 from tabbyboost._input.containers import is_single_value, open_column, open_container
@@ -155,10 +154,9 @@ def _open(data: Any, rows: int, argument: str) -> Column:
     if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
         from tabbyboost._sklearn import DataConversionWarning
 
-        warnings.warn(
+        warn(
             f"A column-vector {argument} was passed when a 1d array was expected",
             DataConversionWarning,
-            stacklevel=5,
         )
         column = column[:, 0]
     shape = column.shape if isinstance(column, np.ndarray) else column[0].shape

@@ -1,10 +1,9 @@
 """What happens to values that training never met."""
 
-import warnings
 from collections.abc import Sequence
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.schema import Schema
 
 
@@ -21,7 +20,7 @@ def check_known(
     message = f"{argument} has categories that training never saw: {_describe(found, schema)}"
     if unknown_categories == "error":
         raise CatBoostError(message)
-    warnings.warn(message, stacklevel=2)
+    warn(message)
 
 
 def refuse_missing(schema: Schema, table: _core.Table, argument: str) -> None:

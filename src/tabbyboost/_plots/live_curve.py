@@ -5,9 +5,9 @@ import io
 import itertools
 import sys
 import time
-import warnings
 from typing import Any
 
+from tabbyboost._errors import warn
 from tabbyboost._plots.canvas import pyplot
 from tabbyboost._plots.charts import draw_learning_curve
 from tabbyboost._training.callbacks import Listener, Step
@@ -19,9 +19,7 @@ def live_curve(period: int) -> list[Listener]:
     """Return the listener that draws a curve for each fit, or none outside a notebook."""
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if not hasattr(shell, "kernel"):
-        warnings.warn(
-            "plot=True needs a notebook; call plot_learning_curve after the fit", stacklevel=4
-        )
+        warn("plot=True needs a notebook; call plot_learning_curve after the fit")
         return []
     display: Any = importlib.import_module("IPython.display")
     new_figure, handle, drawn_at = pyplot().Figure, None, 0.0

@@ -1,10 +1,9 @@
 """From checked parameters to the core's options, refusing those that could not have an effect."""
 
-import warnings
 from typing import Any
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.schema import Schema
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters import PARAMETERS
@@ -31,7 +30,7 @@ def make_options(
         raise CatBoostError("use_best_model needs an eval_set")
     patience = parameters["early_stopping_rounds"] or (parameters["od_type"] and _DEFAULT_PATIENCE)
     if patience and not has_eval_set:  # Not an error, since scripts refit with the same parameters.
-        warnings.warn("early stopping needs an eval_set, so this fit has none", stacklevel=6)
+        warn("early stopping needs an eval_set, so this fit has none")
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
         raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
     if has_groups and parameters["bootstrap_type"] == "MVS":

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._files import write_atomically
 from tabbyboost._input.columns import Array
 from tabbyboost._input.labels import LabelledTable
@@ -147,7 +146,4 @@ def eval_set_names(count: int) -> list[str]:
 def warn_if_constant(model: Predictor) -> None:
     """Tell the caller of ``fit`` if no tree has a split."""
     if model.evaluator.split_count == 0:
-        warnings.warn(
-            "the model is a constant: the target is one, or no column tells the rows apart",
-            stacklevel=4,
-        )
+        warn("the model is a constant: the target is one, or no column tells the rows apart")

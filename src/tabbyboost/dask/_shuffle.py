@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from distributed import Future
 from numpy.typing import NDArray
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.labels import LabelledTable
 from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_missing
@@ -75,7 +74,7 @@ def shuffle_table(
             "or persist it"
         )
     for message in itertools.islice((x for receipt in receipts for x in receipt.warnings), 1):
-        warnings.warn(message, stacklevel=4)
+        warn(message)
 
     sources = [cuts[index] for index in filled]
     pieces = [monitor.map(_piece_of, sources, rank=rank) for rank in range(len(sizes))]
