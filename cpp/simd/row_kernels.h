@@ -13,7 +13,7 @@ inline void bin_row(const RowSlot* numeric, std::size_t count, const double* num
                     std::int8_t* slots) {
   for (const RowSlot* slot = numeric; slot != numeric + count; ++slot) {
     slots[slot->slot] =
-        static_cast<std::int8_t>(find_bin(numbers[slot->feature], slot->table) ^ 0x80);
+        static_cast<std::int8_t>(find_bin(numbers[slot->feature], slot->lookup) ^ 0x80);
   }
 }
 

@@ -7,6 +7,8 @@ from tables import integer_table
 
 from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor, Pool, sum_models
 
+X, Y = mixed_table(100)
+
 
 def test_catboosts_keywords(tmp_path):
     X, y = integer_table()

@@ -92,7 +92,11 @@ def each(values: Kind, key: str, *names: str) -> Kind:
         return dict(zip(keys, map(values.convert, value.values()), strict=True))
 
     one, words = values.schema, f"a list or a dict with, for each {key}, {values.words}"
-    schema = {"type": ["array", "object"], "items": one, "additionalProperties": one}
+    schema: dict[str, Any] = {
+        "type": ["array", "object"],
+        "items": one,
+        "additionalProperties": one,
+    }
     schema = {"anyOf": [schema, {"enum": list(names)}]} if names else schema
     return Kind(words + "".join(f", or {name!r}" for name in names), schema, convert)
 
