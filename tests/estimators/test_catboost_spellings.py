@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import reference_model
-from tables import integer_table
+from tables import integer_table, mixed_table
 
 from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor, Pool, sum_models
 
