@@ -3,10 +3,6 @@
 // A model's category tables include the labels of its own training rows. So its scores on those
 // rows look far better than they are, and further trees would learn nothing true. Such rows go
 // through the old trees with ordered statistics instead, as they did when those trees were built.
-//
-// On its own training rows, a model's final tables hold each row's label, so its scores look far
-// better than they are, and further trees would learn nothing true. Such rows go through the old
-// trees with ordered statistics instead, as they did when those trees were built.
 #pragma once
 
 #include <vector>

@@ -53,7 +53,7 @@ static void transfer(auto& file, MaybeConst<Model> auto& model) {
 ///
 ///     {"linear", SectionNeed::kRequired, [](const Model& model) { return !model.linear.empty(); },
 ///      [](auto& file, auto& model) { file(model.linear); }},
-constexpr std::initializer_list<Section<Model>> kSections = {};
+const std::initializer_list<Section<Model>> kSections = {};
 
 std::string serialize(const Model& model) {
   Writer file(kModelFile);

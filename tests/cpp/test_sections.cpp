@@ -74,7 +74,7 @@ struct Toy {
 };
 
 constexpr FileKind kToyFile{"TOY-FILE", 1, 1, "toy"};
-constexpr std::initializer_list<Section<Toy>> kToySections = {
+const std::initializer_list<Section<Toy>> kToySections = {
     {"keys", SectionNeed::kRequired, [](const Toy& toy) { return !toy.keys.empty(); },
      [](auto& file, auto& toy) { file.ascending(toy.keys); }},
     {"note", SectionNeed::kIgnorable, [](const Toy& toy) { return !toy.note.empty(); },
