@@ -54,7 +54,8 @@ TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const Pytho
                               const std::optional<py::function>& after_tree,
                               const std::optional<py::function>& save_snapshot,
                               std::string snapshot, std::string fingerprint,
-                              const Transport* transport, RowSketch row_sketch) {
+                              const Transport* transport, RowSketch row_sketch,
+ const std::vector<std::array<ContiguousArray<RowIndex>, 2>>& folds) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
                   .eval_metric = eval_metric,
@@ -63,6 +64,10 @@ TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const Pytho
                   .fingerprint = std::move(fingerprint),
                   .workers = transport == nullptr ? Workers() : Workers(*transport),
                   .row_sketch = std::move(row_sketch)};
+  for (const auto& [own_training, test] : folds) {
+    job.folds.push_back({{own_training.data(), own_training.data() + own_training.size()},
+                         {test.data(), test.data() + test.size()}});
+  }
   if (custom_loss) job.custom_loss = adapt_loss(*custom_loss);
   for (const PythonData& data : evaluation) job.evaluation.push_back(view_of(data));
   job.metrics = metric_makers(metrics);
@@ -103,6 +108,7 @@ void bind_training(py::module_& module) {
           py::call_guard<WithoutGil>());
   module.def("find_missing", find_missing, py::call_guard<WithoutGil>());
   py::class_<TrainResult>(module, "TrainResult")
+      .def_readonly("overfit", &TrainResult::overfit)
       .def_readonly("plan", &TrainResult::plan)
       .def_readonly("history", &TrainResult::history)
       .def_readonly("higher_is_better", &TrainResult::higher_is_better)
@@ -128,7 +134,7 @@ void bind_training(py::module_& module) {
              py::arg("eval_metric"), py::arg("options"), py::arg("custom_loss"),
              py::arg("init_model"), py::arg("after_tree"), py::arg("save_snapshot"),
              py::arg("snapshot"), py::arg("fingerprint"), py::arg("transport") = nullptr,
-             py::arg("row_sketch") = RowSketch());
+             py::arg("row_sketch") = RowSketch(), py::arg("folds") = py::tuple());
 }
 
 }  // namespace tabbyboost

@@ -167,7 +167,9 @@ void Booster::add_tree(double learning_rate) {
   const std::size_t permutation =
       workspace_->scores.search_permutation(options_.init_model_trees + size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
-  const Sample& sample = workspace_->sampler.draw(workspace_->scores.source(permutation, outputs),
+  SampleSource source = workspace_->scores.source(permutation, outputs);
+  if (options_.groups_are_implicit) source.groups = nullptr;
+  const Sample& sample = workspace_->sampler.draw(source,
                                                   random.fork(Purpose::kRowSample));
   std::vector<std::size_t> targets = outputs;
   std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });

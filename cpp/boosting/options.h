@@ -28,6 +28,11 @@ struct Options {
   std::uint64_t random_state = 0;
   std::optional<bool> ordered;
   bool has_time = false;
+  std::optional<bool> group_copies;
+  /// Whether the groups are only rows of one time, or copies, and not the caller's. Such rows never
+  /// see each other's labels, but they are sampled one by one, and make no query to rank.
+  bool groups_are_implicit = false;
+  bool trusts_random_rows = false;  ///< Whether the pilot goes without its guard.
   std::optional<std::size_t> permutation_count;
 
   double bagging_temperature = 0;
@@ -68,6 +73,7 @@ struct Plan {
   std::size_t iterations = 0;
   double learning_rate = 0;
   bool ordered = false;
+  bool group_copies = false;
   std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
   double subsample = 1;

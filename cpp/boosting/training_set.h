@@ -41,7 +41,6 @@ class TrainingSet {
                      std::size_t training_rows) const;
   /// Puts the training rows in this order, and brings together the groups of each eval set.
   void reorder(ThreadPool& pool, std::vector<RowIndex> rows);
-  void set_training_weights(std::span<const double> weights) { labels_.set_weights(weights); }
 
  private:
   TrainingSet() = default;

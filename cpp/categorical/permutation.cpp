@@ -40,6 +40,7 @@ Permutation group_permutation(std::span<const GroupId> groups, std::optional<Ran
     if (places[group]++ == 0) met.push_back(group);
   }
   if (random) random->shuffle(std::span(met));
+  if (!random) std::ranges::sort(met);
   RowIndex next = 0;
   for (const GroupId group : met) {
     const RowIndex size = std::exchange(places[group], next);

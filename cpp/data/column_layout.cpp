@@ -81,11 +81,14 @@ ColumnLayout choose_layout(const Feature& feature, std::span<const double> value
     layout.has_missing = feature.had_missing;
     layout.seen_levels = feature.levels.size() + (layout.has_missing ? 1U : 0U);
     layout.is_one_hot = layout.seen_levels <= std::max<std::size_t>(options.one_hot_max_size, 1);
+    layout.distinct_values = layout.seen_levels;
     layout.bin_count = layout.is_one_hot ? feature.levels.id_count() : 0;
     return layout;
   }
   layout.borders = choose_borders(values, std::min(options.border_count, kMaxBorders));
   layout.bin_count = layout.borders.size() + 2;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    layout.distinct_values += i == 0 || values[i] != values[i - 1] ? 1 : 0;
   if (!values.empty()) {
     const auto above = std::ranges::lower_bound(layout.borders, values[values.size() / 2]);
     layout.median_bin = static_cast<std::size_t>(above - layout.borders.begin()) + 1;

@@ -28,6 +28,7 @@ struct ColumnLayout {
   bool is_one_hot = false;
   std::size_t seen_levels = 0;  ///< The missing value included.
 
+  std::size_t distinct_values = 0;  ///< Levels, or numbers in the sample that gave the borders.
   std::size_t bin_count = 0;  ///< 0 if the column has ids instead of bins.
 };
 

@@ -1,6 +1,7 @@
 // The metrics of a fit, tree by tree, on each dataset: the training rows and the eval sets.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -35,6 +36,7 @@ class MetricRecorder {
 
  private:
   void record(const Booster& booster, std::size_t dataset, std::size_t metric);
+  bool has_lowest_loss();
 
   ThreadPool& pool_;
   Labels training_labels_;
@@ -46,6 +48,8 @@ class MetricRecorder {
   History history_;
   std::vector<std::size_t> recorded_sizes_;  ///< By dataset, then metric.
   std::optional<std::size_t> best_size_;
+  bool has_moved_ = false;  ///< Whether the eval metric has ever left its first value.
+  double lowest_loss_ = HUGE_VAL;
 };
 
 }  // namespace tabbyboost

@@ -4,9 +4,9 @@
 
 #include "boosting/booster.h"
 #include "data/pieces.h"
+#include "fit/auto/copies.h"
 #include "fit/auto/defaults.h"
 #include "fit/auto/pilot.h"
-#include "fit/auto/repeated_rows.h"
 #include "fit/setup.h"
 #include "fit/snapshot.h"
 #include "fit/warm_start.h"
@@ -14,6 +14,13 @@
 
 namespace tabbyboost {
 namespace {
+
+/// Implicit groups are none to rank within, so a loss or a metric that needs those is refused.
+Labels labels_for_loss(const TrainingSet& data, const Options& options) {
+  Labels labels = data.training_labels();
+  if (options.groups_are_implicit) labels.groups = nullptr;
+  return labels;
+}
 
 /// One fit, from the moment that its rows are ready.
 class Fit {
@@ -25,8 +32,8 @@ class Fit {
         job_(job),
         options_(options),
         observer_(observer),
-        objective_(set_up_objective(pool, job, data.training_labels(), options)),
-        metrics_(set_up_metrics(job, data.training_labels(), *objective_)) {
+        objective_(set_up_objective(pool, job, labels_for_loss(data, options), options)),
+        metrics_(set_up_metrics(job, labels_for_loss(data, options), *objective_)) {
     for (const Metric& metric : metrics_)
       result_.higher_is_better.push_back(metric.higher_is_better);
   }
@@ -35,33 +42,37 @@ class Fit {
     state_.plan = make_plan(options_, data_.table, *objective_);
     const bool is_permuted =
         (state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time;
+    Permutation given_rows;
     if (is_permuted || data_.labels().groups != nullptr) {
-      data_.reorder(pool_, first_order(data_.training_labels(), options_.shuffle_seed()));
+      given_rows = first_order(data_.training_labels(), options_.shuffle_seed());
+      data_.reorder(pool_, given_rows);
     }
     state_.fingerprint = job_.fingerprint;
     state_.data_hash = data_hash;
     if (!job_.snapshot.empty()) {
       state_ = resume_snapshot(job_.snapshot, state_, data_.table);
-    } else if (!options_.iterations && suits_a_pilot(data_.training_labels())) {
-      run_pilot(clock);
+    } else if (!options_.iterations) {
+      if (given_rows.empty()) given_rows = identity_permutation(data_.table.training_rows);
+      run_pilot(clock, given_rows);
     }
+    given_rows = Permutation();
     if (!result_.was_interrupted) boost(clock);
     result_.plan = state_.plan;
     return std::move(result_);
   }
 
  private:
-  void run_pilot(const Stopwatch& clock) {
+  void run_pilot(const Stopwatch& clock, std::span<const RowIndex> given_rows) {
     std::size_t steps = 0;
     const auto after_step = [&](double loss) {
       if (observer_.after_tree) observer_.after_tree({++steps, 0, false, {{loss}}});
     };
-    if (std::optional<Model> unfinished =
-            choose_tree_count(pool_, data_, *objective_, metrics_.front(), options_, clock,
-                              state_.plan, after_step)) {
-      result_.model = *std::move(unfinished);
-      result_.was_interrupted = true;
-    }
+    const FitContext context{pool_, data_, *objective_, metrics_.front(), options_};
+    auto [overfit, unfinished] =
+        choose_tree_count(context, job_.folds, given_rows, clock, after_step, state_.plan);
+    result_.overfit = std::move(overfit);
+    result_.was_interrupted = unfinished.has_value();
+    if (unfinished) result_.model = *std::move(unfinished);
   }
 
   void boost(const Stopwatch& clock) {
@@ -142,7 +153,7 @@ std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
   return thread_count(wanted);
 }
 
-TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
+TrainResult train(BinnedRows binned, TrainingJob job, Options options,
                   const Observer& observer) {
   const Stopwatch clock;
   binned.table.features = binned.features;
@@ -157,6 +168,12 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
     } else if (has_category_tables ||
                (job.init_model != nullptr && !job.init_model->model().category_tables.empty())) {
       sketch = sketch_training_rows(pool, job.training, binned.table);
+    }
+    const std::vector<GroupId> copies = group_copies(pool, binned.table, job.training, options);
+    options.group_copies = !copies.empty();
+    if (!copies.empty()) {
+      job.training.labels.groups = copies;
+      options.groups_are_implicit = true;
     }
     std::vector<std::vector<double>> baselines;
     const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
@@ -173,9 +190,6 @@ TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
     TrainingSet data(pool, binned, job.training, job.evaluation);
     baselines.clear();
     const std::uint64_t data_hash = observer.save_snapshot ? hash_data(pool, data) : 0;
-    if (!options.iterations) {
-      if (auto merged = merge_copies(pool, data)) data = std::move(*merged);
-    }
     result = Fit(pool, data, job, options, observer).run(clock, data_hash);
     if (!result.model.category_tables.empty()) result.model.row_sketch = std::move(sketch);
     result.parallel_seconds = pool.parallel_seconds();

@@ -10,6 +10,7 @@
 
 #include "boosting/options.h"
 #include "boosting/training_set.h"
+#include "fit/auto/pilot.h"
 #include "fit/metric_recorder.h"
 #include "predict/evaluator.h"
 
@@ -38,6 +39,7 @@ struct TrainingJob {
   CustomDerivatives custom_loss = {};     ///< Then `loss_function` only says what the scores mean.
   std::size_t eval_metric = 0;            ///< The index of the metric that picks the best tree.
   const Evaluator* init_model = nullptr;  ///< A model to continue. The result holds the new trees.
+  std::vector<GivenFold> folds = {};      ///< For the pilot, over the rows that have weight.
   std::string snapshot = {};              ///< A file to resume from, or nothing.
   std::string fingerprint = {};  ///< Whatever must be the same for a snapshot to be resumed.
 
@@ -50,6 +52,7 @@ struct TrainingJob {
 struct TrainResult {
   Model model;
   Plan plan;
+  std::optional<std::string> overfit;  ///< As in `PilotResult`.
   History history;
   std::vector<bool> higher_is_better;         ///< For each metric.
   std::optional<std::size_t> best_iteration;  ///< On the last eval set, counted from 0.
@@ -61,7 +64,7 @@ struct TrainResult {
 /// The threads that a fit of so many cells is worth, where 0 `wanted` lets the machine decide.
 std::size_t fitting_threads(std::size_t cells, std::size_t wanted);
 
-TrainResult train(BinnedRows binned, TrainingJob job, const Options& options,
+TrainResult train(BinnedRows binned, TrainingJob job, Options options,
                   const Observer& observer);
 
 }  // namespace tabbyboost

@@ -257,6 +257,7 @@ def join_pieces(
 
 class TrainResult:
     plan: Plan
+    overfit: str | None
     history: list[list[list[float]]]
     higher_is_better: list[bool]
     best_iteration: int | None
@@ -286,6 +287,7 @@ def train(
     fingerprint: str,
     transport: Transport | None = None,
     row_sketch: Sequence[int] = (),
+    folds: Sequence[tuple[NDArray[Any], NDArray[Any]]] = (),
 ) -> TrainResult: ...
 
 class TargetEncoder:

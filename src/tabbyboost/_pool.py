@@ -8,8 +8,9 @@ import numpy as np
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import CachedDataset, Dataset
+from tabbyboost._input.groups import in_time_order, read_groups, read_times
 from tabbyboost._input.schema import Schema
-from tabbyboost._input.targets import Floats, read_baseline, read_labels, read_weights
+from tabbyboost._input.targets import Floats, read_baseline, read_weights
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._parameters.keywords import also_takes
 
@@ -35,6 +36,9 @@ class Pool:
         sampled together, and their statistics never see each other's labels.
     group_weight : array-like of shape (n,), optional
         Another name for `weight`, since a group weighs the mean of its rows.
+    timestamp : str or array-like of shape (n,), optional
+        The rows' times, or the name of their column: numbers, dates or ISO 8601 text. Statistics
+        then see only earlier times, and the latest rows are held out to choose the tree count.
     feature_names : list of str, optional
         Names for the columns, in place of any that they have.
 
@@ -57,18 +61,20 @@ class Pool:
         baseline: Any = None,
         group_id: Any = None,
         group_weight: Any = None,
+        timestamp: Any = None,
         feature_names: Iterable[str] | None = None,
     ) -> None:
         self._dataset = CachedDataset(
-            *(data, label, weight, None, group_id),
+            *(data, label, weight, None, group_id, timestamp),
             group_weight=group_weight,
             cat_features=PARAMETERS["cat_features"].check(cat_features),
             names=None if feature_names is None else list(feature_names),
         )
         if label is not None and len(label) != self.num_row():
             raise CatBoostError(f"label has {len(label)} rows, but data has {self.num_row()}")
-        if group_id is not None:
-            read_labels(group_id, self.num_row(), "group_id")
+        groups, times = read_groups(self._dataset, None), read_times(self._dataset)
+        if times is not None:
+            in_time_order(groups, times)  # Faults show now, and not at the first fit.
         self.set_weight(self._dataset.weight)
         self.set_baseline(baseline)
 
@@ -142,7 +148,8 @@ def as_dataset(X: Any, **columns: Any) -> Dataset:
 
 def take_dataset(X: Any, y: Any, fit_arguments: dict[str, Any]) -> CachedDataset:
     """Return a dataset for many fits, removing from the arguments those that belong to it."""
-    columns = {x: fit_arguments.pop(x, None) for x in ("baseline", "group_id", "group_weight")}
+    names = "baseline", "group_id", "group_weight", "timestamp"
+    columns = {name: fit_arguments.pop(name, None) for name in names}
     columns |= {"label": y, "weight": fit_arguments.pop("sample_weight", None)}
     dataset = as_dataset(X, **columns) if isinstance(X, Pool) else as_dataset(Pool(X, **columns))
     return cast(CachedDataset, dataset)

@@ -82,6 +82,11 @@ std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
 
 }  // namespace
 
+bool is_lookup(std::size_t values, std::size_t rows) {
+  const auto count = static_cast<double>(values);
+  return static_cast<double>(rows) >= 2 * count * std::sqrt(count);
+}
+
 std::size_t count_permutations(const Options& options, std::size_t rows) {
   return options.has_time ? 1
                           : options.permutation_count.value_or(
@@ -98,6 +103,7 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
       objective.classes > 0 && !objective.needs_calling_thread && !table.workers.is_distributed() &&
       rows >= kLeastOrderedRows &&
       rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
+  plan.group_copies = options.group_copies.value_or(false);
   plan.leaf_estimation_iterations =
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);
   const bool is_permuted = plan.ordered || has_statistics(table);
@@ -110,7 +116,8 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
 
   const auto columns =
       static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
-  plan.rsm = options.rsm.value_or(options.iterations ? 1 : rsm_for(columns));
+  plan.rsm = options.rsm.value_or(1);
+  (void)rsm_for(columns);
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;

@@ -8,6 +8,11 @@
 
 namespace tabbyboost {
 
+/// Whether K values each have 2√K rows or more in the mean. So few values with so many rows are a
+/// list, such as of shops or cities, that new rows will draw from again. Customers are many, and
+/// have few rows each.
+bool is_lookup(std::size_t values, std::size_t rows);
+
 /// The permutations of a fit that needs any.
 std::size_t count_permutations(const Options& options, std::size_t rows);
 

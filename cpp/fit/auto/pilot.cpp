@@ -2,240 +2,226 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
-#include <stdexcept>
+#include <cstdio>
+#include <cstdlib>
 #include <vector>
 
-#include "boosting/booster.h"
-#include "boosting/held_out_scores.h"
+#include "fit/auto/unlike_rows.h"
 
 namespace tabbyboost {
 namespace {
 
-constexpr std::size_t kParts = 5;     ///< Each fit holds out one part of the rows.
-constexpr double kStretch = 1.1;      ///< All the rows support a longer fit than the pilot's.
-constexpr double kShareOfTime = 0.5;  ///< Of a time limit.
+// The final fit has this many trees for each root of its rate sum, up to a limit.
+constexpr double kTreesPerRootRateSum = 200;
 constexpr double kMaxTrees = 4000;
 constexpr double kMaxTreesAtGivenRate = 20000;
-constexpr std::size_t kLeastPilotRows = 30;
-constexpr std::size_t kMostRowsForTwoFits = 50000;
-constexpr std::size_t kMostRowsForFourFits = 15000;
-constexpr double kTreesPerRootRateSum = 200;
+/// More rows support a longer fit, by this power. It gives a tenth more for a fifth held out.
+constexpr double kRowsPower = 0.43;
+// Short steps average out noise. Where less than this share of the first loss remains, there is
+// little of that, and the final fit gets fewer trees.
+constexpr double kNoisyLossShare = 0.03;
+constexpr double kLeastTreeShare = 0.25;
+
 // The pilot's learning rate is a multiple of the final fit's, within bounds.
 constexpr double kPilotRateFactor = 4;
 constexpr double kLowestPilotRate = 0.06;
 constexpr double kHighestPilotRate = 0.5;
-// A gain counts if it is above these shares of the present loss and of the first.
-constexpr double kLeastGainOfLoss = 5e-4;
-constexpr double kLeastGainOfFirstLoss = 1e-4;
-// The pilot has stalled after this many steps with no gain, plus one in so many of those before.
-constexpr std::size_t kPatience = 40;
-constexpr std::size_t kStepsPerExtraPatience = 5;
-constexpr std::size_t kStepsPerSmoothingReach = 8;
-// Where less than this share of the first loss remains, the final fit gets fewer trees.
-constexpr double kNoisyLossShare = 0.03;
-constexpr double kLeastTreeShare = 0.25;
+
+constexpr double kShareOfTime = 0.5;    ///< Of a time limit, for the pilot.
 constexpr double kFinalTreeCost = 1.5;  ///< In the time of one of the pilot's trees.
 
-/// The trees that the final fit spends on a rate sum: more for a larger one, and at a higher rate.
+// The guard acts on a rise of the loss by this share, and on small tables only on one that chance
+// is unlikely to give. Ordinary tables stay below both.
+constexpr double kHarmfulRise = 0.03;
+constexpr double kChanceRiseOfOneRow = 1.5;
+constexpr std::size_t kLeastGuardedRows = 100;
+// It first screens all the ways in a few cheaper fits, and follows up on a share of that rise.
+constexpr std::size_t kScreenFolds = 2;
+constexpr std::size_t kScreenPermutations = 2;
+constexpr double kScreenRateFactor = 2;
+constexpr double kScreenRiseShare = 0.7;
+
+/// On a few dozen rows, luck can reward any certainty, and a log loss punishes that without bound.
+/// This limit kept tiny real and generated tables from losing to a constant. It is 15 at 50 rows.
+double most_classifier_rate_sum(double rows) { return 2 + rows * rows / 200; }
+
 double trees_for(double rate_sum) { return kTreesPerRootRateSum * std::sqrt(rate_sum); }
 
-double pilot_rate(double rate_sum) {
-  return std::clamp(rate_sum / trees_for(rate_sum) * kPilotRateFactor, kLowestPilotRate,
-                    kHighestPilotRate);
-}
-
-/// Small tables repeat the fit with other parts held out, since one part alone is too noisy.
-std::size_t count_fits(std::size_t rows, bool has_time) {
-  return has_time || rows > kMostRowsForTwoFits ? 1 : rows > kMostRowsForFourFits ? 2 : 4;
-}
-
-/// The part of each row. Dealing them out in order of target gives all parts the same mix.
-std::vector<std::uint8_t> deal_parts(Labels labels, const Options& options) {
-  const std::size_t rows = labels.size();
-  std::vector<std::uint8_t> parts(rows);
-  if (options.has_time) {
-    std::size_t latest = rows - rows / kParts;
-    while (!labels.starts_group(latest)) --latest;
-    std::fill_n(parts.begin(), std::max(latest, labels.group_end(0)), 1);  // The latest are part 0.
-    return parts;
-  }
-  if (labels.groups != nullptr) {  // They are in random order already.
-    for (std::size_t row = 1; row < rows; ++row) {
-      parts[row] = static_cast<std::uint8_t>((parts[row - 1] + labels.starts_group(row)) % kParts);
-    }
-    return parts;
-  }
-  Random random = Random(options.random_state).fork(Purpose::kHoldout);
-  Permutation order = random_permutation(rows, random);
-  std::ranges::stable_sort(order, {}, [&](RowIndex row) { return labels.targets[row]; });
-  const std::size_t first = random.below(kParts);
-  for (std::size_t rank = 0; rank < rows; ++rank) {
-    parts[order[rank]] = static_cast<std::uint8_t>((first + rank) % kParts);
-  }
-  return parts;
-}
-
-TrainingSet hold_out(ThreadPool& pool, const TrainingSet& data, std::span<const std::uint8_t> parts,
-                     std::size_t part) {
-  Permutation rows = identity_permutation(parts.size());
-  const auto held_out =
-      std::ranges::stable_partition(rows, [&](RowIndex row) { return parts[row] != part; });
-  return data.select(pool, rows, rows.size() - held_out.size());
-}
-
-/// One quick fit. Where there are enough of them to keep all threads busy, each runs on one.
-struct Trial {
-  Trial(ThreadPool& shared_pool, bool runs_alone, TrainingSet rows, const Objective& objective,
-        const Options& options, const Plan& plan)
-      : pool(runs_alone ? own_pool : shared_pool),
-        data(std::move(rows)),
-        booster(pool, data.table, data.labels(), objective, options, plan),
-        held_out(objective, data.labels(), {data.table.training_rows, data.table.rows}) {}
-
-  void step(double rate, const Objective& objective, const Metric& metric) {
-    booster.add_tree(rate);
-    held_out.add_last_tree(pool, booster);
-    const double value = held_out.evaluate(pool, metric);
-    if (std::isnan(value))
-      throw std::invalid_argument("the loss on held-out rows is not a number; give iterations");
-    loss = metric.higher_is_better
-               ? 1 - value
-               : objective.shortfall(
-                     value, data.labels().slice({data.table.training_rows, data.table.rows}));
-  }
-
-  ThreadPool own_pool;
-  ThreadPool& pool;
-  TrainingSet data;
-  Booster booster;
-  HeldOutScores held_out;
-  double loss = 0;
+/// What one set of folds has found.
+struct Estimate {
+  LossCurve curve;
+  double rate_sum = 0;  ///< The best for all the rows.
 };
 
-/// The held-out loss by rate sum.
-class Curve {
+class Pilot {
  public:
-  void add(double rate, double loss) {
-    rate_sums_.push_back(rate_sum() + rate);
-    losses_.push_back(loss);
-    // A gain counts if it is neither lost in the present loss nor trifling beside the first.
-    if (loss < last_gain_loss_ - std::max(kLeastGainOfLoss * std::abs(loss),
-                                          kLeastGainOfFirstLoss * std::abs(losses_.front()))) {
-      last_gain_loss_ = loss;
-      last_gain_step_ = losses_.size();
-    }
+  Pilot(const FitContext& context, const Stopwatch& clock,
+        const std::function<void(double)>& after_step, Plan& plan)
+      : context_(context),
+        options_(context.options),
+        clock_(clock),
+        after_step_(after_step),
+        plan_(plan),
+        rows_(context.data.table.workers.total(context.data.table.training_rows)) {}
+
+  std::optional<std::string> run(std::span<const Fold> folds, bool is_guarded,
+                             std::span<const RowIndex> given_rows) {
+    const double began = seconds();
+    const Estimate first = estimate(folds, [&](const LossCurve& curve) {
+      return curve.has_stalled() || is_at_limit(curve.rate_sum() * stretch());
+    });
+    tree_seconds_ = kFinalTreeCost * (seconds() - began) /
+                    static_cast<double>(first.curve.steps() * folds.size());
+    const auto shorter = is_guarded ? guard(first, given_rows) : std::nullopt;
+    set_plan(shorter ? shorter->first : first);
+    return shorter ? std::optional<std::string>(shorter->second) : std::nullopt;
   }
 
-  std::size_t steps() const { return losses_.size(); }
-  double rate_sum() const { return rate_sums_.empty() ? 0 : rate_sums_.back(); }
-  bool has_stalled() const {
-    return steps() >= last_gain_step_ + last_gain_step_ / kStepsPerExtraPatience + kPatience;
+  /// The best model of the fit that was under way, if it has a tree.
+  std::optional<Model> salvage() {
+    if (!fits_ || fits_->curve().steps() == 0) return {};
+    plan_.iterations = fits_->curve().best_step() + 1;
+    plan_.learning_rate = fits_->curve().best_rate_sum() / static_cast<double>(plan_.iterations);
+    return std::move(*fits_).finish(plan_.iterations);
   }
-  double remaining_share() const {
-    return std::abs(std::ranges::min(losses_) / (losses_.front() + 1e-300));
-  }
-
-  /// Where the loss, averaged over neighbouring steps, is lowest.
-  std::size_t best_step() const {
-    std::size_t best = 0;
-    double lowest = losses_.front();
-    for (std::size_t step = 1; step < steps(); ++step) {
-      const std::size_t reach = std::min(step / kStepsPerSmoothingReach, steps() - 1 - step);
-      double sum = 0;
-      for (std::size_t near = step - reach; near <= step + reach; ++near) sum += losses_[near];
-      if (const double mean = sum / static_cast<double>(2 * reach + 1); mean < lowest) {
-        lowest = mean;
-        best = step;
-      }
-    }
-    return best;
-  }
-  double best_rate_sum() const { return rate_sums_[best_step()]; }
 
  private:
-  std::vector<double> rate_sums_;
-  std::vector<double> losses_;
-  double last_gain_loss_ = HUGE_VAL;
-  std::size_t last_gain_step_ = 0;
+  double seconds() const {
+    return options_.time_limit ? context_.data.table.workers.greatest(clock_.seconds()) : 0;
+  }
+  bool has_time_left() const {
+    return seconds() < kShareOfTime * options_.time_limit.value_or(HUGE_VAL);
+  }
+  double stretch() const { return std::pow(fits_->training_share(), -kRowsPower); }
+  bool is_at_limit(double rate_sum) const {
+    return options_.learning_rate ? rate_sum / *options_.learning_rate >= kMaxTreesAtGivenRate
+                                  : trees_for(rate_sum) >= kMaxTrees;
+  }
+
+  /// Boosts the folds until `is_done(their first curve)`, in steps of `factor` times the pilot's.
+  void boost(std::span<const Fold> folds, const Plan& plan, double factor, const auto& is_done) {
+    fits_.emplace(context_, folds, plan);
+    do {
+      const double next = fits_->curve().rate_sum() + 1;
+      const double rate = factor * std::max(kPilotRateFactor * next / trees_for(next), kLowestPilotRate);
+      after_step_(fits_->step(
+          std::max(std::min(rate, kHighestPilotRate), options_.learning_rate.value_or(0))));
+    } while (!is_done(fits_->curve()) && has_time_left());
+  }
+
+  Estimate estimate(std::span<const Fold> folds, const auto& is_done) {
+    boost(folds, plan_, 1, is_done);
+    return {fits_->curve(), fits_->curve().best_rate_sum() * stretch()};
+  }
+
+  /// Of the ways whose loss rises by `least_rise` before `rate_sum`, the one with the most.
+  std::optional<std::size_t> screen(const UnlikeRows& unlike, double rate_sum, double least_rise) {
+    const std::size_t count = std::min(count_folds(context_.data.training_labels()), kScreenFolds);
+    std::vector<std::vector<RowMask>> held_out(count);
+    std::vector<std::size_t> ways;
+    for (std::size_t way = 0; way < unlike.size(); ++way) {
+      std::vector<RowMask> parts(count);
+      for (std::size_t fold = 0; fold < count; ++fold) parts[fold] = unlike.part(way, fold, 2 * kParts);
+      if (std::ranges::any_of(parts, &RowMask::empty)) continue;
+      ways.push_back(way);
+      for (std::size_t fold = 0; fold < count; ++fold) held_out[fold].push_back(parts[fold]);
+    }
+    if (ways.empty()) return {};
+    std::vector<Fold> folds(count);
+    std::ranges::transform(held_out, folds.begin(), fold_without);
+    Plan cheaper = plan_;
+    cheaper.permutation_count = std::min(plan_.permutation_count, kScreenPermutations);
+    boost(folds, cheaper, kScreenRateFactor,
+          [&](const LossCurve& curve) { return curve.rate_sum() * stretch() >= rate_sum; });
+    std::optional<std::size_t> worst;
+    for (std::size_t set = 0; set < ways.size(); ++set) {
+      if (getenv("TB_DEBUG")) printf(" [%.6s %.3f]", unlike.name(ways[set]).data(), fits_->curve(set).rise());
+      if (const double rise = fits_->curve(set).rise(); rise > least_rise) {
+        least_rise = rise;
+        worst = ways[set];
+      }
+    }
+    return worst;
+  }
+
+  /// A shorter estimate and the rows that gave it, if the first would do harm on those.
+  std::optional<std::pair<Estimate, std::string_view>> guard(const Estimate& first,
+                                                             std::span<const RowIndex> given_rows) {
+    const Labels labels = context_.data.training_labels();
+    if (rows_ < kLeastGuardedRows || !has_time_left()) return {};
+    const double harmful = std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_));
+    const UnlikeRows unlike(context_.pool, context_.data, given_rows, context_.objective.classes,
+                            options_.random_state);
+    const std::optional<std::size_t> way = screen(unlike, first.rate_sum, kScreenRiseShare * harmful);
+    if (!way) return {};
+    std::vector<Fold> folds;
+    for (std::size_t part = 0, count = count_folds(labels); part < count; ++part) {
+      if (RowMask held_out = unlike.part(*way, part, kParts); !held_out.empty())
+        folds.push_back(fold_without({std::move(held_out)}));
+    }
+    if (folds.empty()) return {};
+    const Estimate second = estimate(folds, [&](const LossCurve& curve) {
+      return curve.rate_sum() * stretch() >= first.rate_sum ||
+             (curve.has_stalled() && curve.rise() > harmful);
+    });
+    if (getenv("TB_DEBUG")) printf(" => %.3f, %.1f to %.1f", second.curve.rise(), first.rate_sum, second.rate_sum);
+    if (second.curve.rise() <= harmful) return {};
+    return std::pair(second, unlike.name(*way));
+  }
+
+  void set_plan(const Estimate& estimate) {
+    const LossCurve& curve = estimate.curve;
+    const double rate_sum =
+        context_.objective.classes == 0
+            ? estimate.rate_sum
+            : std::min(estimate.rate_sum, most_classifier_rate_sum(static_cast<double>(rows_)));
+    const double noise =
+        std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
+    const double seconds_left = options_.time_limit.value_or(HUGE_VAL) - seconds();
+    const double affordable =
+        std::max(seconds_left / tree_seconds_, static_cast<double>(curve.best_step() + 1));
+    const double trees =
+        options_.learning_rate
+            ? std::min(rate_sum / *options_.learning_rate, kMaxTreesAtGivenRate)
+            : std::min(std::min(trees_for(rate_sum), kMaxTrees) * noise, affordable);
+    plan_.iterations = static_cast<std::size_t>(std::ceil(trees));
+    plan_.learning_rate =
+        options_.learning_rate.value_or(rate_sum / static_cast<double>(plan_.iterations));
+  }
+
+  const FitContext& context_;
+  const Options& options_;
+  const Stopwatch& clock_;
+  const std::function<void(double)>& after_step_;
+  Plan& plan_;
+  std::size_t rows_;  ///< Of all the workers.
+  std::optional<QuickFits> fits_;  ///< The latest.
+  double tree_seconds_ = 0;        ///< What a tree of the final fit is expected to take.
 };
 
 }  // namespace
 
-bool suits_a_pilot(Labels rows) {
-  std::size_t groups = 0;
-  for (std::size_t row = 0; row < rows.size() && groups < kParts; row = rows.group_end(row))
-    ++groups;
-  return !rows.workers.any(rows.size() < kLeastPilotRows || groups < kParts);
-}
-
-std::optional<Model> choose_tree_count(ThreadPool& pool, const TrainingSet& data,
-                                       const Objective& objective, const Metric& metric,
-                                       const Options& options, const Stopwatch& clock, Plan& plan,
-                                       const std::function<void(double)>& after_step) {
-  const std::vector<std::uint8_t> parts = deal_parts(data.training_labels(), options);
-  const Workers workers = data.table.workers;
-  const std::size_t fits = count_fits(workers.total(parts.size()), options.has_time);
-  const bool run_alone = fits >= pool.size() && pool.size() > 1 &&
-                         !objective.needs_calling_thread && workers.size() == 1;
-  Plan trial_plan = plan;
-  if (options.used_ram_limit) trial_plan.used_ram_limit /= fits;
-  std::vector<std::unique_ptr<Trial>> trials;
-  trials.reserve(fits);
-  for (std::size_t part = 0; part < fits; ++part) {
-    trials.push_back(std::make_unique<Trial>(pool, run_alone, hold_out(pool, data, parts, part),
-                                             objective, options, trial_plan));
-  }
-
-  const auto is_at_limit = [&](double rate_sum) {
-    return options.learning_rate ? rate_sum / *options.learning_rate >= kMaxTreesAtGivenRate
-                                 : trees_for(rate_sum) >= kMaxTrees;
-  };
-  const double time_limit = options.time_limit.value_or(HUGE_VAL);
-  const auto seconds = [&] { return options.time_limit ? workers.greatest(clock.seconds()) : 0; };
-  const double began = seconds();
-  Curve curve;
+PilotResult choose_tree_count(const FitContext& context, std::span<const GivenFold> given_folds,
+                              std::span<const RowIndex> given_rows, const Stopwatch& clock,
+                              const std::function<void(double)>& after_step, Plan& plan) {
+  const Labels labels = context.data.training_labels();
+  const std::vector<Fold> folds = given_folds.empty() ? default_folds(labels, context.options)
+                                                      : place_folds(given_folds, given_rows);
+  if (folds.empty()) return {};
+  // Folds, groups and times are the caller's own word on how the rows are related.
+  const Options& options = context.options;
+  const bool is_guarded = !options.trusts_random_rows && given_folds.empty() && !options.has_time &&
+                          (labels.groups == nullptr || options.groups_are_implicit);
+  Pilot pilot(context, clock, after_step, plan);
   try {
-    do {
-      const double rate =
-          std::max(pilot_rate(curve.rate_sum() + 1), options.learning_rate.value_or(0));
-      if (run_alone) {
-        pool.for_each(fits, [&](std::size_t fit, std::size_t) {
-          trials[fit]->step(rate, objective, metric);
-        });
-      } else {
-        for (const auto& trial : trials) trial->step(rate, objective, metric);
-      }
-      double loss = 0;
-      for (const auto& trial : trials) loss += trial->loss / static_cast<double>(fits);
-      curve.add(rate, loss);
-      after_step(loss);
-    } while (!curve.has_stalled() && !is_at_limit(curve.rate_sum() * kStretch) &&
-             seconds() < kShareOfTime * time_limit);
+    auto result = pilot.run(folds, is_guarded, given_rows);
+    fflush(stdout);
+    return {result, {}};
   } catch (const Interrupted&) {
-    if (curve.steps() == 0) throw;
-    plan.iterations = curve.best_step() + 1;
-    plan.learning_rate = curve.best_rate_sum() / static_cast<double>(plan.iterations);
-    return std::move(trials.front()->booster).finish(plan.iterations);
+    std::optional<Model> unfinished = pilot.salvage();
+    if (!unfinished) throw;
+    return {{}, std::move(unfinished)};
   }
-
-  const double rate_sum = curve.best_rate_sum() * kStretch;
-  // Short steps average out noise. A table with next to none can do with the pilot's long ones.
-  const double noise =
-      std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
-  // A tree on all the rows takes up to half as long again as one of the pilot's.
-  const double now = seconds();
-  const double tree_seconds =
-      kFinalTreeCost * (now - began) / static_cast<double>(curve.steps() * fits);
-  const double affordable =
-      std::max((time_limit - now) / tree_seconds, static_cast<double>(curve.best_step() + 1));
-  const double trees = options.learning_rate
-                           ? std::min(rate_sum / *options.learning_rate, kMaxTreesAtGivenRate)
-                           : std::min(std::min(trees_for(rate_sum), kMaxTrees) * noise, affordable);
-  plan.iterations = static_cast<std::size_t>(std::ceil(trees));
-  plan.learning_rate =
-      options.learning_rate.value_or(rate_sum / static_cast<double>(plan.iterations));
-  return {};
 }
 
 }  // namespace tabbyboost

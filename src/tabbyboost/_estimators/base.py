@@ -12,6 +12,7 @@ from tabbyboost._estimators import about
 from tabbyboost._files import FilePath
 from tabbyboost._input.containers import as_table
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.groups import list_splits
 from tabbyboost._inspection.importance import feature_importance, value_changes
 from tabbyboost._inspection.shap import shap_explanation
 from tabbyboost._metrics import measure
@@ -34,7 +35,7 @@ from tabbyboost._plots import model_plots as plots
 from tabbyboost._plots.live_curve import live_curve, show_curves
 from tabbyboost._pool import Pool, as_dataset, open_eval_sets, take_dataset
 from tabbyboost._selection.features import select_features
-from tabbyboost._selection.folds import has_classes, list_splits, make_splits
+from tabbyboost._selection.folds import MOST_FOLDS, has_classes, make_splits
 from tabbyboost._selection.search import every_candidate, random_candidates, search
 from tabbyboost._sklearn import BaseEstimator, NotFittedError
 from tabbyboost._training.callbacks import adapt_callback
@@ -76,6 +77,8 @@ class Estimator(BaseEstimator):
         boosting_type: str | None = None,
         thread_count: int | None = None,
         has_time: bool = False,
+        validation: Any = None,
+        group_copies: bool | None = None,
         permutation_count: int | None = None,
         bootstrap_type: str | None = None,
         subsample: float | None = None,
@@ -152,6 +155,7 @@ class Estimator(BaseEstimator):
         baseline: Any = None,
         group_id: Any = None,
         group_weight: Any = None,
+        timestamp: Any = None,
         init_model: Any = None,
         callbacks: Iterable[Any] | None = None,
         plot: bool = False,
@@ -177,6 +181,8 @@ class Estimator(BaseEstimator):
             Raw scores that the model adds to. To predict with them, put them in a Pool.
         group_id, group_weight : array-like of shape (n,), optional
             As for `Pool`.
+        timestamp : str or array-like of shape (n,), optional
+            As for `Pool`.
         init_model : estimator, Model or path, optional
             A model to add trees to, on the same rows or on new ones.
         callbacks : list, optional
@@ -186,14 +192,14 @@ class Estimator(BaseEstimator):
         plot : bool, default False
             Whether to draw the learning curve as the fit goes, in a notebook.
         **overrides
-            Other parameters, such as ``cat_features`` or ``verbose``, for this fit alone.
+            Other parameters, such as ``validation`` or ``verbose``, for this fit alone.
 
         Returns
         -------
         self
         """
         columns = {"baseline": baseline, "group_id": group_id, "group_weight": group_weight}
-        training = as_dataset(X, label=y, weight=sample_weight, **columns)
+        training = as_dataset(X, label=y, weight=sample_weight, timestamp=timestamp, **columns)
         overrides |= {"early_stopping_rounds": early_stopping_rounds}
         config = self._configure(init_model=init_model, callbacks=callbacks, plot=plot, **overrides)
         return self._fit(config, training, open_eval_sets(eval_set))
@@ -823,10 +829,10 @@ class Estimator(BaseEstimator):
         if cv is None or isinstance(cv, int):
             mix = has_classes(config, dataset) if stratified is None else stratified
             seed = partition_random_seed if shuffle else None
-            cv = make_splits(dataset, 3 if cv is None else cv, "Classical", seed, stratified=mix)
+            cv = make_splits(dataset, 3 if cv is None else cv, None, seed, stratified=mix)
         trials = [copy.copy(self).set_params(**candidate) for candidate in candidates]
         configs = [config._replace(given=resolve_parameters(vars(trial))) for trial in trials]
-        best = search(candidates, configs, dataset, list_splits(dataset, cv))
+        best = search(candidates, configs, dataset, list_splits(dataset, cv, "cv", MOST_FOLDS))
         if refit:
             self.set_params(**best["params"])
             self._fit(configs[candidates.index(best["params"])], dataset, [])

@@ -10,6 +10,7 @@ from tabbyboost._estimators.base import as_predictor, configure
 from tabbyboost._estimators.classifier import CatBoostClassifier
 from tabbyboost._estimators.ranker import CatBoostRanker
 from tabbyboost._estimators.regressor import CatBoostRegressor
+from tabbyboost._input.groups import list_splits
 from tabbyboost._model.edit import add_up
 from tabbyboost._model.metadata import Task
 from tabbyboost._model.model import Model, predictor_of
@@ -19,7 +20,7 @@ from tabbyboost._parameters.kinds import choice, integer, real
 from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._parameters.spec import parse_spec
 from tabbyboost._pool import Pool, as_dataset
-from tabbyboost._selection.folds import fit_folds, has_classes, list_splits, make_splits, summarise
+from tabbyboost._selection.folds import MOST_FOLDS, fit_folds, has_classes, make_splits, summarise
 from tabbyboost._training.losses import LOSSES
 
 AnyEstimator = CatBoostClassifier | CatBoostRegressor | CatBoostRanker
@@ -91,7 +92,7 @@ def cv(
     *,
     stratified: bool | None = None,
     folds: Any = None,
-    type: str = "Classical",
+    type: str | None = None,
     as_pandas: bool = True,
     return_models: bool = False,
     **fit_arguments: Any,
@@ -103,8 +104,8 @@ def cv(
     pool, dtrain : Pool
         The labelled rows, under either name. Groups are kept whole.
     params : dict
-        An estimator's parameters, of which ``loss_function`` chooses its class. A tree count or
-        rate that is left out is chosen on the first fold, and then used for all.
+        An estimator's parameters, of which ``loss_function`` chooses its class. Whatever is left
+        to the data, such as the tree count, is chosen on the first fold, and then used for all.
     iterations, num_boost_round : int, optional
         Override the tree count.
     fold_count, nfold : int, default 3
@@ -117,8 +118,9 @@ def cv(
         Whether folds get the same mix of classes. By default, they do in a classification.
     folds : splitter or iterable of (train, test) positions, optional
         Replaces the rules above.
-    type : {"Classical", "Inverted", "TimeSeries"}
+    type : {"Classical", "Inverted", "TimeSeries"}, optional
         Whether a fold is tested on, trained on, or tested on after training on all earlier ones.
+        The default is "TimeSeries" if the pool has a timestamp, and otherwise "Classical".
     as_pandas : bool, default True
         Whether to return a frame, where pandas is installed.
     return_models : bool, default False
@@ -141,15 +143,15 @@ def cv(
         estimator.set_params(iterations=iterations or num_boost_round)
     config = configure(task, vars(estimator), **fit_arguments)
     if folds is None:
-        kind = check_argument("type", choice("Classical", "Inverted", "TimeSeries"), type)
+        kind = type and check_argument("type", choice("Classical", "Inverted", "TimeSeries"), type)
         folds = make_splits(
             dataset,
-            check_argument("fold_count", integer(2, 10_000), fold_count or nfold or 3),
+            check_argument("fold_count", integer(2, MOST_FOLDS), fold_count or nfold or 3),
             "Inverted" if inverted else kind,
             (partition_random_seed if seed is None else seed) if shuffle else None,
             stratified=has_classes(config, dataset) if stratified is None else stratified,
         )
-    models, config = fit_folds(config, dataset, list_splits(dataset, folds))
+    models, config = fit_folds(config, dataset, list_splits(dataset, folds, "folds", MOST_FOLDS))
     results: Any = summarise(models)
     if as_pandas and importlib.util.find_spec("pandas"):
         results = importlib.import_module("pandas").DataFrame(results)

@@ -32,21 +32,21 @@ def with_content(column: TableColumn, learned: str) -> TableColumn:
     """Return a column with the content that was learned, parsing dates that arrive as text."""
     found = find_content(column)
     if found == PLAIN != learned:
-        column = _parse_times(factorize(for_core(column, True)), learned)
+        advice = f"in training it held {learned}; give them as such, or as ISO 8601 text"
+        column = parse_times(factorize(for_core(column, True)), advice)
         found = find_content(column)
     if found != learned and not is_blank(for_core(column, False)):
         raise CatBoostError(f"it holds {found}, but in training it held {learned}")
     return column
 
 
-def _parse_times(column: Codes, learned: str) -> Numbers:
+def parse_times(column: Codes, advice: str) -> Numbers:
+    """Read text as dates or times. An error ends with the `advice`."""
     times = np.full(len(column.levels) + 1, None)
     for code, level in enumerate(column.levels):
         try:
             times[code] = parse_time(level)
         except (ValueError, OverflowError):
-            raise CatBoostError(
-                f"row {np.argmax(column.codes == code)} holds {level!r}, but in training it held "
-                f"{learned}; give them as such, or as ISO 8601 text"
-            ) from None
+            row = np.argmax(column.codes == code)
+            raise CatBoostError(f"row {row} holds {level!r}, but {advice}") from None
     return Numbers(infer(times)[0][column.codes])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._input.containers import open_container, take_rows
+from tabbyboost._input.containers import is_single_value, open_container, take_rows
 from tabbyboost._input.schema import Schema, Selection, learn_schema
 from tabbyboost._input.targets import Floats, read_weights
 
@@ -31,11 +31,12 @@ class Dataset:
         weight: Any = None,
         baseline: Any = None,
         group_id: Any = None,
+        timestamp: Any = None,
         *,
         group_weight: Any = None,
     ) -> None:
         self.data, self.label, self.group_id = data, label, group_id
-        self.weight, self.baseline = weight, baseline
+        self.weight, self.baseline, self.timestamp = weight, baseline, timestamp
         self.container = open_container(data)
         self.rows = self.container.rows
         if group_weight is not None:
@@ -46,8 +47,8 @@ class Dataset:
             self.weight = read_weights(group_weight, self.rows, "group_weight")
 
     def parts(self) -> tuple[Any, ...]:
-        """Return the constructor's positional arguments, each of which has a value for each row."""
-        return self.data, self.label, self.weight, self.baseline, self.group_id
+        """Return the constructor's positional arguments."""
+        return self.data, self.label, self.weight, self.baseline, self.group_id, self.timestamp
 
     def learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
         """Read the table for training, finding the kinds of its columns."""
@@ -72,7 +73,10 @@ class Dataset:
         return Dataset(*self._parts_at(rows))
 
     def _parts_at(self, rows: Any) -> list[Any]:
-        return [part if part is None else take_rows(part, rows) for part in self.parts()]
+        # A part may be None, and a timestamp the name of a column.
+        data, *columns = self.parts()
+        taken = (x if is_single_value(x) else take_rows(x, rows) for x in columns)
+        return [take_rows(data, rows), *taken]
 
 
 class CachedDataset(Dataset):

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.groups import Ids, read_groups
 from tabbyboost._input.targets import (
     Floats,
     find_classes,
@@ -30,7 +30,7 @@ class LabelledTable(NamedTuple):
     """Numbers, or positions in the classes."""
     weights: Floats | None
     baseline: Floats | None
-    groups: NDArray[np.uint32] | None
+    groups: Ids | None
 
     def count_present(self) -> int:
         """Return the number of rows that have weight."""
@@ -74,9 +74,7 @@ def read_labelled(
     weights = read_weights(dataset.weight, table.rows, f"{owner}sample_weight")
     if targets is None:
         targets = _read_targets(dataset, classes, weights, f"{owner}y")
-    groups = None
-    if dataset.group_id is not None:
-        groups = read_labels(dataset.group_id, table.rows, f"{owner}group_id")[1].astype(np.uint32)
+    groups = read_groups(dataset, weights, owner)
     baseline = read_baseline(dataset.baseline, table.rows)
     return LabelledTable(table, targets, weights, baseline, groups)
 

@@ -20,7 +20,7 @@ def partial_dependence(model: Predictor, request: Request, index: int) -> tuple[
     is_categorical = model.schema.is_categorical[index]
     grid = (_commonest_levels if is_categorical else _quantiles)(request.table.column(index))
     rows = np.sort(np.random.default_rng(0).permutation(request.table.rows)[:_MOST_ROWS])
-    sample, means = model.request(request.dataset.take(rows), request.threads), []
+    sample, means = model.request(request.dataset.take(rows), request.threads or None), []
     for value in grid:
         codes = np.full(len(rows), -1 if value is None else 0)
         column = Codes(codes, [value or ""]) if is_categorical else np.full(len(rows), value)

@@ -59,7 +59,10 @@ class Predictor:
     @classmethod
     def from_bytes(cls, content: bytes) -> "Predictor":
         """Read the content of a model's file."""
-        return cls(_core.Evaluator(content))
+        try:
+            return cls(_core.Evaluator(content))
+        except UnicodeDecodeError:
+            raise CatBoostError("the model is damaged: its text is not UTF-8") from None
 
     def to_bytes(self) -> bytes:
         """Return the content of the model's file."""

@@ -100,7 +100,22 @@ DEFINITIONS = (
         "has_time",
         kinds.FLAG,
         False,
-        "Whether the rows are in time order. Then that order is used in place of permutations.",
+        "Whether the rows are in time order. Then that order is used in place of permutations. "
+        "A `timestamp` in `fit` or `Pool` gives the order of rows that are not sorted.",
+    ),
+    Parameter(
+        "validation",
+        kinds.VALIDATION,
+        None,
+        "The held-out rows that choose the tree count. None is random rows, with a guard against "
+        "rows that are related. 'random' says that new rows will be like these, repeats included.",
+    ),
+    Parameter(
+        "group_copies",
+        kinds.FLAG,
+        None,
+        "Whether rows with equal features are kept from seeing each other's labels. None does so "
+        "if they seem to be copies, unless validation is 'random'.",
     ),
     Parameter(
         "permutation_count",

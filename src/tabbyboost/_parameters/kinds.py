@@ -24,6 +24,17 @@ class Kind(NamedTuple):
     """Returns a value as plain Python, or raises TypeError or ValueError."""
 
 
+class ListedSplits:
+    """The caller's list of splits, as a splitter. Unlike a list, it is not saved with a model."""
+
+    def __init__(self, splits: Iterable[Any]) -> None:
+        self._splits = list(splits)
+
+    def split(self, *_: object) -> list[Any]:
+        """Return the splits."""
+        return self._splits
+
+
 def is_code(value: Any) -> bool:
     """Tell whether a value is a function, or an object in CatBoost's form of a metric."""
     return callable(value) or hasattr(value, "evaluate")
@@ -144,6 +155,12 @@ def _codes(value: Any) -> list[Any]:
     return list(map(_code, [value] if isinstance(value, str) or is_code(value) else value))
 
 
+def _validation(value: Any) -> Any:
+    if isinstance(value, str):
+        return choice("random").convert(value)
+    return value if hasattr(value, "split") else ListedSplits(value)
+
+
 def _directions(value: Any) -> Any:
     """Read 1, 0 or -1 for each column, also from CatBoost's text: "(1,0,-1)" or "age:1,3:-1"."""
     if not isinstance(value, str):
@@ -182,6 +199,11 @@ COLUMN_SETS = Kind(
 CODE = Kind("a name or a function", {"type": "string"}, _code)
 CODES = Kind(
     f"{CODE.words}, or a list of them", {"type": ["string", "array"], "items": CODE.schema}, _codes
+)
+VALIDATION = Kind(
+    "'random', a scikit-learn splitter, or a list of (train, test) positions",
+    {"enum": ["random"]},
+    _validation,
 )
 DIRECTIONS = Kind(
     _SIGNS.words,

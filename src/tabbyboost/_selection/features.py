@@ -43,7 +43,7 @@ def select_features(
     if held_out is None:
         seed = None if parameters["has_time"] else 0
         stratified = has_classes(config, dataset) and not parameters["has_time"]
-        split = make_splits(dataset, 5, "Classical", seed, stratified=stratified)[-1]
+        split = make_splits(dataset, 5, None, seed, stratified=stratified)[-1]
         training, held_out = map(dataset.take, split)
 
     eliminated: list[int] = []

@@ -1,22 +1,26 @@
 """Cross-validation: dividing the rows into folds, fitting on each, and summarising the metrics."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.groups import Split, in_time_order, read_groups, read_times
 from tabbyboost._input.labels import has_probability_labels, learn_classifier_labels
 from tabbyboost._input.targets import read_labels
 from tabbyboost._model.metadata import Task
 from tabbyboost._model.predictor import Predictor
+from tabbyboost._parameters.kinds import ListedSplits
 from tabbyboost._training.config import FitConfig
 from tabbyboost._training.local import fit_model
 
-Split = tuple[Array, Array]
-"""The positions of the training rows and of the test rows."""
+MOST_FOLDS = 10_000
+_CHOSEN_FROM_DATA = (
+    *("iterations", "learning_rate", "boosting_type", "permutation_count"),
+    *("leaf_estimation_iterations", "subsample", "rsm", "group_copies"),
+)
 
 
 def has_classes(config: FitConfig, dataset: Dataset) -> bool:
@@ -25,17 +29,23 @@ def has_classes(config: FitConfig, dataset: Dataset) -> bool:
 
 
 def make_splits(
-    dataset: Dataset, count: int, kind: str, seed: int | None, *, stratified: bool
+    dataset: Dataset, count: int, kind: str | None, seed: int | None, *, stratified: bool
 ) -> list[Split]:
-    """Assign the rows, or their groups, to folds: at random unless the seed is None."""
-    group = rows = np.arange(dataset.rows)
-    if dataset.group_id is not None:
-        group = read_labels(dataset.group_id, len(rows), "group_id")[1]
+    """Assign the rows, or their groups, to folds: at random unless the seed is None.
+
+    With no `kind`, a dataset that has times is split as a time series.
+    """
+    rows, groups, times = np.arange(dataset.rows), read_groups(dataset, None), read_times(dataset)
+    if times is not None and kind in (None, "TimeSeries"):
+        kind, groups = "TimeSeries", in_time_order(groups, times)
+    group = rows if groups is None else groups
     first_rows = np.unique(group, return_index=True)[1]
     parts = count + (kind == "TimeSeries")
     if len(first_rows) < parts:
-        raise CatBoostError(f"{len(first_rows)} rows or groups are too few for {count} folds")
-    order = np.argsort(first_rows)
+        raise CatBoostError(
+            f"{len(first_rows)} rows, groups or times are too few for {count} folds"
+        )
+    order = np.arange(len(first_rows))
     if seed is not None and kind != "TimeSeries":
         order = np.random.default_rng(seed).permutation(order)
     ranks, fold_of = np.arange(len(order)), np.empty(len(order), int)
@@ -51,14 +61,6 @@ def make_splits(
     return [(test, train) for train, test in splits] if kind == "Inverted" else splits
 
 
-def list_splits(dataset: Dataset, folds: Any) -> list[Split]:
-    """Return the splits that a splitter makes or an iterable holds."""
-    if hasattr(folds, "split"):
-        labels = None if dataset.label is None else np.asarray(dataset.label)
-        folds = folds.split(np.empty((dataset.rows, 0)), labels, dataset.group_id)
-    return list(folds)
-
-
 def fit_folds(
     config: FitConfig, dataset: Dataset, splits: Iterable[Split]
 ) -> tuple[list[Predictor], FitConfig]:
@@ -68,13 +70,15 @@ def fit_folds(
         classes = learn_classifier_labels(dataset, config.loss)[0]
     if config.parameters["snapshot_file"]:
         raise CatBoostError("cross-validation takes no snapshot_file")
-    models, fixed = [], {"use_best_model": False}
+    if isinstance(config.parameters["validation"], ListedSplits):
+        raise CatBoostError("a list of splits as validation fits no fold's rows; give a splitter")
+    config = config._replace(given={**config.given, "use_best_model": False})
+    models: list[Predictor] = []
     for train, test in splits:
-        config = config._replace(given={**config.given, **fixed})
         models.append(fit_model(config, dataset.take(train), [dataset.take(test)], classes))
-        fixed = {name: models[0].parameters[name] for name in ("iterations", "learning_rate")}
-    if not models:
-        raise CatBoostError("folds holds no split")
+        chosen = {name: models[0].parameters[name] for name in _CHOSEN_FROM_DATA}
+        chosen["validation"] = None
+        config = config._replace(given={**config.given, **chosen}).overridden(**chosen)
     return models, config
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.class_weights import CLASS_WEIGHT_PARAMETERS
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.groups import Split
 from tabbyboost._metrics import loss_metric, measure
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters import other_spellings
-from tabbyboost._selection.folds import Split, fit_folds, summarise
+from tabbyboost._selection.folds import fit_folds, summarise
 from tabbyboost._training.config import FitConfig
 
 Grid = Mapping[str, Any]

@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.class_weights import find_class_weights
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import Binning, CachedDataset, Dataset
+from tabbyboost._input.groups import Split, in_time_order, list_splits, read_times
 from tabbyboost._input.labels import (
     LabelledTable,
     has_probability_labels,
@@ -15,12 +19,15 @@ from tabbyboost._input.labels import (
     read_labelled,
 )
 from tabbyboost._input.schema import Schema, merge_contents
+from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_missing
 from tabbyboost._model.metadata import Task
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._training.callbacks import reporters
 from tabbyboost._training.config import FitConfig
-from tabbyboost._training.run import DataSummary, Run, eval_set_names, warn_if_constant
+from tabbyboost._training.run import DataSummary, Run, describe_overfit, eval_set_names, warn_about
+
+_MOST_VALIDATION_FOLDS = 100  # The pilot holds a copy of the rows for each.
 
 
 class FitInterrupted(KeyboardInterrupt):
@@ -39,6 +46,11 @@ def fit_model(
     began, parameters = time.perf_counter(), config.parameters
     named = dict(zip(eval_set_names(len(evaluation)), evaluation, strict=True))
     summary, tables = _read_datasets(config, training, named, classes)
+    if (times := read_times(training)) is not None:
+        config = config.overridden(has_time=True)
+        summary = summary._replace(groups_are_implicit=tables[0].groups is None)
+        tables[0] = tables[0]._replace(groups=in_time_order(tables[0].groups, times))
+    folds = _validation_folds(parameters["validation"], training, tables[0].weights)
     run = Run(config, summary, tables[0].targets)
     options = run.options()
     binning = _binning(config, summary.schema)
@@ -58,9 +70,10 @@ def fit_model(
             after_tree=run.after_tree([*listeners, *config.listeners]),
             save_snapshot=save_snapshot,
             snapshot=snapshot,
+            folds=folds,
         )
     model = run.finish(options, result)
-    warn_if_constant(model)
+    warn_about(model, describe_overfit(result))
     if result.was_interrupted:
         interruption = FitInterrupted()
         interruption.model = model
@@ -107,6 +120,19 @@ def _read_datasets(
             refuse_missing(schema, data.table, name)
     summary = DataSummary(schema, classes, weights, first.groups is not None, len(evaluation))
     return summary, list(tables.values())
+
+
+def _validation_folds(validation: Any, dataset: Dataset, weights: Floats | None) -> list[Split]:
+    """Return the caller's splits, as positions among the rows that have weight."""
+    if validation in (None, "random"):
+        return []
+    is_present = np.ones(dataset.rows, bool) if weights is None else weights > 0
+    places, folds = np.cumsum(is_present) - 1, []
+    for train, test in list_splits(dataset, validation, "validation", _MOST_VALIDATION_FOLDS):
+        if len(shared := np.intersect1d(train, test)):
+            raise CatBoostError(f"a split of validation has row {shared[0]} on both sides")
+        folds.append((places[train[is_present[train]]], places[test[is_present[test]]]))
+    return folds
 
 
 def _binning(config: FitConfig, schema: Schema) -> Binning:

@@ -22,7 +22,13 @@ _ROW_SAMPLING = {
 
 
 def make_options(
-    config: FitConfig, loss: str, schema: Schema, *, has_eval_set: bool, has_groups: bool
+    config: FitConfig,
+    loss: str,
+    schema: Schema,
+    *,
+    has_eval_set: bool,
+    has_groups: bool,
+    groups_are_implicit: bool,
 ) -> _core.Options:
     """Set each of the core's options to the parameter of its name, or to its translation here."""
     parameters, init_model = config.parameters, config.init_model
@@ -32,15 +38,24 @@ def make_options(
     if patience and not has_eval_set:  # Not an error, since scripts refit with the same parameters.
         warn("early stopping needs an eval_set, so this fit has none")
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
-        raise CatBoostError("has_time=True keeps the given order, so permutation_count must be 1")
+        raise CatBoostError("has_time and timestamp fix the order, so permutation_count must be 1")
+    if parameters["iterations"] and parameters["validation"] not in (None, "random"):
+        raise CatBoostError("validation chooses the tree count, so leave out it or iterations")
     if has_groups and parameters["bootstrap_type"] == "MVS":
         raise CatBoostError("bootstrap_type='MVS' draws single rows; with groups, use 'Bernoulli'")
 
+    is_related = has_groups or parameters["has_time"]
+    if parameters["group_copies"] and is_related:
+        raise CatBoostError("group_copies cannot go with group_id, has_time or timestamp")
     values = parameters | _bootstrap(parameters)
+    if values["group_copies"] is None and (is_related or parameters["validation"] == "random"):
+        values["group_copies"] = False
     values |= {
         "loss_function": loss,
         "random_state": parameters["random_state"] or 0,
         "ordered": {"Ordered": True, "Plain": False, None: None}[parameters["boosting_type"]],
+        "groups_are_implicit": groups_are_implicit,
+        "trusts_random_rows": parameters["validation"] == "random",
         "nan_mode": _NAN_MODES.get(parameters["nan_mode"], _core.NanMode.LEARNED),
         "use_best_model": has_eval_set and parameters["use_best_model"] is not False,
         "thread_count": max(parameters["thread_count"] or 0, 0),

@@ -31,6 +31,8 @@ class DataSummary(NamedTuple):
     class_weights: Floats | None
     has_groups: bool
     eval_set_count: int
+    groups_are_implicit: bool = False
+    """Whether the core gets the rows of each timestamp as a group, where the caller gave none."""
 
 
 class Run:
@@ -63,6 +65,7 @@ class Run:
             self._summary.schema,
             has_eval_set=self._summary.eval_set_count > 0,
             has_groups=self._summary.has_groups,
+            groups_are_implicit=self._summary.groups_are_implicit,
         )
 
     def check_distributed(self) -> None:
@@ -143,7 +146,21 @@ def eval_set_names(count: int) -> list[str]:
     return ["eval_set"] if count == 1 else [f"eval_set[{index}]" for index in range(count)]
 
 
-def warn_if_constant(model: Predictor) -> None:
-    """Tell the caller of ``fit`` if no tree has a split."""
+def describe_overfit(result: _core.TrainResult) -> str | None:
+    """Return the warning that is due if the guard shortened the fit."""
+    if result.overfit is None:
+        return None
+    return (
+        f"the rows seem to be related, as visits of a patient, nearby times or copies are: on "
+        f"held-out {result.overfit}, the fit that random rows prefer was overfitted, so this one "
+        "stops earlier. Say how the rows are related, with group_id or timestamp, or give your own "
+        "folds as validation. If new rows will repeat these, give validation='random'"
+    )
+
+
+def warn_about(model: Predictor, overfit: str | None) -> None:
+    """Tell the caller of ``fit`` if the guard has acted, or if no tree has a split."""
+    if overfit is not None:
+        warn(overfit)
     if model.evaluator.split_count == 0:
         warn("the model is a constant: the target is one, or no column tells the rows apart")

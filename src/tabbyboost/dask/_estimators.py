@@ -54,6 +54,7 @@ class DaskEstimator(Estimator):
         baseline: Any = None,
         group_id: Any = None,
         group_weight: Any = None,
+        timestamp: Any = None,
         callbacks: Iterable[Any] | None = None,
         **overrides: Any,
     ) -> Self:
@@ -70,8 +71,8 @@ class DaskEstimator(Estimator):
             Dask collections or of tables in memory.
         early_stopping_rounds, callbacks, **overrides
             As for the ordinary estimator. Callbacks run in the calling process.
-        group_id, group_weight : None
-            Groups are refused.
+        group_id, group_weight, timestamp : None
+            These are refused.
 
         Returns
         -------
@@ -85,7 +86,9 @@ class DaskEstimator(Estimator):
         overrides |= {"early_stopping_rounds": early_stopping_rounds, "callbacks": callbacks}
         if isinstance(X, Pool):  # A pool is in memory, so it is fitted here.
             columns = {"baseline": baseline, "group_id": group_id, "group_weight": group_weight}
-            return super().fit(X, y, sample_weight, eval_set, **columns | overrides)
+            return super().fit(
+                X, y, sample_weight, eval_set, timestamp=timestamp, **columns | overrides
+            )
         if not is_lazy(X):
             raise TypeError(
                 f"X must be a Dask frame or array, not {type(X).__name__}; for a table in memory, "
@@ -95,6 +98,8 @@ class DaskEstimator(Estimator):
             raise CatBoostError(
                 "group_id needs a group's rows in one place, so it cannot go with Dask"
             )
+        if timestamp is not None:
+            raise CatBoostError("timestamp needs all rows in one place, so it cannot go with Dask")
         config = self._configure(**overrides)
         tables = [_split((X, y, sample_weight, baseline))]
         sets = list_eval_sets(eval_set, longest=4)

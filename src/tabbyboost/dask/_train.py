@@ -21,7 +21,7 @@ from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters.kinds import is_code
 from tabbyboost._training.callbacks import reporters
 from tabbyboost._training.config import FitConfig
-from tabbyboost._training.run import DataSummary, Run, eval_set_names, warn_if_constant
+from tabbyboost._training.run import DataSummary, Run, describe_overfit, eval_set_names, warn_about
 from tabbyboost.dask._monitor import Monitor
 from tabbyboost.dask._partitions import Partition
 from tabbyboost.dask._progress import ProgressRelay
@@ -53,6 +53,7 @@ def fit_on_cluster(
     began, parameters = time.perf_counter(), config.parameters
     listeners, config = config.listeners, config._replace(listeners=())  # They stay here.
     _refuse_what_needs_all_rows(config)
+    config = config.overridden(group_copies=False)
     survey, reader = survey_table(monitor, tables[0], config)
     classes = reader.hard_classes
     if classes is None and config.task is Task.CLASSIFICATION:
@@ -97,9 +98,9 @@ def fit_on_cluster(
             tasks += monitor.map(train, [layout], [share], workers=[worker])
         if relay is not None:
             relay.follow(monitor, tasks, after_tree, save_snapshot)
-        model: Predictor = monitor.gather(tasks)[0]
-    warn_if_constant(model)
-    return model
+        outcome: tuple[Predictor, str | None] = monitor.gather(tasks)[0]
+    warn_about(*outcome)
+    return outcome[0]
 
 
 def _refuse_what_needs_all_rows(config: FitConfig) -> None:
@@ -108,6 +109,8 @@ def _refuse_what_needs_all_rows(config: FitConfig) -> None:
     refusals = {
         "boosting_type='Ordered'": parameters["boosting_type"] == "Ordered",
         "has_time=True": parameters["has_time"],
+        "validation with your own folds": parameters["validation"] not in (None, "random"),
+        "group_copies=True": parameters["group_copies"],
         "init_model": config.init_model is not None,
         "a custom loss_function": is_code(parameters["loss_function"]),
         "a custom eval_metric or custom_metric": any(map(is_code, metrics)),
@@ -123,8 +126,8 @@ def _train_share(
     relay: ProgressRelay | None,
     layout: Layout,
     share: Sequence[Sequence[list[Piece]]],
-) -> Predictor | None:
-    """Run on each worker. The first returns the model."""
+) -> tuple[Predictor, str | None] | None:
+    """Run on each worker. The first returns the model, and the guard's warning if there is one."""
     if orders.version != tabbyboost.__version__:
         raise RuntimeError(
             f"a worker has tabbyboost {tabbyboost.__version__}, and the client {orders.version}"
@@ -161,4 +164,4 @@ def _train_share(
             transport=_core.Transport(rank, len(orders.workers), transport.swap),
             row_sketch=orders.row_sketch,
         )
-    return orders.run.finish(options, result) if rank == 0 else None
+    return (orders.run.finish(options, result), describe_overfit(result)) if rank == 0 else None
