@@ -58,6 +58,11 @@ class PackHistograms {
                                              std::size_t slot, Workspace& space);
   void finish_depth();
 
+  /// Whether the histograms of the depth before are stored.
+  bool has_parents() const { return has_parents_; }
+  /// Has the next depth built from rows alone, as it must be if a depth is skipped or repeated.
+  void forget_parents() { has_parents_ = false; }
+
   BinView packed() const { return {packed_.data(), columns_[0].wide}; }
 
  private:

@@ -37,7 +37,7 @@ void SplitFinder::start(const Sample& sample) {
   sample_ = &sample;
   partition_.start(sample);
   columns_.clear();
-  pack_count_ = 0;
+  pack_count_ = depth_ = 0;
 }
 
 void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
@@ -66,9 +66,35 @@ void SplitFinder::add_columns(std::span<const SearchColumn> columns) {
   }
 }
 
-void SplitFinder::plan_depth(bool is_last_depth) {
-  const std::span packs = std::span(packs_).first(pack_count_);
+std::vector<Range> SplitFinder::packs() const {
+  std::vector<Range> columns(pack_count_);
+  std::ranges::transform(std::span(packs_).first(pack_count_), columns.begin(), &Pack::columns);
+  return columns;
+}
 
+/// A pack that is not needed now is skipped, and built from all rows when it next is. Only across a
+/// gap of one depth is it cheaper to keep its histograms up to date by subtraction.
+void SplitFinder::choose_packs(bool is_last_depth, std::span<const DepthSet> wanted) {
+  built_.clear();
+  first_scored_ = pack_count_;
+  for (std::size_t index = 0; index < pack_count_; ++index) {
+    Pack& pack = packs_[index];
+    DepthSet depths = wanted.empty() ? kAllDepths : 0;
+    for (std::size_t lane = 0; lane < pack.columns.size() && !wanted.empty(); ++lane)
+      depths |= wanted[pack.columns.begin + lane];
+    const bool is_next = has_depth(depths, depth_ + 1);
+    pack.is_scored = has_depth(depths, depth_);
+    pack.keeps = !is_last_depth && (is_next || has_depth(depths, depth_ + 2));
+    if (pack.is_scored) first_scored_ = std::min(first_scored_, index);
+    if (pack.is_scored || (is_next && pack.histograms.has_parents())) {
+      built_.push_back(index);
+    } else {
+      pack.histograms.forget_parents();
+    }
+  }
+}
+
+void SplitFinder::plan_depth() {
   part_tasks_.clear();
   std::size_t bytes = 0;
   const auto afford = [&](std::size_t more) {
@@ -78,15 +104,16 @@ void SplitFinder::plan_depth(bool is_last_depth) {
   };
   // Which histograms to keep is decided before any budget goes to parts. Workers must agree on it,
   // and the parts depend on each worker's threads.
-  for (Pack& pack : packs) pack.keeps = !is_last_depth && afford(pack.histograms.depth_bytes());
-  for (std::size_t index = 0; index < packs.size(); ++index) {
-    PackHistograms& histograms = packs[index].histograms;
+  for (const std::size_t index : built_)
+    packs_[index].keeps = packs_[index].keeps && afford(packs_[index].histograms.depth_bytes());
+  for (const std::size_t index : built_) {
+    PackHistograms& histograms = packs_[index].histograms;
     const std::size_t cost = histograms.depth_cost();
-    PackHistograms::Plan plan{.keep = packs[index].keeps};
+    PackHistograms::Plan plan{.keep = packs_[index].keeps};
     // The rows are cut into a part for each thread, so that they stay in one core's cache from
     // depth to depth, provided that a part adds many more entries than it has bins to merge.
     const std::size_t worthwhile =
-        cost / (partition_.parent_count() * packs[index].bins * kLeastEntriesPerBin);
+        cost / (partition_.parent_count() * packs_[index].bins * kLeastEntriesPerBin);
 
     const std::size_t parts = std::min({pool_.size(), worthwhile, sample_->shards.size()});
     const bool is_large = sample_->size > kEntriesInCache;
@@ -101,38 +128,44 @@ void SplitFinder::plan_depth(bool is_last_depth) {
   std::ranges::sort(part_tasks_);
 }
 
-std::span<const Candidate> SplitFinder::score(double noise, Random random, bool is_last_depth) {
-  plan_depth(is_last_depth);
+std::span<const Candidate> SplitFinder::score(double noise, Random random, bool is_last_depth,
+                                              std::span<const DepthSet> wanted) {
+  choose_packs(is_last_depth, wanted);
+  plan_depth();
   candidates_.assign(columns_.size(), {});
   pool_.for_each(part_tasks_.size(), [&](std::size_t task, std::size_t) {
     packs_[part_tasks_[task].pack].histograms.build_part(part_tasks_[task].part);
   });
-  for (std::size_t first = 0, end = 0; first < pack_count_; first = end) {
-    end = sample_->workers.size() == 1 ? pack_count_ : add_up_over_workers(first);
+  for (std::size_t first = 0, end = 0; first < built_.size(); first = end) {
+    end = sample_->workers.size() == 1 ? built_.size() : add_up_over_workers(first);
     pool_.for_each(end - first, [&](std::size_t task, std::size_t thread_index) {
-      score_pack(first + task, noise * sample_->null_deviation, random.fork(first + task),
-                 spaces_[thread_index]);
+      const std::size_t index = built_[first + task];
+      score_pack(index, noise * sample_->null_deviation, random.fork(index), spaces_[thread_index]);
     });
   }
   return candidates_;
 }
 
+void SplitFinder::repeat_depth() {
+  for (const std::size_t index : built_) packs_[index].histograms.forget_parents();
+}
+
 /// Adds up over the workers the histograms of as many packs as one message should hold, from this
-/// one on. Returns the index of the first pack that is left.
-std::size_t SplitFinder::add_up_over_workers(std::size_t first_pack) {
+/// place in `built_` on. Returns the place of the first pack that is left.
+std::size_t SplitFinder::add_up_over_workers(std::size_t first) {
   constexpr std::size_t kCellsInMessage = std::size_t{1} << 22;
   std::vector<std::size_t> offsets = {0};
-  std::size_t end = first_pack;
-  while (end < pack_count_ && offsets.back() < kCellsInMessage)
-    offsets.push_back(offsets.back() + packs_[end++].histograms.built_cells());
+  std::size_t end = first;
+  while (end < built_.size() && offsets.back() < kCellsInMessage)
+    offsets.push_back(offsets.back() + packs_[built_[end++]].histograms.built_cells());
   if (offsets.back() > shared_.size()) {
     require_memory(4.0 * sizeof(PackedSum) * static_cast<double>(offsets.back()),
                    "at this depth, the histograms that workers exchange");
   }
   PackedSum* totals = zeroed_scratch(shared_, offsets.back());
-  pool_.for_each(end - first_pack, [&](std::size_t task, std::size_t thread_index) {
-    packs_[first_pack + task].histograms.move_built_to(totals + offsets[task],
-                                                       spaces_[thread_index].histograms);
+  pool_.for_each(end - first, [&](std::size_t task, std::size_t thread_index) {
+    packs_[built_[first + task]].histograms.move_built_to(totals + offsets[task],
+                                                          spaces_[thread_index].histograms);
   });
   sample_->workers.add_up(std::span(totals, offsets.back()));
   return end;
@@ -147,7 +180,7 @@ void SplitFinder::score_pack(std::size_t index, double noise, Random random, Wor
     const auto applies = [&](const SearchColumn& column) {
       return !candidate_bins(column, mode).empty();
     };
-    if (std::ranges::any_of(columns, applies)) modes[mode_count++] = mode;
+    if (pack.is_scored && std::ranges::any_of(columns, applies)) modes[mode_count++] = mode;
   }
   const std::size_t terms = mode_count * (pack.bins + 1);
   std::fill_n(scratch(space.terms, terms), terms, ScoreTerms{});
@@ -198,7 +231,7 @@ void SplitFinder::pick(std::size_t index, ScanMode mode, const ScoreTerms* terms
     request.end[lane] = static_cast<std::int32_t>(bins.end);
   }
   const BestBorders winners = kernels().pick_borders(request);
-  if (index == 0) unsplit_score_ = winners.unsplit_score;
+  if (index == first_scored_) unsplit_score_ = winners.unsplit_score;
   for (std::size_t lane = 0; lane < pack.columns.size(); ++lane) {
     Candidate& best = candidates_[pack.columns.begin + lane];
     if (winners.bin[lane] < 0 || (best.is_valid && best.gain >= winners.gain[lane])) continue;
@@ -211,6 +244,7 @@ void SplitFinder::split(std::size_t column, BinTest test) {
   const Pack& pack =
       *std::ranges::find_if(packs_, [&](const Pack& g) { return column < g.columns.end; });
   partition_.split(pack.histograms.packed(), column - pack.columns.begin, test);
+  ++depth_;
 }
 
 }  // namespace tabbyboost

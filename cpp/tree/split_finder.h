@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,12 @@
 #include "tree/sample.h"
 
 namespace tabbyboost {
+
+/// Some depths of a tree, with a bit for each.
+using DepthSet = std::uint32_t;
+inline constexpr DepthSet kAllDepths = ~DepthSet{0};
+
+inline bool has_depth(DepthSet depths, std::size_t depth) { return (depths >> depth & 1) != 0; }
 
 struct SearchColumn {
   BinView bins = {};
@@ -40,8 +47,15 @@ class SplitFinder {
   /// neighbours share a pack, so those with similar numbers of bins should be together.
   void add_columns(std::span<const SearchColumn> columns);
 
-  /// Scores all columns. `noise` is the deviation of the noise on scores, in `null_deviation`s.
-  std::span<const Candidate> score(double noise, Random random, bool is_last_depth);
+  /// The columns of each pack.
+  std::vector<Range> packs() const;
+
+  /// Scores the columns. `noise` is the deviation of the noise on scores, in `null_deviation`s.
+  /// If `wanted` gives the depths at which each column is needed, the others may go unscored.
+  std::span<const Candidate> score(double noise, Random random, bool is_last_depth,
+                                   std::span<const DepthSet> wanted = {});
+  /// Lets `score` be called once more at this depth.
+  void repeat_depth();
   /// The tree's score with no further split, as of the last `score`.
   double unsplit_score() const { return unsplit_score_; }
 
@@ -51,6 +65,7 @@ class SplitFinder {
   struct Pack {
     Range columns;
     std::size_t bins = 0;
+    bool is_scored = false;
     bool keeps = false;
     PackHistograms histograms;
   };
@@ -67,8 +82,9 @@ class SplitFinder {
     auto operator<=>(const PartTask&) const = default;
   };
 
-  void plan_depth(bool is_last_depth);
-  std::size_t add_up_over_workers(std::size_t first_pack);
+  void choose_packs(bool is_last_depth, std::span<const DepthSet> wanted);
+  void plan_depth();
+  std::size_t add_up_over_workers(std::size_t first);
   void score_pack(std::size_t index, double noise, Random random, Workspace& space);
   void scan_nodes(Pack& pack, std::span<const ScanMode> modes, Workspace& space);
   void pick(std::size_t index, ScanMode mode, const ScoreTerms* terms, double noise,
@@ -82,6 +98,9 @@ class SplitFinder {
   std::vector<Candidate> candidates_;
   std::vector<Pack> packs_;  ///< Kept from tree to tree for their buffers.
   std::size_t pack_count_ = 0;
+  std::size_t depth_ = 0;
+  std::vector<std::size_t> built_;  ///< The packs that get histograms at this depth.
+  std::size_t first_scored_ = 0;
   std::vector<PartTask> part_tasks_;
   std::vector<Workspace> spaces_;
   Buffer<PackedSum> shared_;

@@ -17,7 +17,7 @@ namespace tabbyboost {
 
 /// A column that trees can split: one of the table's, or else a statistic of `entry`.
 struct ColumnSource {
-  FeatureIndex feature = 0;
+  FeatureIndex feature = 0;  ///< Of a combination, the one that was added last.
   StatisticStore::Entry* entry = nullptr;
   StatisticId statistic;
 };
@@ -61,9 +61,12 @@ class TreeGrower {
     return !is_restricted_ || interactions_.allows(feature);
   }
   bool may_use(const ColumnSource& source) const;
+  bool is_drawn(FeatureIndex feature) const { return has_depth(drawn_[feature], splits_.size()); }
+  void add_table_columns(Random random);
   void draw_features(Random random);
-  void add_table_columns();
+  std::span<const Candidate> score_depth(const TreeSetup& setup, double noise);
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
+  void add_single_statistics(const TreeSetup& setup);
   void add_combinations(const TreeSetup& setup, std::size_t depth);
   double penalty(const StatisticStore::Entry& entry) const;
   std::optional<std::size_t> choose(std::span<const Candidate> candidates, double& best_gain) const;
@@ -78,16 +81,20 @@ class TreeGrower {
   CombinationProposer proposer_;
   bool is_restricted_;
   Interactions interactions_;
-  std::vector<FeatureIndex> usable_;  ///< Features that are not constant, alike ones together.
-  std::set<Projection> used_;         ///< By any tree so far.
-
-  // The current tree.
+  // The features that are not constant. Among those with bins, alike ones are together.
   std::vector<FeatureIndex> binned_features_;
   std::vector<FeatureIndex> statistic_features_;
+  std::size_t drawn_count_ = 0;  ///< How many of them each depth sees.
+  bool hides_features_ = false;
+  std::set<Projection> used_;  ///< By any tree so far.
+
+  // The current tree.
+  std::vector<DepthSet> drawn_;        ///< By feature, the depths that see it.
+  std::vector<FeatureIndex> waiting_;  ///< The features whose statistics are not yet candidates.
   std::vector<ColumnSource> sources_;
   std::vector<double> penalties_;
   std::vector<double> weights_;
-  std::vector<StatisticStore::Entry*> newest_;  ///< The projections that were added last.
+  std::vector<ColumnSource> newest_;  ///< The projections that were added last.
   std::size_t most_distinct_ = 1;
   std::vector<GrownSplit> splits_;
   Projection conditions_;

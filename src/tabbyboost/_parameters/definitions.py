@@ -127,7 +127,7 @@ DEFINITIONS = (
         "rsm",
         kinds.real(0, 1, above=True),
         None,
-        "The share of columns that each tree may use. None is 1, or as little as 0.6 on a wide "
+        "The share of columns drawn for each depth. None is 1, or as little as 0.6 on a wide "
         "table whose tree count is chosen from the data.",
         ("colsample_bylevel",),
     ),
