@@ -169,9 +169,8 @@ void Booster::add_tree(double learning_rate) {
   const std::vector<std::size_t> outputs = draw_outputs(random);
   const Sample& sample = workspace_->sampler.draw(workspace_->scores.source(permutation, outputs),
                                                   random.fork(Purpose::kRowSample));
-  std::vector<std::size_t> targets = outputs;
-  std::erase_if(targets, [&](std::size_t output) { return output >= recipes_.target_count(); });
-  targets.resize(std::clamp<std::size_t>(targets.size(), 1, kStatisticTargets));
+  std::vector<std::size_t> targets = recipes_.targets_for(outputs);
+  targets.resize(std::min(targets.size(), kStatisticTargets));
   fit_leaves(workspace_->grower.grow({&sample, permutation, targets, score_noise(), random}),
              learning_rate);
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -34,6 +34,7 @@ class OrderedStatistics {
         table_(*source.table),
         rows_(rows),
         labels_(source.labels, rows),
+        wild_(labels_.view().target_count == 1 ? WildTargets::find(labels_.view()) : std::nullopt),
         ids_(model.features.size()) {
     const Permutation first = first_order(labels_.view(), settings.shuffle_seed);
     orders_ = training_permutations(LabelStore(labels_.view(), first).view(),
@@ -76,7 +77,9 @@ class OrderedStatistics {
     labels = labels.of_target(std::min<std::size_t>(target, labels.target_count - 1));
     if (kind == StatisticKind::kCount) labels.weights = nullptr;
     std::ranges::fill(totals, CategoryTotal{});
-    with_summand(kind, target, std::identity{}, [&](const auto& summand) {
+    const bool tames = wild_ && kind == StatisticKind::kTargetMean && target == kTamedTarget;
+    const auto rescale = [&](double value) { return tames ? wild_->tame(value) : value; };
+    with_summand(kind, target, rescale, [&](const auto& summand) {
       sum_in_order(order, key_ids.data(), labels, summand, totals,
                    [=](std::size_t row, CategoryTotal earlier) { seen[row] = earlier; });
     });
@@ -148,6 +151,7 @@ class OrderedStatistics {
   const Table& table_;
   RowSelection rows_;
   LabelStore labels_;
+  std::optional<WildTargets> wild_;
   std::vector<Permutation> orders_;
   std::vector<Buffer<CategoryId>> ids_;
 };

@@ -11,6 +11,9 @@
 
 namespace tabbyboost {
 
+/// Where rows have only one target, this index stands for it with its wild values tamed.
+inline constexpr std::size_t kTamedTarget = 1;
+
 /// Σ weight·target and Σ weight, as a vector so that one instruction adds both.
 using CategoryTotal = double __attribute__((vector_size(16)));
 

@@ -36,11 +36,13 @@ Recipes::Recipes(Labels labels, const Objective& objective)
       kind_(objective.link == Link::kSoftmax || objective.link == Link::kSigmoidShares
                 ? StatisticKind::kClassFrequency
                 : StatisticKind::kTargetMean),
+      wild_(objective.wild),
       count_scale_(static_cast<float>(kStatisticBins) /
                    rough_log(static_cast<float>(labels.workers.total(labels.size()) + 1))) {
   if (kind_ == StatisticKind::kTargetMean) {
     for (std::size_t target = 0; target < labels.target_count; ++target)
       add_target(target_moments(labels.of_target(target)));
+    if (wild_) add_target(wild_->tamed_moments(labels));
     return;
   }
   for (const double share : class_shares(labels, objective.classes)) {
@@ -71,6 +73,15 @@ void Recipes::add_target(Moments moments) {
   }
 }
 
+std::vector<std::size_t> Recipes::targets_for(std::vector<std::size_t> outputs) const {
+  // The tamed target tells ordinary categories apart, and the given one those that really are
+  // large.
+  if (wild_) return {kTamedTarget, 0};
+  std::erase_if(outputs, [&](std::size_t output) { return output >= target_count(); });
+  if (outputs.empty()) outputs.push_back(0);
+  return outputs;
+}
+
 void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, RowIds rows,
                          CategoryTotal* totals, CategorySum* earlier) const {
   const auto sum = [&](const auto& transform) {
@@ -85,6 +96,8 @@ void Recipes::sum_target(std::size_t target, std::span<const RowIndex> order, Ro
   };
   const double mean = targets_[target].moments.mean;
   const double scale = 1 / targets_[target].moments.deviation;
+  if (wild_ && target == kTamedTarget)
+    return sum([=, wild = *wild_](double value) { return (wild.tame(value) - mean) * scale; });
   with_summand(kind_, target, [=](double value) { return (value - mean) * scale; }, sum);
 }
 

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,8 @@ class Recipes {
   Recipes(Labels labels, const Objective& objective);
 
   std::size_t target_count() const { return targets_.size(); }
+  /// The targets whose statistics bear on these outputs, of which there is at least one.
+  std::vector<std::size_t> targets_for(std::vector<std::size_t> outputs) const;
   std::size_t variant_count() const { return targets_.front().grids.size(); }
 
   /// Adds to the totals of a target, centred on its prior and scaled to variance 1. If `earlier`
@@ -66,6 +69,7 @@ class Recipes {
 
   Labels labels_;
   StatisticKind kind_;  ///< Of the statistics that are not counts.
+  std::optional<WildTargets> wild_;
   std::vector<Target> targets_;
   float count_scale_;
 };

@@ -1,11 +1,17 @@
 #include "leaves/score_track.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tabbyboost {
 
 namespace {
+
+/// So many wild targets may meet in a leaf by chance. More than that are a group to be learned.
+constexpr std::size_t kMostDoubtedRows = 8;
+/// In units. Sums of residuals that are held within this stay finite in float32.
+constexpr double kLargestResidual = 1e30;
 
 /// The chunks depend on the data alone, so sums over them do not depend on the threads. Each has
 /// many more rows than there are leaf sums to merge.
@@ -27,7 +33,11 @@ ScoreTrack::ScoreTrack(const Objective& objective, Labels labels, std::size_t fi
       chunk_rows_(rows_per_chunk(rows(), max_leaves)),
       scores_(objective.outputs() * rows()),
       derivatives_(objective.outputs() * rows()),
-      solvers_(objective.outputs()) {}
+      solvers_(objective.outputs()) {
+  for (RowIndex row = 0; objective.wild && row < fitted_rows; ++row) {
+    if (objective.wild->is_wild(labels.targets[row])) wild_rows_.push_back(row);
+  }
+}
 
 void ScoreTrack::start_tree(std::size_t leaf_count, const LeafOptions& options) {
   leaf_count_ = leaf_count;
@@ -38,6 +48,7 @@ void ScoreTrack::start_tree(std::size_t leaf_count, const LeafOptions& options) 
   if (objective_->has_exact_leaves) {
     scratch(places_, fitted_chunks() * leaf_count);
     residuals_.resize(outputs() * fitted_rows_);
+    if (!wild_rows_.empty()) count_doubted_rows();
   }
   for (std::size_t output = 0; output < outputs(); ++output) {
     solvers_[output].start(leaf_count, output < objective_->constrained_outputs,
@@ -95,9 +106,24 @@ void ScoreTrack::list_residuals(std::size_t chunk) {
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     const std::size_t place = places[leaves_[row]]++;
     for (std::size_t output = 0; output < outputs(); ++output) {
+      const double residual = (labels_.targets[row] - scores()[output][row]) * per_unit;
       residuals_[output * fitted_rows_ + place] = {
-          static_cast<float>((labels_.targets[row] - scores()[output][row]) * per_unit),
+          static_cast<float>(std::min(std::max(residual, -kLargestResidual), kLargestResidual)),
           derivatives(output)[row].hessian};
+    }
+  }
+}
+
+void ScoreTrack::count_doubted_rows() {
+  doubted_rows_.assign(outputs() * leaf_count_, {});
+  for (std::size_t output = 0; output < outputs(); ++output) {
+    for (const RowIndex row : wild_rows_) {
+      const double target = labels_.targets[row];
+      const double score = scores()[output][row];
+      if (!objective_->wild->is_doubted(target, score)) continue;
+      Tails& tails = doubted_rows_[output * leaf_count_ + leaves_[row]];
+      std::size_t& count = target < score ? tails.low : tails.high;
+      count = std::min(count + 1, kMostDoubtedRows);
     }
   }
 }
@@ -106,13 +132,19 @@ void ScoreTrack::find_shifts(std::size_t output, Range leaves) {
   const RowIndex* ends = &places_[(fitted_chunks() - 1) * leaf_count_];
   Residual* residuals = &residuals_[output * fitted_rows_];
   for (std::size_t leaf = leaves.begin; leaf < leaves.end; ++leaf) {
-    const std::span own(residuals + (leaf == 0 ? 0 : ends[leaf - 1]), residuals + ends[leaf]);
+    std::span own(residuals + (leaf == 0 ? 0 : ends[leaf - 1]), residuals + ends[leaf]);
+    const auto best_shift = [&] { return own.empty() ? 0 : objective_->best_shift(output, own); };
+    double shift = best_shift();
+    // Doubted rows count like any others, unless they carry the leaf out of the ordinary range.
+    if (!wild_rows_.empty() && std::abs(shift) * objective_->unit > objective_->wild->edge()) {
+      own = without_tails(own, doubted_rows_[output * leaf_count_ + leaf]);
+      shift = best_shift();
+    }
     double weight = 0;
     for (const Residual residual : own) weight += residual.weight;
     // Store G = weight × shift and H = weight. The solver's G / (H + l2) then gives the shift,
     // shrunk as a Newton step is.
-    chunk_sums_[output * leaf_count_ + leaf] = {
-        own.empty() ? 0 : weight * objective_->best_shift(output, own), weight};
+    chunk_sums_[output * leaf_count_ + leaf] = {weight * shift, weight};
   }
 }
 

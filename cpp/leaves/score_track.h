@@ -52,6 +52,7 @@ class ScoreTrack {
   void place_residuals();
   void list_residuals(std::size_t chunk);
   void find_shifts(std::size_t output, Range leaves);
+  void count_doubted_rows();
 
   void solve(std::size_t output, const LeafOptions& options);
   void scale_values(double rate);
@@ -64,6 +65,7 @@ class ScoreTrack {
   std::size_t chunk_rows_;  ///< Sums run over fixed chunks, so threads do not change them.
   Buffer<double> scores_;
   Buffer<Derivative> derivatives_;
+  std::vector<RowIndex> wild_rows_;  ///< The fitted rows whose targets are wild.
 
   // The current tree.
   std::size_t leaf_count_ = 0;
@@ -72,6 +74,7 @@ class ScoreTrack {
   Buffer<double> tried_scores_;
   Buffer<RowIndex> places_;  ///< By chunk and leaf, where its residuals go.
   Buffer<Residual> residuals_;
+  std::vector<Tails> doubted_rows_;  ///< By output and leaf.
   std::vector<double> leaf_rows_;
   std::vector<LeafSolver> solvers_;
   std::vector<double> values_;

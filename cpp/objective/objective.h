@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "objective/labels.h"
 #include "objective/residuals.h"
 #include "objective/spec.h"
+#include "objective/wild_targets.h"
 #include "simd/kernels.h"
 #include "support/random.h"
 #include "support/thread_pool.h"
@@ -67,6 +69,8 @@ class Objective {
   double unit = 1;             ///< A power of two that keeps gradients within float32's range.
   double max_step = 0;         ///< Caps a Newton step where the hessian can vanish; 0 for no cap.
   std::size_t leaf_steps = 1;  ///< The default for the most Newton steps.
+  double rate_share = 1;       ///< Multiplies the default learning rate for a given tree count.
+  std::optional<WildTargets> wild;  ///< Set by a robust loss, if some training targets are wild.
   double lowest_target = -HUGE_VAL;
   double highest_target = HUGE_VAL;
   bool takes_many_targets = false;

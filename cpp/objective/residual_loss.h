@@ -11,10 +11,12 @@ namespace tabbyboost {
 /// A loss of the residuals, which it sees in units of about the targets' deviation.
 class ResidualLoss : public Objective {
  protected:
-  explicit ResidualLoss(Labels labels) {
+  explicit ResidualLoss(Labels labels, std::optional<WildTargets> wild_targets = {}) {
+    wild = wild_targets;
     double size = 0;
     for (std::size_t target = 0; target < labels.target_count; ++target) {
-      const Moments moments = target_moments(labels.of_target(target));
+      const Labels own = labels.of_target(target);
+      const Moments moments = wild ? wild->tamed_moments(own) : target_moments(own);
       start.push_back(moments.mean);
       // Rows of negligible weight may lie far outside the deviation, and must not overflow.
       size = std::max({size, moments.deviation, (moments.highest - moments.lowest) * 1e-12});
@@ -30,11 +32,6 @@ class ResidualLoss : public Objective {
     const double* own = scores[output];
     for (std::size_t row = 0; row < rows.size(); ++row)
       work(row, (targets[row] - own[row]) * per_unit);
-  }
-
-  void use_exact_leaves() {
-    has_exact_leaves = true;
-    start_is_best = false;
   }
 };
 

@@ -1,6 +1,7 @@
 #include "objective/residuals.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "support/random.h"
@@ -56,6 +57,17 @@ double weighted_quantile(std::span<Residual> residuals, double alpha) {
     if (goal == 0)
       return (double{std::ranges::min(residuals, {}, &Residual::value).value} + pivot) / 2;
   }
+}
+
+std::span<Residual> without_tails(std::span<Residual> residuals, Tails tails) {
+  const auto drop = [&](std::size_t count, auto comes_first) {
+    const auto end = residuals.begin() + static_cast<std::ptrdiff_t>(count);
+    std::ranges::nth_element(residuals, end, comes_first, &Residual::value);
+    residuals = residuals.subspan(count);
+  };
+  drop(tails.low, std::less{});
+  drop(tails.high, std::greater{});
+  return residuals;
 }
 
 }  // namespace tabbyboost

@@ -13,8 +13,44 @@
 namespace tabbyboost {
 namespace {
 
+/// What this file's losses share: exact leaf values, and a guard against wild targets.
+class ExactLoss : public ResidualLoss {
+ public:
+  /// Wild rows add a huge constant that would hide all gains, so they count as if they were tamed.
+  /// If the trees learn them after all, that constant is too much to take off, and the metric is
+  /// scaled down by as much as taming shrinks their loss.
+  double shortfall(double value, Labels rows) const override {
+    if (!wild) return value;
+    std::vector<double> scores;
+    const auto loss_of = [&](double target, double score) {
+      scores.assign(outputs(), score);
+      double loss = 0;
+      measure({.targets = {&target, 1}}, {scores.data(), 1}, &loss);
+      return loss;
+    };
+    double excess = 0;
+    double tamed = 0;
+    double weight = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      weight += rows.weight(row);
+      const double target = rows.targets[row];
+      if (!wild->is_wild(target)) continue;
+      excess += rows.weight(row) * loss_of(target, wild->tame(target));
+      tamed += rows.weight(row) * loss_of(wild->tame(target), wild->median());
+    }
+    if (excess == 0) return value;
+    return std::max(value - metric(excess / weight), value * (tamed / (tamed + excess)));
+  }
+
+ protected:
+  explicit ExactLoss(Labels labels) : ResidualLoss(labels, WildTargets::find(labels)) {
+    has_exact_leaves = true;
+    start_is_best = false;
+  }
+};
+
 /// The pinball loss, for one quantile or for several.
-class Pinball : public ResidualLoss {
+class Pinball : public ExactLoss {
  public:
   void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
     for (std::size_t output = 0; output < outputs(); ++output) {
@@ -52,9 +88,8 @@ class Pinball : public ResidualLoss {
 
  protected:
   Pinball(Labels labels, std::vector<double> alphas)
-      : ResidualLoss(labels), alphas_(std::move(alphas)) {
+      : ExactLoss(labels), alphas_(std::move(alphas)) {
     start.assign(alphas_.size(), start.front());
-    use_exact_leaves();
   }
 
  private:
@@ -121,7 +156,7 @@ class RelativeError final : public AbsoluteError {
 /// Squared within about `width` of the target, and absolute beyond. `Pull` gives the loss's slope,
 /// from -1 to 1, for a block of residuals in widths.
 template <class Pull>
-class RobustLoss : public ResidualLoss {
+class RobustLoss : public ExactLoss {
  public:
   void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
     BlockFloats pulls;
@@ -161,9 +196,7 @@ class RobustLoss : public ResidualLoss {
 
  protected:
   RobustLoss(Labels labels, double width)
-      : ResidualLoss(labels), width_(std::clamp(width / unit, 1e-15, 1e15)) {
-    use_exact_leaves();
-  }
+      : ExactLoss(labels), width_(std::clamp(width / unit, 1e-15, 1e15)) {}
 
  private:
   float in_widths(double residual) const { return static_cast<float>(residual * (1 / width_)); }
