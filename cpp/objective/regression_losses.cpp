@@ -103,12 +103,14 @@ class Tweedie : public Objective {
   explicit Tweedie(LossSetup setup)
       : Tweedie(setup, setup.spec.take_number("variance_power", {}, 1, 2)) {}
 
+  /// The hessian is at least the expected one. The true one of a target of 0 is only 2 - p times
+  /// that, so leaves of zeros would fall much faster than others rise.
   void differentiate(Labels rows, Scores scores, Planes<Derivative> result) const override {
     const auto fall = static_cast<float>(power_ - 1);
     const auto scale = static_cast<float>(scale_);
     each_term(rows, scores, [&](std::size_t row, float observed, float expected) {
       result[0][row] = {scale * (observed - expected),
-                        scale * (fall * observed + (1 - fall) * expected)};
+                        scale * std::max(fall * observed + (1 - fall) * expected, expected)};
     });
   }
   void measure(Labels rows, Scores scores, double* losses) const override {
@@ -136,10 +138,13 @@ class Tweedie : public Objective {
  protected:
   Tweedie(LossSetup setup, double power) : power_(power), mean_(target_moments(setup.labels).mean) {
     if (!(mean_ > 0)) mean_ = 1e-9;
-    // Poisson's targets are counts, whose size says how much they tell, so a mean below 1 scales
-    // the derivatives down. Other powers model amounts with no natural unit, which are measured in
-    // units of their mean.
-    scale_ = power == 1 ? std::clamp(mean_, 1e-3, 1.0) : 1;
+    // Rows tell as much as the events that they hold. Poisson's targets count those, and amounts
+    // show only whether there were any. Where events are few, noise is soon fitted, so both the
+    // derivatives and the default rate are scaled down.
+    constexpr double kLeastEvents = 1e-3;  // Keeps a table of zeros from scaling them to nothing.
+    const double events = std::max(power == 1 ? mean_ : positive_share(setup.labels), kLeastEvents);
+    scale_ = std::min(events, 1.0);
+    rate_share = events / (1 + events);
     start = {std::log(mean_)};
     link = Link::kExponent;
     lowest_target = 0;
@@ -147,6 +152,16 @@ class Tweedie : public Objective {
   }
 
  private:
+  static double positive_share(Labels labels) {
+    double positive = 0;
+    double total = 0;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      positive += labels.targets[row] > 0 ? labels.weight(row) : 0;
+      total += labels.weight(row);
+    }
+    return labels.workers.ratio_of_totals(positive, total);
+  }
+
   /// Calls `work(row, y·μ^(1-p), μ^(2-p))`, with y and μ in units of the targets' mean.
   template <class Work>
   void each_term(Labels rows, Scores scores, const Work& work) const {

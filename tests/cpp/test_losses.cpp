@@ -164,7 +164,7 @@ int main() {
                         {"MultiRMSE", 0, 3},
                         {"Expectile:alpha=0.8"},
                         {"Poisson"},
-                        {"Tweedie:variance_power=1.3"},
+                        {"Tweedie:variance_power=1.3", 0, 1, false},
                         {"MAE", 0, 1, false},
                         {"MAPE", 0, 1, false},
                         {"Quantile:alpha=0.9", 0, 1, false},

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from catboost.utils import eval_metric
 from exports import run_onnx
+from sklearn.metrics import mean_tweedie_deviance
 from tables import integer_table, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostError, CatBoostRegressor, Pool, cv, load_model
@@ -201,7 +202,26 @@ def test_what_makes_no_sense_is_refused(loss, arguments, message):
         jobs.estimator(loss).fit(**{"X": [[1], [2], [3], [4]], "y": [1, 2, 3, 4], **arguments})
 
 
-def test_a_custom_loss_without_curvature_follows_its_gradient():
+@pytest.mark.parametrize("scale", [1e-9, 0.1, 300, 1e12])
+@pytest.mark.parametrize("slope", [np.sign, np.positive, lambda error: (error > 0) - 0.7])
+def test_a_custom_loss_without_curvature_learns_a_target_of_any_scale(slope, scale):
     X, _ = integer_table()
-    model = CatBoostRegressor(100, loss_function=lambda y, raw: (np.sign(raw - y), 0))
-    assert model.fit(X, X[:, 0] / 10).score(X, X[:, 0] / 10) > 0.8
+    y = scale * (X[:, 0] + 50.0)
+    model = CatBoostRegressor(100, loss_function=lambda y, raw: (slope(raw - y), 0))
+    assert model.fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.parametrize("iterations", [10, 300, 3000])
+@pytest.mark.parametrize("power", [1, 1.5, 1.9])
+def test_sparse_amounts_beat_a_constant_at_any_tree_count(power, iterations):
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(12_000, 3))
+    events = rng.poisson(np.exp(X[:, 0] - 2))
+    y = events if power == 1 else events * rng.gamma(2, 400, len(X))
+    loss = "Poisson" if power == 1 else f"Tweedie:variance_power={power}"
+    model = CatBoostRegressor(iterations, loss_function=loss, thread_count=1)
+    ours, constant = (
+        mean_tweedie_deviance(y[2000:], means, power=power)
+        for means in (model.fit(X[:2000], y[:2000]).predict(X[2000:]), [y[:2000].mean()] * 10_000)
+    )
+    assert ours < 0.97 * constant

@@ -37,7 +37,8 @@ double rate_for(std::size_t trees, double rows, const Objective& objective) {
   constexpr double kTreesPower = 0.85;
   constexpr double kLeastRows = 1000;  // Smaller tables get the rate of this many rows.
   constexpr double kHighestRate = 0.5;
-  const double for_rows = (objective.classes == 2 ? kBinaryRate : kOtherRate) *
+  const double for_rows = objective.rate_share *
+                          (objective.classes == 2 ? kBinaryRate : kOtherRate) *
                           std::pow(std::max(rows, kLeastRows) / kReferenceRows, kRowsPower);
   return std::min(for_rows * std::pow(kReferenceTrees / static_cast<double>(trees), kTreesPower),
                   kHighestRate);

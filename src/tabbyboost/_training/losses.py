@@ -20,6 +20,7 @@ LOSSES = {
     Task.RANKING: {**_core.RANKING_LOSSES, "RMSE": ""},
 }
 _GREATEST_DERIVATIVE = 1e15  # The core squares and sums them as float32.
+_ORDINARY_SHARE = 0.9  # Of the rows. The others lie farthest from their targets, and may be wild.
 
 
 class Loss(NamedTuple):
@@ -63,11 +64,26 @@ def _adapt(function: Callable[..., Any], *, is_classifier: bool) -> _core.Custom
             for values, name in zip(result, ("gradient", "hessian"), strict=True)
         )
         # Where a loss curves downwards, a Newton step would climb it.
-        # With no curvature at all, as in an absolute error, the steps follow the gradient.
         curvature = np.maximum(hessian.T, 0)
-        return -gradient.T, curvature if curvature.any() else curvature + 1
+        if curvature.any():
+            return -gradient.T, curvature
+        # With no curvature at all, as in an absolute error, the steps follow the gradient.
+        steps = gradient if is_classifier else _in_target_units(gradient, y - scores)
+        return -steps.T, curvature + 1
 
     return derivatives
+
+
+def _in_target_units(gradient: Floats, residuals: Floats) -> Floats:
+    """Scale each output's gradients, so that ordinary rows' largest is their largest residual."""
+    sizes = np.abs(residuals)
+    reach = np.quantile(sizes, _ORDINARY_SHARE, axis=0, method="higher")
+    steepest = np.where(sizes <= reach, np.abs(gradient), 0).max(axis=0)
+    # Where the ordinary rows are fitted already, the others set the scale.
+    reach = np.where(steepest > 0, reach, sizes.max(axis=0))
+    steepest = np.where(steepest > 0, steepest, np.abs(gradient).max(axis=0))
+    scaled: Floats = gradient * (reach / np.where(steepest > 0, steepest, 1))
+    return np.clip(scaled, -_GREATEST_DERIVATIVE, _GREATEST_DERIVATIVE)
 
 
 def _checked(values: Any, name: str, shape: tuple[int, ...]) -> Floats:
