@@ -209,13 +209,23 @@ class YetiRank final : public PairLoss {
   explicit YetiRank(LossSetup setup)
       : rankings_(static_cast<std::size_t>(
             std::ceil(setup.spec.take_number("permutations", 10, 0, 1001)))),
-        decay_(static_cast<float>(setup.spec.take_number("decay", 0.85, 0, 1))) {
-    const Moments moments = target_moments(setup.labels);
-    per_target_ = moments.highest > moments.lowest ? 1 / (moments.highest - moments.lowest) : 1;
+        decay_(static_cast<float>(setup.spec.take_number("decay", 0.85, 0, 1))),
+        per_target_(1 / full_difference(setup.labels)) {
     lowest_target = 0;
   }
 
  private:
+  /// The difference of targets at which a pair has its full weight: twice that between the lowest
+  /// and the median of their distinct values. For even grades this is their range, but unlike the
+  /// range it does not follow a heavy tail, beside which most pairs would weigh nothing.
+  static double full_difference(Labels labels) {
+    std::vector<double> values(labels.targets.begin(), labels.targets.end());
+    std::ranges::sort(values);
+    values.erase(std::ranges::unique(values).begin(), values.end());
+    if (values.size() < 2) return 1;
+    return (values[(values.size() - 1) / 2] - values[0]) + (values[values.size() / 2] - values[0]);
+  }
+
   void add_pairs(Pairs& pairs, float group_weight, Random random) const override {
     const std::span targets = pairs.rows.targets;
     // Further down, a pair would weigh under a thousandth of the first.
@@ -229,8 +239,8 @@ class YetiRank final : public PairLoss {
       for (std::size_t place = 1; place < places; ++place, weight *= decay_) {
         const std::size_t a = pairs.order[place - 1];
         const std::size_t b = pairs.order[place];
-        pairs.add(a, b,
-                  weight * static_cast<float>(std::abs(targets[a] - targets[b]) * per_target_));
+        const double difference = std::min(std::abs(targets[a] - targets[b]) * per_target_, 1.0);
+        pairs.add(a, b, weight * static_cast<float>(difference));
       }
     }
   }

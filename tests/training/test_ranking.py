@@ -53,3 +53,11 @@ def test_sampling_keeps_groups_whole():
     model = CatBoostRanker(20, 1, loss_function="QueryRMSE", random_strength=0, subsample=0.3)
     scores = model.fit(X, y, group_id=groups).predict(X)
     assert len(np.unique(scores)) == 2
+
+
+@pytest.mark.parametrize("spread", [1, 5])
+def test_yetirank_learns_the_order_of_heavy_tailed_labels(spread):
+    X = np.random.default_rng(1).normal(size=(2000, 3))
+    merit = X[:, 0] + abs(X[:, 1])
+    model = CatBoostRanker(60).fit(X, np.exp(spread * merit), group_id=np.arange(2000) // 20)
+    assert np.corrcoef(model.predict(X), merit)[0, 1] > 0.85
