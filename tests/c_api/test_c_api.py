@@ -18,7 +18,7 @@ from c_library import BAD_ARGUMENT, BAD_MODEL, IO_ERROR, OK, Size, library, load
 from tables import TASKS, estimator, mixed_table, raw
 
 import tabbyboost
-from tabbyboost import CatBoostRegressor
+from tabbyboost import CatBoostError, CatBoostRegressor
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -145,10 +145,46 @@ def test_dates_are_nanoseconds_and_their_text_is_refused(cat_features):
     assert "as nanoseconds" in message
 
 
-def test_words_for_numbers_are_read_as_in_python():
-    X = np.array([[-5], [0], [1], [5], [np.nan]] * 20)
-    model = CatBoostRegressor(20).fit(X, np.arange(100) % 5)
-    rows = [[word] for word in (" ", "NAN", "Infinity", "+inf", "-Inf", "True", "false")]
-    assert np.array_equal(
-        predict(load(model.model_.to_bytes())[1], rows)[:, 0], model.predict(rows)
-    )
+@pytest.fixture(scope="module")
+def read_both():
+    """Return a function that scores a text in C and in Python, with None for a refusal."""
+    values = [-1e300, -100, -10, -1, -0.1, 0, 0.1, 1, 2, 10, 100, 1e300, np.nan]
+    model = CatBoostRegressor(50, learning_rate=0.5)
+    model.fit(np.c_[values * 10], list(range(len(values))) * 10)
+    assert len(set(model.predict(np.c_[values]))) == len(values)
+    _, handle = load(model.model_.to_bytes())
+
+    def read(cell):
+        in_c = predict(handle, [[cell]])
+        try:
+            in_python = model.predict([[cell]])[0]
+        except CatBoostError:
+            in_python = None
+        return None if isinstance(in_c, tuple) else in_c[0, 0], in_python
+
+    yield read
+    library.tabbyboost_free(handle)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *((text, np.nan) for text in (" ", "NAN", "-nan")),
+        *((text, np.inf) for text in ("Infinity", "+inf", "1e999")),
+        *((text, 1) for text in ("True", " true", "+.1e1", "\u0661")),
+        *((text, 0) for text in ("false", "1e-999")),
+        ("-Inf", -np.inf),
+        *((text, None) for text in ("n a n", "t+rue", "-true", "inf+", "1_0", "0x1", "nan(1)")),
+    ],
+)
+def test_text_is_the_same_number_as_in_python_or_both_refuse_it(read_both, text, number):
+    assert read_both(text) == ((None, None) if number is None else read_both(number))
+
+
+def test_random_text_is_read_as_in_python(read_both):
+    rng = np.random.default_rng(0)
+    pieces = [*"0011259+--..eE _,x\t\xa0\u0662", "999", "nan", "INF", "inity", "true", "False"]
+    texts = {"".join(rng.choice(pieces, rng.integers(1, 6))) for _ in range(2000)}
+    scores = {text: read_both(text) for text in texts}
+    assert [text for text, (in_c, in_python) in scores.items() if in_c != in_python] == []
+    assert len(set(scores.values())) > 10
