@@ -117,8 +117,7 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
 
   const auto columns =
       static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
-  plan.rsm = options.rsm.value_or(1);
-  (void)rsm_for(columns);
+  plan.rsm = options.rsm.value_or(rsm_for(columns));
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;

@@ -35,17 +35,23 @@ constexpr double kFinalTreeCost = 1.5;  ///< In the time of one of the pilot's t
 constexpr double kHarmfulRise = 0.03;
 constexpr double kChanceRiseOfOneRow = 1.5;
 constexpr std::size_t kLeastGuardedRows = 100;
-// It first screens all the ways in a few cheaper fits, and follows up on a share of that rise.
+// Its fits are cheaper than the pilot's, and it first screens all the ways at once in a few short
+// ones. Memorising shows well before that rate sum.
+constexpr std::size_t kGuardPermutations = 2;
+constexpr double kGuardRateFactor = 2;
 constexpr std::size_t kScreenFolds = 2;
-constexpr std::size_t kScreenPermutations = 2;
-constexpr double kScreenRateFactor = 2;
-constexpr double kScreenRiseShare = 0.7;
+constexpr double kMostScreenRateSum = 100;
 
 /// On a few dozen rows, luck can reward any certainty, and a log loss punishes that without bound.
 /// This limit kept tiny real and generated tables from losing to a constant. It is 15 at 50 rows.
 double most_classifier_rate_sum(double rows) { return 2 + rows * rows / 200; }
 
 double trees_for(double rate_sum) { return kTreesPerRootRateSum * std::sqrt(rate_sum); }
+
+double pilot_rate(double rate_sum, double factor) {
+  const double rate = std::max(kPilotRateFactor * rate_sum / trees_for(rate_sum), kLowestPilotRate);
+  return std::min(factor * rate, kHighestPilotRate);
+}
 
 /// What one set of folds has found.
 struct Estimate {
@@ -67,7 +73,7 @@ class Pilot {
   std::optional<std::string> run(std::span<const Fold> folds, bool is_guarded,
                              std::span<const RowIndex> given_rows) {
     const double began = seconds();
-    const Estimate first = estimate(folds, [&](const LossCurve& curve) {
+    const Estimate first = boost(folds, false, [&](const LossCurve& curve) {
       return curve.has_stalled() || is_at_limit(curve.rate_sum() * stretch());
     });
     tree_seconds_ = kFinalTreeCost * (seconds() - began) /
@@ -98,19 +104,15 @@ class Pilot {
                                   : trees_for(rate_sum) >= kMaxTrees;
   }
 
-  /// Boosts the folds until `is_done(their first curve)`, in steps of `factor` times the pilot's.
-  void boost(std::span<const Fold> folds, const Plan& plan, double factor, const auto& is_done) {
+  /// Boosts the folds until `is_done(their first curve)`.
+  Estimate boost(std::span<const Fold> folds, bool is_guard, const auto& is_done) {
+    Plan plan = plan_;
+    if (is_guard) plan.permutation_count = std::min(plan.permutation_count, kGuardPermutations);
     fits_.emplace(context_, folds, plan);
     do {
-      const double next = fits_->curve().rate_sum() + 1;
-      const double rate = factor * std::max(kPilotRateFactor * next / trees_for(next), kLowestPilotRate);
-      after_step_(fits_->step(
-          std::max(std::min(rate, kHighestPilotRate), options_.learning_rate.value_or(0))));
+      const double rate = pilot_rate(fits_->curve().rate_sum() + 1, is_guard ? kGuardRateFactor : 1);
+      after_step_(fits_->step(std::max(rate, options_.learning_rate.value_or(0))));
     } while (!is_done(fits_->curve()) && has_time_left());
-  }
-
-  Estimate estimate(std::span<const Fold> folds, const auto& is_done) {
-    boost(folds, plan_, 1, is_done);
     return {fits_->curve(), fits_->curve().best_rate_sum() * stretch()};
   }
 
@@ -129,10 +131,9 @@ class Pilot {
     if (ways.empty()) return {};
     std::vector<Fold> folds(count);
     std::ranges::transform(held_out, folds.begin(), fold_without);
-    Plan cheaper = plan_;
-    cheaper.permutation_count = std::min(plan_.permutation_count, kScreenPermutations);
-    boost(folds, cheaper, kScreenRateFactor,
-          [&](const LossCurve& curve) { return curve.rate_sum() * stretch() >= rate_sum; });
+    boost(folds, true, [&](const LossCurve& curve) {
+      return curve.rate_sum() * stretch() >= std::min(rate_sum, kMostScreenRateSum);
+    });
     std::optional<std::size_t> worst;
     for (std::size_t set = 0; set < ways.size(); ++set) {
       if (getenv("TB_DEBUG")) printf(" [%.6s %.3f]", unlike.name(ways[set]).data(), fits_->curve(set).rise());
@@ -152,7 +153,7 @@ class Pilot {
     const double harmful = std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_));
     const UnlikeRows unlike(context_.pool, context_.data, given_rows, context_.objective.classes,
                             options_.random_state);
-    const std::optional<std::size_t> way = screen(unlike, first.rate_sum, kScreenRiseShare * harmful);
+    const std::optional<std::size_t> way = screen(unlike, first.rate_sum, harmful);
     if (!way) return {};
     std::vector<Fold> folds;
     for (std::size_t part = 0, count = count_folds(labels); part < count; ++part) {
@@ -160,7 +161,7 @@ class Pilot {
         folds.push_back(fold_without({std::move(held_out)}));
     }
     if (folds.empty()) return {};
-    const Estimate second = estimate(folds, [&](const LossCurve& curve) {
+    const Estimate second = boost(folds, true, [&](const LossCurve& curve) {
       return curve.rate_sum() * stretch() >= first.rate_sum ||
              (curve.has_stalled() && curve.rise() > harmful);
     });
