@@ -2,48 +2,83 @@
 #include "bindings/bindings.h"
 #include "data/categories.h"
 #include "data/pieces.h"
+#include "data/sentinels.h"
 #include "fit/warm_start.h"
 
 namespace tabbyboost {
 namespace {
 
-/// The features, with their levels and origins, and the sample of each numeric one.
+/// A sample's values, their weights, and the column's extremes.
+using SampleArrays = std::array<ContiguousArray<double>, 3>;
+
+ContiguousArray<double> to_array(const std::vector<double>& values) {
+  return ContiguousArray<double>(std::ssize(values), values.data());
+}
+
+std::vector<double> to_vector(const ContiguousArray<double>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+/// Borders are settled before any row is binned, so the extremes need a pass of their own.
+void find_extremes(const Table& table, RowSelection rows, std::span<const Feature> features,
+                   std::span<ValueSample> samples) {
+  std::vector<ExtremeWatch> watches(samples.size());
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    watches[index].start(samples[index].values);
+  std::array<double, kTileRows> values;
+  for (std::size_t tile = 0; tile < ceil_div(rows.size(), kTileRows); ++tile) {
+    const RowSelection part = rows.slice(nth_block(tile, kTileRows, rows.size()));
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+      if (features[index].is_categorical) continue;
+      read_numbers(table.columns[index], part, features[index].origin, values.data());
+      watches[index].add(std::span(values).first(part.size()));
+    }
+  }
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    samples[index].extremes = watches[index].extremes();
+}
+
+/// The features, with their levels and origins, and the sample of each numeric one. Its weights
+/// are in units of the heaviest row's.
 py::tuple sample_columns(const Table& table, const OptionalNumbers& weights,
                          std::vector<Feature> features, std::size_t border_count,
                          std::size_t sample_size) {
-  std::vector<std::vector<double>> samples(features.size());
+  std::vector<ValueSample> samples(features.size());
   {
     const WithoutGil release;
     check_columns(table, features);
     const PresentRows present(table.rows, span_of(weights));
-    const std::vector<RowIndex> sample = sample_rows(present.selection(), sample_size);
+    const RowSample sampled(present.selection(), span_of(weights), sample_size);
     Buffer<CategoryId> ids(table.rows);
     for (std::size_t index = 0; index < features.size(); ++index) {
       if (features[index].is_categorical) {
         learn_categories(table.columns[index], present.selection(), features[index], ids.data());
       } else {
-        samples[index] = sample_values(table.columns[index], present.selection(), sample,
-                                       border_count, features[index]);
+        samples[index] = sampled.read(table.columns[index], border_count, features[index]);
+        samples[index].weights.resize(samples[index].values.size(), sampled.even_weight());
       }
     }
+    if (!sampled.is_whole()) find_extremes(table, present.selection(), features, samples);
   }
   py::list arrays;
-  for (const auto& values : samples)
-    arrays.append(py::array_t<double>(std::ssize(values), values.data()));
+  for (ValueSample& sample : samples) {
+    arrays.append(py::make_tuple(to_array(sample.values), to_array(sample.weights),
+                                 to_array(sample.extremes)));
+    sample = {};
+  }
   return py::make_tuple(std::move(features), arrays);
 }
 
-BinnedRows lay_out(std::vector<Feature> features,
-                   const std::vector<ContiguousArray<double>>& samples, std::size_t border_count,
-                   std::size_t one_hot_max_size) {
+BinnedRows lay_out(std::vector<Feature> features, const std::vector<SampleArrays>& samples,
+                   std::size_t border_count, std::size_t one_hot_max_size) {
   BinnedRows layout;
   layout.features = std::move(features);
   for (std::size_t index = 0; index < layout.features.size(); ++index) {
+    const auto& [values, weights, extremes] = samples.at(index);
+    if (weights.size() != values.size()) throw py::value_error("each value needs a weight");
+    const ValueSample sample{to_vector(values), to_vector(weights), to_vector(extremes)};
     layout.table.columns.push_back(
-        {choose_layout(layout.features[index], span_of(samples.at(index)),
-                       {border_count, one_hot_max_size}),
-         {},
-         {}});
+        {choose_layout(layout.features[index], sample, {border_count, one_hot_max_size}), {}, {}});
   }
   return layout;
 }
@@ -120,6 +155,9 @@ void bind_shares(py::module_& module) {
   py::class_<Transport>(module, "Transport").def(py::init(&open_transport));
   module.def("border_sample_size", border_sample_size);
   module.def("sample_columns", sample_columns);
+  module.def("extremes_of", [](const ContiguousArray<double>& values) {
+    return to_array(extremes_of(span_of(values)));
+  });
   module.def("lay_out", lay_out);
   module.def("cut_pieces", cut_pieces);
   module.def("join_pieces", join_pieces);

@@ -30,7 +30,8 @@ BinnedRows::BinnedRows(ThreadPool& pool, const Table& source, std::span<const do
                        std::vector<Feature> named_features, const BinningOptions& options)
     : features(std::move(named_features)) {
   check_row_count(source.rows);
-  table = bin_table(pool, source, PresentRows(source.rows, weights).selection(), features, options);
+  table = bin_table(pool, source, PresentRows(source.rows, weights).selection(), weights, features,
+                    options);
 }
 
 TrainingSet::TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTable& training,

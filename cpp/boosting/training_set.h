@@ -13,7 +13,7 @@ namespace tabbyboost {
 /// The training rows of positive weight, binned. Many fits can start from copies of one.
 struct BinnedRows {
   BinnedRows() = default;
-  /// The `features` come with their names and kinds.
+  /// The `features` come with their names and kinds. Borders follow the `weights`.
   BinnedRows(ThreadPool& pool, const Table& source, std::span<const double> weights,
              std::vector<Feature> named_features, const BinningOptions& options);
 

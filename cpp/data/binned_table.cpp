@@ -8,53 +8,65 @@
 
 #include "data/border_search.h"
 #include "data/categories.h"
+#include "data/sentinels.h"
 #include "support/random.h"
 
 namespace tabbyboost {
 namespace {
 
 // Row-major input is read in tiles, so that each cache line is fetched once for all its columns.
-constexpr std::size_t kTileRows = 1024;
 constexpr std::size_t kTileColumns = 16;
 constexpr std::size_t kTilesPerTask = 16;
 
 /// Bins one tile of a column from row `first` on, and tells whether it has a missing value.
-bool bin_tile(const Column& source, RowSelection rows, const Feature& feature,
-              const BorderSearch& search, BinnedColumn& column, std::size_t first) {
-  std::array<double, kTileRows> values;
+bool bin_tile(std::span<const double> values, const BorderSearch& search, BinnedColumn& column,
+              std::size_t first) {
   std::array<std::uint16_t, kTileRows> bins;
-  read_numbers(source, rows, feature.origin, values.data());
-  kernels().find_bins(values.data(), rows.size(), search.lookup(), bins.data());
+  kernels().find_bins(values.data(), values.size(), search.lookup(), bins.data());
   if (column.is_wide()) {
-    std::memcpy(column.bins.data() + 2 * first, bins.data(), 2 * rows.size());
-  } else {
-    std::copy_n(bins.data(), rows.size(), column.bins.data() + first);
+    std::memcpy(column.bins.data() + 2 * first, bins.data(), 2 * values.size());
+    return std::count(bins.data(), bins.data() + values.size(), std::uint16_t{0}) > 0;
   }
-  return std::count(bins.data(), bins.data() + rows.size(), std::uint16_t{0}) > 0;
+  std::copy_n(bins.data(), values.size(), column.bins.data() + first);
+  return std::memchr(column.bins.data() + first, 0, values.size()) != nullptr;
 }
 
-/// Bins the numeric columns of `source` from row `first` on; returns which have missing values.
+std::vector<FeatureIndex> numeric_features(std::span<const Feature> features) {
+  std::vector<FeatureIndex> numeric;
+  for (FeatureIndex index = 0; index < features.size(); ++index) {
+    if (!features[index].is_categorical) numeric.push_back(index);
+  }
+  return numeric;
+}
+
+/// Bins the `listed` columns of `source` from row `first` on, and shows their values to the
+/// `watches`, if there are any. Returns which of all columns have missing values.
 std::vector<std::atomic<bool>> bin_numbers(ThreadPool& pool, const Table& source, RowSelection rows,
-                                           BinnedTable& table, std::size_t first) {
-  const std::size_t width = table.columns.size();
-  std::vector<std::atomic<bool>> has_missing(width);
-  const std::size_t panels = ceil_div(width, kTileColumns);
+                                           std::span<const FeatureIndex> listed, BinnedTable& table,
+                                           std::size_t first,
+                                           std::span<ExtremeWatch> watches = {}) {
+  std::vector<std::atomic<bool>> has_missing(table.columns.size());
+  const std::size_t panels = ceil_div(listed.size(), kTileColumns);
   const std::size_t tiles = ceil_div(rows.size(), kTileRows);
   pool.for_each(ceil_div(tiles, kTilesPerTask) * panels, [&](std::size_t task, std::size_t) {
     const Range task_tiles = nth_block(task / panels, kTilesPerTask, tiles);
-    const Range panel = nth_block(task % panels, kTileColumns, width);
+    const Range panel = nth_block(task % panels, kTileColumns, listed.size());
     std::vector<BorderSearch> searches;
-    for (std::size_t index = panel.begin; index < panel.end; ++index) {
-      searches.emplace_back(table.columns[index].borders, 0);
+    for (std::size_t place = panel.begin; place < panel.end; ++place) {
+      searches.emplace_back(table.columns[listed[place]].borders, 0);
     }
+    std::array<double, kTileRows> buffer;
     for (std::size_t tile = task_tiles.begin; tile < task_tiles.end; ++tile) {
       const Range part = nth_block(tile, kTileRows, rows.size());
-      for (std::size_t index = panel.begin; index < panel.end; ++index) {
-        if (!table.features[index].is_categorical &&
-            bin_tile(source.columns[index], rows.slice(part), table.features[index],
-                     searches[index - panel.begin], table.columns[index], first + part.begin)) {
+      const std::span values = std::span(buffer).first(part.size());
+      for (std::size_t place = panel.begin; place < panel.end; ++place) {
+        const FeatureIndex index = listed[place];
+        read_numbers(source.columns[index], rows.slice(part), table.features[index].origin,
+                     values.data());
+        if (bin_tile(values, searches[place - panel.begin], table.columns[index],
+                     first + part.begin))
           has_missing[index].store(true, std::memory_order_relaxed);
-        }
+        if (!watches.empty()) watches[index].add(values);
       }
     }
   });
@@ -64,12 +76,22 @@ std::vector<std::atomic<bool>> bin_numbers(ThreadPool& pool, const Table& source
 }  // namespace
 
 BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
-                      std::span<Feature> features, const BinningOptions& options) {
+                      std::span<const double> weights, std::span<Feature> features,
+                      const BinningOptions& options) {
   check_columns(source, features);
   require_memory(static_cast<double>(rows.size()) * static_cast<double>(features.size()),
                  "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
-  const std::vector<RowIndex> sample = sample_rows(rows, border_sample_size(options.border_count));
+  const RowSample sampled(rows, weights, border_sample_size(options.border_count));
+  const auto read_sample = [&](std::size_t index) {
+    return sampled.read(source.columns[index], options.border_count, features[index]);
+  };
+  const auto lay_out_numbers = [&](std::size_t index, const ValueSample& sample) {
+    BinnedColumn& column = table.columns[index];
+    column = {choose_layout(features[index], sample, options), {}, {}};
+    column.bins.resize(table.rows * column.bytes_per_value());
+  };
+  std::vector<ExtremeWatch> watches(sampled.is_whole() ? 0 : features.size());
   pool.for_each(features.size(), [&](std::size_t index, std::size_t) {
     Feature& feature = features[index];
     BinnedColumn& column = table.columns[index];
@@ -80,13 +102,27 @@ BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
       if (column.is_one_hot) column.bins.assign(ids.begin(), ids.end());
       if (!column.is_one_hot) column.ids = std::move(ids);
     } else {
-      const std::vector<double> values =
-          sample_values(source.columns[index], rows, sample, options.border_count, feature);
-      column = {choose_layout(feature, values, options), {}, {}};
-      column.bins.resize(table.rows * column.bytes_per_value());
+      const ValueSample sample = read_sample(index);
+      lay_out_numbers(index, sample);
+      if (!watches.empty()) watches[index].start(sample.values);
     }
   });
-  const auto has_missing = bin_numbers(pool, source, rows, table, 0);
+  std::vector<FeatureIndex> listed = numeric_features(features);
+  const auto has_missing = bin_numbers(pool, source, rows, listed, table, 0, watches);
+
+  // The columns with a sentinel that the sample missed are binned again.
+  std::erase_if(listed, [&](FeatureIndex index) {
+    return watches.empty() || sentinel_borders(watches[index].extremes(),
+                                               table.columns[index].borders, options.border_count)
+                                  .empty();
+  });
+  pool.for_each(listed.size(), [&](std::size_t place, std::size_t) {
+    ValueSample sample = read_sample(listed[place]);
+    sample.extremes = watches[listed[place]].extremes();
+    lay_out_numbers(listed[place], sample);
+  });
+  bin_numbers(pool, source, rows, listed, table, 0);
+
   for (std::size_t index = 0; index < features.size(); ++index) {
     if (has_missing[index]) features[index].had_missing = table.columns[index].has_missing = true;
   }
@@ -113,7 +149,7 @@ void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, Binne
         .read(rows, column.is_one_hot ? one_hot_ids.data() : &column.ids[first]);
     if (column.is_one_hot) std::ranges::copy(one_hot_ids, &column.bins[first]);
   });
-  bin_numbers(pool, source, rows, table, first);
+  bin_numbers(pool, source, rows, numeric_features(table.features), table, first);
 }
 
 bool has_statistics(const BinnedTable& table) {

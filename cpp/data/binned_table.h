@@ -45,9 +45,11 @@ struct BinnedTable {
 };
 
 /// Learns origins, levels and borders from the `rows` of `source`, and bins those rows for
-/// training. The `features` come with their names and kinds.
+/// training. The `features` come with their names and kinds. Borders follow the `weights`, of which
+/// there is one for each row of `source`, or none.
 BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
-                      std::span<Feature> features, const BinningOptions& options);
+                      std::span<const double> weights, std::span<Feature> features,
+                      const BinningOptions& options);
 
 /// Adds rows that are only evaluated.
 void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, BinnedTable& table);

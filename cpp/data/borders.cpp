@@ -1,18 +1,47 @@
 #include "data/borders.h"
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 #include <queue>
 
+#include "data/sentinels.h"
 #include "support/range.h"
 
 namespace tabbyboost {
 namespace {
 
-/// A border with `below <= border < above`, also when they are neighbours or infinite.
-double between(double below, double above) {
-  const double middle = below / 2 + above / 2;
-  return below <= middle && middle < above ? middle : below;
-}
+/// No value weighs less than this share of all, or it would be lost in their running sum.
+constexpr double kLeastWeight = 0x1p-44;
+
+/// The running sums of a sample's weights.
+class RunningWeight {
+ public:
+  explicit RunningWeight(std::span<const double> weights) {
+    if (weights.empty()) return;
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    const double least = std::max(kLeastWeight * total, std::numeric_limits<double>::min());
+    sums_.resize(weights.size() + 1);
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      sums_[i + 1] = sums_[i] + std::max(weights[i], least);
+  }
+
+  double of(Range run) const {
+    return sums_.empty() ? static_cast<double>(run.size()) : sums_[run.end] - sums_[run.begin];
+  }
+  /// The place of the run's median.
+  std::size_t middle(Range run) const {
+    if (sums_.empty()) return run.begin + run.size() / 2;
+    const double* sums = sums_.data();
+    const double half = sums[run.begin] + of(run) / 2;
+    return static_cast<std::size_t>(std::upper_bound(sums + run.begin, sums + run.end, half) -
+                                    sums) -
+           1;
+  }
+
+ private:
+  std::vector<double> sums_;
+};
 
 /// The best place to cut a run of sorted values, and how much the cut evens out the bins.
 struct Cut {
@@ -25,34 +54,58 @@ struct Cut {
   }
 };
 
-Cut best_cut(std::span<const double> sorted, Range run) {
+Cut best_cut(std::span<const double> sorted, const RunningWeight& weight, Range run) {
   const double* values = sorted.data();
   const auto [low, high] =
-      std::equal_range(values + run.begin, values + run.end, values[run.begin + run.size() / 2]);
+      std::equal_range(values + run.begin, values + run.end, values[weight.middle(run)]);
   const auto cut_at = [&](const double* value) {
     const auto place = static_cast<std::size_t>(value - values);
-    const auto product = static_cast<double>((place - run.begin) * (run.end - place));
-    return Cut{run, place, product / static_cast<double>(run.size())};
+    return Cut{run, place,
+               weight.of({run.begin, place}) * weight.of({place, run.end}) / weight.of(run)};
   };
   return std::max(cut_at(low), cut_at(high));
 }
 
-}  // namespace
-
-std::vector<double> choose_borders(std::span<const double> sample, std::size_t count) {
+/// The borders that even out the bins, the most useful first.
+std::vector<double> rank_borders(const ValueSample& sample, std::size_t count) {
+  const std::span values = sample.values;
   std::vector<double> borders;
-  if (sample.empty()) return borders;
+  if (values.empty()) return borders;
+  const RunningWeight weight(sample.weights);
   std::priority_queue<Cut> cuts;
-  cuts.push(best_cut(sample, {0, sample.size()}));
+  cuts.push(best_cut(values, weight, {0, values.size()}));
   while (borders.size() < count && cuts.top().worth > 0) {
     const Cut cut = cuts.top();
     cuts.pop();
-    borders.push_back(between(sample[cut.place - 1], sample[cut.place]));
-    cuts.push(best_cut(sample, {cut.run.begin, cut.place}));
-    cuts.push(best_cut(sample, {cut.place, cut.run.end}));
+    borders.push_back(border_between(values[cut.place - 1], values[cut.place]));
+    cuts.push(best_cut(values, weight, {cut.run.begin, cut.place}));
+    cuts.push(best_cut(values, weight, {cut.place, cut.run.end}));
   }
-  std::ranges::sort(borders);
   return borders;
+}
+
+}  // namespace
+
+double border_between(double below, double above) {
+  const double middle = below / 2 + above / 2;
+  return below <= middle && middle < above ? middle : below;
+}
+
+std::vector<double> choose_borders(const ValueSample& sample, std::size_t count) {
+  // The least useful borders make room for those of the sentinels.
+  for (std::vector<double> ranked = rank_borders(sample, count);; ranked.pop_back()) {
+    std::vector<double> borders = ranked;
+    std::ranges::sort(borders);
+    const std::vector<double> added = sentinel_borders(sample.extremes, borders, count);
+    if (borders.size() + added.size() > count) continue;
+    for (const double border : added)
+      borders.insert(std::ranges::lower_bound(borders, border), border);
+    return borders;
+  }
+}
+
+double median_of(const ValueSample& sample) {
+  return sample.values[RunningWeight(sample.weights).middle({0, sample.values.size()})];
 }
 
 }  // namespace tabbyboost

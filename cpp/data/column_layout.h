@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "data/borders.h"
 #include "data/column.h"
 #include "data/feature.h"
 
@@ -38,14 +39,36 @@ std::size_t border_sample_size(std::size_t border_count);
 /// with any seed can share one binning.
 std::vector<RowIndex> sample_rows(RowSelection rows, std::size_t size);
 
-/// Sets the feature's origin, and returns the sample's values in order, with no missing values. A
-/// column of few values also gives the rare ones that lie outside the sample's range.
-std::vector<double> sample_values(const Column& source, RowSelection all_rows,
-                                  std::span<const RowIndex> sample, std::size_t border_count,
-                                  Feature& feature);
+/// The rows that borders are chosen from. Only the ratios of weights matter.
+class RowSample {
+ public:
+  /// Draws about `size` of the `rows`. `weights` has one for each row of their table, or none.
+  RowSample(RowSelection rows, std::span<const double> weights, std::size_t size);
 
-/// A categorical feature needs its levels, and a numeric one its ascending `values`.
-ColumnLayout choose_layout(const Feature& feature, std::span<const double> values,
+  bool is_whole() const { return drawn_.size() == rows_.size(); }
+
+  /// Sets the feature's origin, and reads the sample. A column of few values also gives the rare
+  /// ones that lie outside the sample's range.
+  ValueSample read(const Column& source, std::size_t border_count, Feature& feature) const;
+  /// The weight that a value stands for if `read` gives none. The heaviest row weighs 1.
+  double even_weight() const {
+    return static_cast<double>(rows_.size()) / static_cast<double>(drawn_.size());
+  }
+
+ private:
+  double weight_of(std::size_t row) const { return weights_[row] / heaviest_; }
+  void draw_by_weight(std::size_t size);
+  void add_outer_values(const Column& source, double origin, ValueSample& sample) const;
+
+  RowSelection rows_;
+  std::span<const double> weights_;  ///< Empty if all are equal.
+  double heaviest_ = 0;
+  std::vector<RowIndex> drawn_;
+  std::vector<double> drawn_weights_;  ///< The weight that each drawn row stands for.
+};
+
+/// A categorical feature needs its levels, and a numeric one its `sample`.
+ColumnLayout choose_layout(const Feature& feature, const ValueSample& sample,
                            const BinningOptions& options);
 
 }  // namespace tabbyboost

@@ -195,4 +195,33 @@ inline void find_bins(const double* __restrict values, std::size_t count,
   for (std::size_t row = batched; row < count; ++row) bins[row] = find_bin(values[row], lookup);
 }
 
+/// Copies the values that are outside the fence, and returns their number. Few should be.
+inline std::size_t copy_outside(const double* __restrict values, std::size_t count, Fence fence,
+                                double* __restrict outside) {
+  constexpr std::size_t kLanes = kVectorBytes / sizeof(double);
+  constexpr std::size_t kBlock = 64;
+  std::size_t found = 0;
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    const std::size_t end = least(first + kBlock, count);
+    if (end - first == kBlock) {
+      Vector<std::int64_t> any = {};
+      for (std::size_t row = first; row < end; row += kLanes) {
+        const auto own = load<Vector<double>>(values + row);
+        any |= ((own < fence.low) | (own > fence.high)) & (own != fence.common_low) &
+               (own != fence.common_high);
+      }
+      std::int64_t in_any_lane = 0;
+      for (std::size_t lane = 0; lane < kLanes; ++lane) in_any_lane |= any[lane];
+      if (in_any_lane == 0) continue;
+    }
+    for (std::size_t row = first; row < end; ++row) {
+      const double own = values[row];
+      if ((own < fence.low || own > fence.high) && own != fence.common_low &&
+          own != fence.common_high)
+        outside[found++] = own;
+    }
+  }
+  return found;
+}
+
 }  // namespace tabbyboost::TABBYBOOST_ISA

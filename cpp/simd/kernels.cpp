@@ -24,6 +24,7 @@ extern const Kernels kKernels = {
     .exponentiate = exponentiate,
     .take_logarithms = take_logarithms,
     .find_bins = find_bins,
+    .copy_outside = copy_outside,
     .bin_statistics = bin_statistics,
     .look_up_bins = look_up_bins,
     .sum_magnitudes = sum_magnitudes,

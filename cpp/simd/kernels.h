@@ -142,6 +142,14 @@ struct BorderLookup {
   std::uint16_t missing_bin;
 };
 
+/// A value is outside if it is below `low` or above `high`, and is neither of the common ones.
+struct Fence {
+  double low;
+  double high;
+  double common_low;
+  double common_high;
+};
+
 /// A split as the evaluator sees it. A slot is one signed byte for each row of a block, and a row
 /// goes right if its byte in the slot that starts at `offset` is above `threshold`.
 struct SlotTest {
@@ -253,6 +261,8 @@ struct Kernels {
   // border_kernels.h
   void (*find_bins)(const double* values, std::size_t count, const BorderLookup& lookup,
                     std::uint16_t* bins);
+  std::size_t (*copy_outside)(const double* values, std::size_t count, Fence fence,
+                              double* outside);
 
   // statistic_kernels.h
   void (*bin_statistics)(const CategorySum* sums, std::size_t count, const StatisticGrid& grid,

@@ -240,10 +240,11 @@ def sample_columns(
     border_count: int,
     sample_size: int,
     /,
-) -> tuple[list[Feature], list[_Floats]]: ...
+) -> tuple[list[Feature], list[tuple[_Floats, _Floats, _Floats]]]: ...
+def extremes_of(values: _Floats, /) -> _Floats: ...
 def lay_out(
     features: Sequence[Feature],
-    samples: Sequence[_Floats],
+    samples: Sequence[tuple[_Floats, _Floats, _Floats]],
     border_count: int,
     one_hot_max_size: int,
     /,

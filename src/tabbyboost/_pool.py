@@ -18,8 +18,8 @@ class Pool:
     """A table with its labels, for ``fit``, ``eval_set``, ``predict`` and `cv`.
 
     The first fit bins the table, and later ones reuse that unless ``border_count``,
-    ``one_hot_max_size``, the kinds of the columns or the rows of weight zero differ. The pool
-    views the caller's arrays without copying them, so they must not change while it is in use.
+    ``one_hot_max_size``, the kinds of the columns or the rows' weights differ. The pool views the
+    caller's arrays without copying them, so they must not change while it is in use.
 
     Parameters
     ----------

@@ -57,15 +57,26 @@ class Dataset:
         """Read the table to match a schema. Errors name the `argument` and the schema's `owner`."""
         return schema.read(self.container, argument, owner)
 
+    def border_weights(self, weights: Floats | None) -> Floats | None:
+        """Return the caller's own weights, but zero where a fit's `weights` are.
+
+        A fit's weights include those of the classes, through which labels would shape the bins.
+        """
+        given = read_weights(self.weight, self.rows)
+        if weights is None or weights.all():
+            return given
+        return np.where(weights > 0, 1.0 if given is None else given, 0.0)
+
     def bin(
         self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int
     ) -> _core.BinnedRows:
-        """Bin the rows of positive weight."""
+        """Bin the rows whose `weights` are positive."""
         schema, border_count, one_hot_max_size, levels_are_numbers = binning
         features = schema.features()
         for feature, are_numbers in zip(features, levels_are_numbers, strict=True):
             feature.levels_are_numbers = are_numbers
-        return _core.BinnedRows(table, weights, features, border_count, one_hot_max_size, threads)
+        own = self.border_weights(weights)
+        return _core.BinnedRows(table, own, features, border_count, one_hot_max_size, threads)
 
     def take(self, rows: Any) -> "Dataset":
         """Return the rows at these positions."""
@@ -110,7 +121,8 @@ class CachedDataset(Dataset):
     def bin(
         self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int
     ) -> _core.BinnedRows:
-        key = binning, b"" if weights is None else np.flatnonzero(weights == 0).tobytes()
+        own = self.border_weights(weights)
+        key = binning, b"" if own is None else own.tobytes()
         cached = self._binned
         if cached is None or cached[0] != key:
             cached = self._binned = key, super().bin(table, weights, binning, threads)

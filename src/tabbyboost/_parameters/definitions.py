@@ -36,7 +36,8 @@ DEFINITIONS = (
         "border_count",
         kinds.integer(1, 65_535),
         128,
-        "The most borders that cut a numeric column. Up to 254 is fastest.",
+        "The most borders that cut a numeric column, into bins of nearly equal sample weight. "
+        "Up to 254 is fastest.",
         ("max_bin",),
     ),
     Parameter(

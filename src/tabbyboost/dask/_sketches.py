@@ -18,14 +18,19 @@ from tabbyboost._input.targets import Floats
 
 _POINTS_PER_BORDER = 32
 _LEAST_POINTS = 4096
+_POINTS_PER_LIGHT_POINT = 8  # A few points go by rank, so that a heavy value cannot take them all.
 
 
 class NumberSummary(NamedTuple):
-    """Distinct ascending values less `origin`, and the rows that each stands for."""
+    """Distinct ascending values less `origin`, and the weight that each stands for."""
 
     origin: float
     values: Floats
     weights: Floats
+    unit: float
+    """The heaviest row's weight, which `weights` count in, so that equal weights are as none."""
+    extremes: Floats
+    """The outermost values of all the rows, among which sentinels are looked for."""
 
 
 class LevelSummary(NamedTuple):
@@ -48,20 +53,21 @@ class Sketch(NamedTuple):
 def sketch_columns(
     schema: Schema, data: LabelledTable, border_count: int, partitions: int
 ) -> list[Sketch]:
-    """Summarise one of so many partitions."""
+    """Summarise one of so many partitions, whose weights are those that borders follow."""
     rows, most = data.count_present(), _core.border_sample_size(border_count)
     size = min(max(2 * most // partitions, most // 8, rows // 32), most, rows)
     features, samples = _core.sample_columns(
         data.table, data.weights, schema.features(), border_count, size
     )
+    unit = 1.0 if data.weights is None else float(data.weights.max())
     return [
         Sketch(
             (schema.contents or {}).get(feature.name, PLAIN),
             LevelSummary(feature.levels, feature.levels_are_numbers, feature.had_missing)
             if feature.is_categorical
-            else _compress(feature.origin, sample, np.full(len(sample), rows / size), border_count),
+            else _compress(NumberSummary(feature.origin, values, weights, unit, extremes), border_count),
         )
-        for feature, sample in zip(features, samples, strict=True)
+        for feature, (values, weights, extremes) in zip(features, samples, strict=True)
     ]
 
 
@@ -83,25 +89,36 @@ def merge_column_sketches(sketches: Sequence[Sketch], border_count: int) -> Sket
         )
     if not numbers:
         return Sketch(content, summaries[0], is_disputed)
-    origin = max(numbers, key=lambda x: x.weights.sum()).origin
-    values = np.concatenate([x.values + (x.origin - origin) for x in numbers])
+    return Sketch(content, _compress(_join(numbers), border_count), is_disputed)
+
+
+def _join(parts: Sequence[NumberSummary]) -> NumberSummary:
+    origin, unit = max(parts, key=lambda x: x.weights.sum()).origin, max(x.unit for x in parts)
+    values = np.concatenate([x.values + (x.origin - origin) for x in parts])
+    weights = np.concatenate([x.weights * (x.unit / unit) for x in parts])
+    extremes = np.sort(np.concatenate([x.extremes + (x.origin - origin) for x in parts]))
     order = values.argsort(kind="stable")
-    weights = np.concatenate([x.weights for x in numbers])[order]
-    return Sketch(content, _compress(origin, values[order], weights, border_count), is_disputed)
+    return NumberSummary(origin, values[order], weights[order], unit, _core.extremes_of(extremes))
 
 
-def _compress(origin: float, values: Floats, weights: Floats, border_count: int) -> NumberSummary:
+def _compress(summary: NumberSummary, border_count: int) -> NumberSummary:
     """Join equal values and, if many remain, keep those at evenly spaced quantiles."""
+    values = summary.values
     if len(values) == 0:
-        return NumberSummary(origin, values, weights)
-    totals = weights.cumsum()
-    kept = np.flatnonzero(np.append(values[1:] != values[:-1], True))
+        return summary
+    firsts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    values, weights = values[firsts], np.add.reduceat(summary.weights, firsts)
     points = max(_POINTS_PER_BORDER * border_count, _LEAST_POINTS)
-    if len(kept) > points:
-        ranks = (np.arange(points) + 0.5) * (totals[-1] / points)
-        places, counts = np.unique(totals[kept].searchsorted(ranks), return_counts=True)
-        return NumberSummary(origin, values[kept[places]], counts * (totals[-1] / points))
-    return NumberSummary(origin, values[kept], np.diff(totals[kept], prepend=0))
+    if len(values) > points:
+        totals = weights.cumsum()
+        kept = np.union1d(
+            totals.searchsorted((np.arange(points) + 0.5) * (totals[-1] / points)),
+            np.linspace(0, len(values) - 1, points // _POINTS_PER_LIGHT_POINT, dtype=int),
+        )
+        # Each value that is dropped gives its weight to the nearest one that is kept.
+        firsts = np.append(0, (kept[:-1] + kept[1:]) // 2 + 1)
+        values, weights = values[kept], np.add.reduceat(weights, firsts)
+    return summary._replace(values=values, weights=weights)
 
 
 def settle_schema(schema: Schema, sketches: Sequence[Sketch]) -> Schema:
@@ -131,13 +148,11 @@ class Layout:
     def empty_table(self) -> _core.BinnedRows:
         """A binned table with no rows."""
         features, samples = self._schema.features(), []
-        size = _core.border_sample_size(self._sizes[0])
         for feature, (_, summary, _) in zip(features, self._sketches, strict=True):
             if isinstance(summary, LevelSummary):
                 feature.levels, feature.levels_are_numbers, feature.had_missing = summary
-                samples.append(np.empty(0))
-                continue
-            feature.origin, values, weights = summary
-            copies = weights * min(size / max(weights.sum(), 1), 1)
-            samples.append(values.repeat(np.maximum(copies.round(), 1).astype(int)))
+                samples.append((np.empty(0), np.empty(0), np.empty(0)))
+            else:
+                feature.origin = summary.origin
+                samples.append((summary.values, summary.weights, summary.extremes))
         return _core.lay_out(features, samples, *self._sizes)

@@ -73,7 +73,9 @@ def _look_at(config: FitConfig, dataset: Dataset) -> _Look:
 
 
 def _look_again(reader: Reader, dataset: Dataset) -> _Look:
-    return reader.schema, reader.read(dataset), None
+    if (data := reader.read(dataset)) is not None:
+        data = data._replace(weights=dataset.border_weights(data.weights))
+    return reader.schema, data, None
 
 
 def _weigh_labels(labels: Array, indices: Array, weights: Floats | None) -> tuple[Array, Floats]:

@@ -9,7 +9,7 @@
 
 namespace tabbyboost {
 
-inline constexpr std::size_t kTestedKernels = 32;
+inline constexpr std::size_t kTestedKernels = 33;
 static_assert(sizeof(Kernels) ==
                   offsetof(Kernels, exponentiate) + kTestedKernels * sizeof(Kernels::exponentiate),
               "Test the new kernel against a plain loop in this folder, and then count it here.");

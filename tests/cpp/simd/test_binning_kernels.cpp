@@ -234,10 +234,26 @@ void keys_are_looked_up_in_hash_tables() {
   check({0, {2000000, 2000000, 2000000}, 1}, false, true);
 }
 
+void values_outside_a_fence_are_copied() {
+  Random random(2);
+  for (const std::size_t count : kCounts) {
+    const std::vector<double> values = generate<double>(
+        count, [&] { return random.below(8) == 0 ? NAN : static_cast<double>(random.below(200)); });
+    std::vector<double> expected;
+    for (const double value : values) {
+      if (value == 1 || value == 198) expected.push_back(value);
+    }
+    std::vector<double> outside(count);
+    outside.resize(kernels().copy_outside(values.data(), count, {2, 197, 0, 199}, outside.data()));
+    CHECK(outside == expected);
+  }
+}
+
 }  // namespace
 
 int main() {
   bins_count_the_borders_below();
+  values_outside_a_fence_are_copied();
   statistics_are_binned_on_their_grid();
   bins_are_looked_up_by_id();
   keys_are_looked_up_in_arrays();
