@@ -136,6 +136,7 @@ struct TreeCase {
   bool has_tails = false;
   std::size_t entries = 300;
   std::size_t depth = 4;
+  DepthSet later_packs = kAllDepths;  ///< The depths that want the packs after the first.
 };
 
 void check_tree(SplitFinder& finder, const TreeCase& test) {
@@ -155,12 +156,20 @@ void check_tree(SplitFinder& finder, const TreeCase& test) {
   finder.add_columns(std::span(searches).first(early_columns));
   for (std::size_t depth = 0; depth < test.depth; ++depth) {
     if (depth == 2) finder.add_columns(std::span(searches).last(test.late_columns));
-    const std::span candidates = finder.score(0, Random(0), depth + 1 == test.depth);
+    std::vector<DepthSet> wanted(columns.size(), test.later_packs);
+    std::fill_n(wanted.begin(), finder.packs()[0].size(), kAllDepths);
+    if (depth == 1) {
+      finder.score(0, Random(0), false, wanted);
+      finder.repeat_depth();
+    }
+    const std::span candidates = finder.score(0, Random(0), depth + 1 == test.depth, wanted);
     CHECK(candidates.size() == (depth < 2 ? early_columns : columns.size()));
     const double unsplit = tree.score(columns[0], {0, 0xffff, false}, 0);
     CHECK(is_near(finder.unsplit_score(), unsplit, 1e-5 * (std::abs(unsplit) + 100)));
-    for (std::size_t index = 0; index < candidates.size(); ++index)
-      check_candidate(candidates[index], tree, unsplit, columns[index], searches[index]);
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+      if (has_depth(wanted[index], depth))
+        check_candidate(candidates[index], tree, unsplit, columns[index], searches[index]);
+    }
 
     // The splits alternate between the two ends of the list, so that every kind of column is used.
     std::size_t index = depth % 2 == 0 ? candidates.size() - 1 - depth / 2 : depth / 2;
@@ -192,6 +201,8 @@ void each_column_gets_its_best_split(ThreadPool& pool) {
   // One finder serves all the trees, as it does in a fit.
   SplitFinder finder(pool, kL2);
   check_tree(finder, {.columns = mixed, .depth = 6});
+  for (const DepthSet depths : {0b10101U, 0b11001U, 0b01110U})
+    check_tree(finder, {.columns = mixed, .depth = 5, .later_packs = depths});
   check_tree(finder, {.columns = mixed, .late_columns = 3, .outputs = 3});
   check_tree(finder, {.columns = mixed, .has_tails = true});
   check_tree(finder, {.columns = mixed, .late_columns = 2, .outputs = 2, .has_tails = true});
