@@ -197,9 +197,17 @@ def test_a_row_of_weight_zero_is_absent(case, seed):
     rng = np.random.default_rng(seed)
     order = np.sort(np.append(np.arange(len(case.y)), rng.integers(len(case.y), size=5)))
     is_extra = np.append(False, np.diff(order) == 0)
-    y = np.where(is_extra, 99, case.y[order])
+    y = np.where(is_extra, 99 if case.task == "regression" else case.y[0], case.y[order])
     padded = case._replace(X=case.X.iloc[order], y=y, weights=case.weights[order] * ~is_extra)
     assert np.array_equal(raw(padded.fit(), case.X), raw(case.fit(), case.X))
+
+
+@given(small_cases().filter(lambda case: case.task != "regression"))
+def test_a_class_with_no_weight_stays_a_class(case):
+    weightless = case.y[0]
+    model = case._replace(weights=case.weights * (case.y != weightless)).fit()
+    assert model.classes_.tolist() == sorted(set(case.y))
+    assert weightless not in model.predict(case.X)
 
 
 @given(st.integers(-(2**63), 2**63 - 9), st.booleans(), st.sampled_from([1e-30, 1, 1e30]))

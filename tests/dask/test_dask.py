@@ -271,6 +271,33 @@ def test_refusals_keep_the_previous_fit(arguments, message):
     assert model.model_ is previous
 
 
+def test_a_class_is_kept_that_only_a_partition_of_no_weight_holds():
+    y = np.repeat([0, 1, 2], 300)
+    X = pd.DataFrame({"x": y})
+    model = DaskCatBoostClassifier(9).fit(*spread(X, y, (y != 1) * 1.0))
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert set(model.predict(X)) == {0, 2}
+
+
+@pytest.mark.parametrize("limit", [-99999, 6])
+def test_borders_find_rare_sentinels_and_heavy_rows(limit):
+    x = np.random.default_rng(0).permutation(400_000) * 1.0
+    x[[5, -5]] = -99999
+    weights = np.where((x >= 0) & (x < 20) & (limit > 0), 1e7, 1)
+    X, y = pd.DataFrame({"x": x}), (x <= limit) * 1.0
+    model = DaskCatBoostRegressor(1, depth=1, learning_rate=1, l2_leaf_reg=0, **NO_RANDOMNESS)
+    model.fit(*spread(X, y, weights, cuts=2))
+    np.testing.assert_allclose(model.predict(X), y, atol=0.01)
+
+
+def test_workers_agree_on_the_columns_of_each_depth():
+    X = pd.DataFrame(np.random.default_rng(0).integers(9, size=(900, 50))).rename(columns=str)
+    y, settings = X.to_numpy() @ np.linspace(1, 2, 50), {**EXACT, "depth": 5, "rsm": 0.3}
+    shared = DaskCatBoostRegressor(**settings).fit(*spread(X, y))
+    local = estimator("regression", **settings).fit(X, y)
+    np.testing.assert_allclose(raw(shared, X), raw(local, X), rtol=1e-5)
+
+
 def test_bad_rows_are_named():
     X, y = mixed_table(900, "regression")
     with pytest.raises(CatBoostError, match=r"in partition 1: y is missing \(NaN\) in row 5"):

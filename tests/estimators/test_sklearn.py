@@ -9,7 +9,7 @@ import pytest
 import sklearn
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import StackingClassifier
+from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
@@ -63,6 +63,22 @@ def test_inside_other_estimators(wrap):
     (X, y), new = mixed_table(800), mixed_table(400, seed=1)
     fitted = pickle.loads(pickle.dumps(wrap(with_lists_and_dicts()).fit(X, y)))
     assert fitted.score(*new) > 0.65
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: CalibratedClassifierCV(model, cv=2),
+        lambda model: VotingClassifier([("ours", model)], voting="soft"),
+        lambda model: BaggingClassifier(model, 3, random_state=0),
+    ],
+    ids=["calibration", "voting", "bagging"],
+)
+def test_inside_other_estimators_with_a_class_of_no_weight(wrap):
+    y = np.arange(200) % 4
+    X, has_weight = y[:, None], y != 1
+    fitted = wrap(CatBoostClassifier(20)).fit(X, y, sample_weight=has_weight * 1.0)
+    assert np.array_equal(fitted.predict(X)[has_weight], y[has_weight])
 
 
 def test_in_a_search():

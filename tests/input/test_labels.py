@@ -52,7 +52,23 @@ def test_label_containers(convert, labels):
 )
 def test_class_weights_are_sample_weights(parameters, weights):
     X, score = mixed_table(500, "regression")
+    X["size"] = X["size"].round(1)  # So few values that sample weights move no border.
     is_high = score > np.quantile(score, 0.8)
     y = np.where(is_high, "b", "a")
     expected = CatBoostClassifier(20).fit(X, y, np.take(weights, is_high.astype(int)))
     assert np.array_equal(raw(CatBoostClassifier(20, **parameters).fit(X, y), X), raw(expected, X))
+
+
+@pytest.mark.parametrize("mode", ["Plain", "Ordered"])
+@pytest.mark.parametrize(
+    ("task", "loss_function"),
+    [("binary", None), ("multiclass", None), ("multiclass", "MultiClassOneVsAll")],
+)
+@pytest.mark.parametrize("weightless", [0, 1])
+@pytest.mark.filterwarnings("ignore:the model is a constant")
+def test_a_class_with_no_weight_is_kept_and_never_predicted(mode, task, loss_function, weightless):
+    X, y = mixed_table(300, task)
+    model = CatBoostClassifier(20, boosting_type=mode, loss_function=loss_function)
+    model.set_params(auto_class_weights="Balanced").fit(X, y, y != weightless)
+    assert model.classes_.tolist() == sorted(set(y))
+    assert model.predict_proba(X)[:, weightless].max() < 1e-6

@@ -15,7 +15,7 @@ def test_a_row_of_weight_zero_is_absent(task, mode):
     X, y = mixed_table(900, task)
     weights = np.random.default_rng(0).choice([0, 1, 2.5], 900)
     absent = weights == 0
-    X.loc[absent, "shop"], X.loc[absent, "age"], y[absent] = "only here", 1e6, 99
+    X.loc[absent, "shop"], X.loc[absent, "age"], y[absent] = "only here", 1e6, 1
     model = estimator(task, iterations=30, boosting_type=mode)
     expected = raw(model.fit(X[~absent], y[~absent], weights[~absent]), X)
     np.testing.assert_allclose(raw(model.fit(X, y, weights), X), expected, rtol=1e-6)

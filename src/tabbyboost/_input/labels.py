@@ -57,7 +57,7 @@ def learn_classifier_labels(dataset: Dataset, loss: object) -> tuple[Array, Floa
     if has_probability_labels(dataset, loss):
         probabilities = read_matrix(dataset.label, dataset.rows, "y")
         return np.arange(2 if probabilities.ndim == 1 else probabilities.shape[1]), probabilities
-    return learn_classes(dataset.label, dataset.rows, read_weights(dataset.weight, dataset.rows))
+    return learn_classes(dataset.label, dataset.rows)
 
 
 def read_labelled(

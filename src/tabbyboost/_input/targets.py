@@ -97,12 +97,9 @@ def read_labels(y: Any, rows: int, argument: str = "y") -> tuple[Array, Array]:
     return labels, indices
 
 
-def learn_classes(y: Any, rows: int, weights: Floats | None) -> tuple[Array, Floats]:
-    """Return the classes of the rows that have weight, and each row's class index."""
+def learn_classes(y: Any, rows: int) -> tuple[Array, Floats]:
+    """Return the classes, even those of rows with no weight, and each row's class index."""
     classes, indices = read_labels(y, rows)
-    if weights is not None:
-        is_present = np.bincount(indices, weights > 0) > 0
-        classes, indices = classes[is_present], np.maximum(np.cumsum(is_present) - 1, 0)[indices]
     check_classes(classes, rows)
     return classes, indices.astype(np.float64)
 

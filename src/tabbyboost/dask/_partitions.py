@@ -102,8 +102,8 @@ def in_partition(index: int) -> Iterator[None]:
         raise type(error)(f"in partition {index}: {error}") from None
 
 
-def open_partition(partition: Partition) -> Dataset | None:
-    """Return the rows, or None if none of them has weight."""
+def open_partition(partition: Partition, *, needs_weight: bool = True) -> Dataset | None:
+    """Return the rows, or None if there are none, or none that has the weight it needs."""
     dataset = Dataset(*partition)
     count = dataset.rows
     if count == 0 and len(dataset.label) > 0:
@@ -122,10 +122,13 @@ def open_partition(partition: Partition) -> Dataset | None:
                 f"{name} has another index than X, so their rows may not belong together; take "
                 "both from one Dask frame, since from_pandas sorts each by its index"
             )
-    has_weight = (
-        dataset.weight is None or read_targets(dataset.weight, count, "sample_weight").any()
-    )
-    return dataset if has_weight else None
+    return dataset if not needs_weight or has_weight(dataset) else None
+
+
+def has_weight(dataset: Dataset) -> bool:
+    """Tell whether any row's weight is positive."""
+    weight = dataset.weight
+    return weight is None or bool(read_targets(weight, dataset.rows, "sample_weight").any())
 
 
 class Reader(NamedTuple):

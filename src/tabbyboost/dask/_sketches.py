@@ -65,7 +65,9 @@ def sketch_columns(
             (schema.contents or {}).get(feature.name, PLAIN),
             LevelSummary(feature.levels, feature.levels_are_numbers, feature.had_missing)
             if feature.is_categorical
-            else _compress(NumberSummary(feature.origin, values, weights, unit, extremes), border_count),
+            else _compress(
+                NumberSummary(feature.origin, values, weights, unit, extremes), border_count
+            ),
         )
         for feature, (values, weights, extremes) in zip(features, samples, strict=True)
     ]
