@@ -204,14 +204,16 @@ inline std::size_t copy_outside(const double* __restrict values, std::size_t cou
   for (std::size_t first = 0; first < count; first += kBlock) {
     const std::size_t end = least(first + kBlock, count);
     if (end - first == kBlock) {
-      Vector<std::int64_t> any = {};
+      // Without these casts, SSE2 combines the comparisons a lane at a time.
+      using Mask = Vector<std::uint32_t>;
+      Mask any = {};
       for (std::size_t row = first; row < end; row += kLanes) {
         const auto own = load<Vector<double>>(values + row);
-        any |= ((own < fence.low) | (own > fence.high)) & (own != fence.common_low) &
-               (own != fence.common_high);
+        any |= (bits_as<Mask>(own < fence.low) | bits_as<Mask>(own > fence.high)) &
+               bits_as<Mask>(own != fence.common_low) & bits_as<Mask>(own != fence.common_high);
       }
-      std::int64_t in_any_lane = 0;
-      for (std::size_t lane = 0; lane < kLanes; ++lane) in_any_lane |= any[lane];
+      std::uint32_t in_any_lane = 0;
+      for (std::size_t lane = 0; lane < 2 * kLanes; ++lane) in_any_lane |= any[lane];
       if (in_any_lane == 0) continue;
     }
     for (std::size_t row = first; row < end; ++row) {
