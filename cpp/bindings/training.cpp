@@ -45,17 +45,14 @@ std::vector<MetricMaker> metric_makers(const std::vector<PythonMetric>& metrics)
   return makers;
 }
 
-TrainResult train_from_python(BinnedRows& binned, bool keeps_binned, const PythonData& training,
-                              const std::vector<PythonData>& evaluation, std::size_t classes,
-                              const std::vector<PythonMetric>& metrics, std::size_t eval_metric,
-                              const Options& options,
-                              const std::optional<py::function>& custom_loss,
-                              const Evaluator* init_model,
-                              const std::optional<py::function>& after_tree,
-                              const std::optional<py::function>& save_snapshot,
-                              std::string snapshot, std::string fingerprint,
-                              const Transport* transport, RowSketch row_sketch,
- const std::vector<std::array<ContiguousArray<RowIndex>, 2>>& folds) {
+TrainResult train_from_python(
+    BinnedRows& binned, bool keeps_binned, const PythonData& training,
+    const std::vector<PythonData>& evaluation, std::size_t classes,
+    const std::vector<PythonMetric>& metrics, std::size_t eval_metric, const Options& options,
+    const std::optional<py::function>& custom_loss, const Evaluator* init_model,
+    const std::optional<py::function>& after_tree, const std::optional<py::function>& save_snapshot,
+    std::string snapshot, std::string fingerprint, const Transport* transport, RowSketch row_sketch,
+    const std::vector<std::array<ContiguousArray<RowIndex>, 2>>& folds) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
                   .eval_metric = eval_metric,

@@ -37,7 +37,7 @@ GrowerSettings grower_settings(const Options& options, const Plan& plan) {
   return {.depth = options.depth,
           .l2_leaf_reg = options.l2_leaf_reg,
           .nan_mode = options.nan_mode,
-          .rsm = plan.rsm,
+          .rsm = options.rsm,
           .feature_weights = options.feature_weights,
           .monotone_constraints = options.monotone_constraints,
           .interaction_constraints = options.interaction_constraints,
@@ -169,8 +169,7 @@ void Booster::add_tree(double learning_rate) {
   const std::vector<std::size_t> outputs = draw_outputs(random);
   SampleSource source = workspace_->scores.source(permutation, outputs);
   if (options_.groups_are_implicit) source.groups = nullptr;
-  const Sample& sample = workspace_->sampler.draw(source,
-                                                  random.fork(Purpose::kRowSample));
+  const Sample& sample = workspace_->sampler.draw(source, random.fork(Purpose::kRowSample));
   std::vector<std::size_t> targets = recipes_.targets_for(outputs);
   targets.resize(std::min(targets.size(), kStatisticTargets));
   fit_leaves(workspace_->grower.grow({&sample, permutation, targets, score_noise(), random}),

@@ -38,7 +38,7 @@ struct Options {
   double bagging_temperature = 0;
   RowSampling row_sampling = RowSampling::kNone;
   std::optional<double> subsample;
-  std::optional<double> rsm;
+  double rsm = 1;
   std::vector<double> feature_weights;  ///< Empty if all are 1.
 
   std::vector<std::int8_t> monotone_constraints;  ///< By feature; empty if there are none.
@@ -77,7 +77,6 @@ struct Plan {
   std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
   double subsample = 1;
-  double rsm = 1;
   std::size_t used_ram_limit = 0;
   std::size_t combinations_per_depth = 0;
 };

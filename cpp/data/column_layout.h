@@ -30,7 +30,7 @@ struct ColumnLayout {
   std::size_t seen_levels = 0;  ///< The missing value included.
 
   std::size_t distinct_values = 0;  ///< Levels, or numbers in the sample that gave the borders.
-  std::size_t bin_count = 0;  ///< 0 if the column has ids instead of bins.
+  std::size_t bin_count = 0;        ///< 0 if the column has ids instead of bins.
 };
 
 /// How many of a table's rows its borders are chosen from, at most.

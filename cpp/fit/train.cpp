@@ -153,8 +153,7 @@ std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
   return thread_count(wanted);
 }
 
-TrainResult train(BinnedRows binned, TrainingJob job, Options options,
-                  const Observer& observer) {
+TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Observer& observer) {
   const Stopwatch clock;
   binned.table.features = binned.features;
   TrainResult result;

@@ -64,7 +64,6 @@ struct TrainResult {
 /// The threads that a fit of so many cells is worth, where 0 `wanted` lets the machine decide.
 std::size_t fitting_threads(std::size_t cells, std::size_t wanted);
 
-TrainResult train(BinnedRows binned, TrainingJob job, Options options,
-                  const Observer& observer);
+TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Observer& observer);
 
 }  // namespace tabbyboost

@@ -15,6 +15,7 @@ from jobs import labelled
 from reference_model import parse
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import KFold
 from tables import NO_RANDOMNESS, TASKS, estimator, loss, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostError, Pool, load_model
@@ -124,8 +125,22 @@ def test_copies_of_rows_do_not_lengthen_the_fit():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"x": rng.normal(size=900), "id": rng.integers(400, size=900).astype(str)})
     y, copies = rng.integers(2, size=900), np.tile(np.arange(900), 4)
-    model = DaskCatBoostClassifier(depth=1).fit(*spread(X.iloc[copies], y[copies]))
+    with pytest.warns(UserWarning, match="rows seem to be related"):
+        model = DaskCatBoostClassifier(depth=1).fit(*spread(X.iloc[copies], y[copies]))
     assert loss(model, X, y) > 0.6
+
+
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_repeated_customers_are_not_memorised(is_shuffled):
+    rng, customer = np.random.default_rng(0), np.arange(300).repeat(8)
+    traits = rng.normal(size=(3300, 6))
+    y = (traits[:, 0] + rng.logistic(size=3300) > 0).astype(int)
+    customer = rng.permutation(customer) if is_shuffled else customer
+    X = pd.DataFrame(traits[customer] + rng.normal(0, 0.05, (2400, 6)))
+    with pytest.warns(UserWarning, match="rows seem to be related") as caught:
+        model = DaskCatBoostClassifier().fit(*spread(X, y[customer]))
+    assert len(caught) == 1
+    assert loss(model, traits[300:], y[300:]) < 0.67
 
 
 def test_the_tree_count_is_chosen():
@@ -252,6 +267,9 @@ def test_the_fitted_estimator(client, tmp_path):
     [
         ({"boosting_type": "Ordered"}, "Ordered"),
         ({"has_time": True}, "has_time"),
+        ({"timestamp": "age"}, "timestamp"),
+        ({"group_copies": True}, "group_copies=True"),
+        ({"validation": KFold(), "iterations": None}, "validation with your own folds"),
         ({"loss_function": "MAE"}, "across workers cannot go with MAE"),
         ({"loss_function": lambda y, raw: (raw - y, 1)}, "custom loss_function"),
         ({"eval_metric": lambda y, predicted: 0}, "custom eval_metric"),

@@ -54,6 +54,7 @@ SHAPING = {
     "loss_function": Shaping("Huber:delta=0.5", tasks=("regression",)),
     "boosting_type": Shaping("Ordered", {"boosting_type": "Plain"}),
     "has_time": Shaping(True, decides=("permutation_count",)),
+    "group_copies": Shaping(True),
     "permutation_count": Shaping(2),
     "bootstrap_type": Shaping("Bernoulli", {"subsample": 0.5}),
     "subsample": Shaping(0.4),
@@ -126,7 +127,8 @@ PLACEHOLDERS = {
 
 
 def test_every_parameter_has_one_case():
-    assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS]) == sorted(PARAMETERS)
+    # validation acts only on related rows, so its cases are in test_related_rows.py.
+    assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, "validation"]) == sorted(PARAMETERS)
     assert set(NEUTRAL) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
 
 

@@ -61,3 +61,11 @@ def test_yetirank_learns_the_order_of_heavy_tailed_labels(spread):
     merit = X[:, 0] + abs(X[:, 1])
     model = CatBoostRanker(60).fit(X, np.exp(spread * merit), group_id=np.arange(2000) // 20)
     assert np.corrcoef(model.predict(X), merit)[0, 1] > 0.85
+
+
+def test_the_spelling_of_group_ids_changes_nothing():
+    X, y, arguments = jobs.labelled("YetiRank", 600)
+    groups = np.asarray(arguments["group_id"])
+    spellings = groups, -groups, groups.astype(str), [f"query {x * 7919 % 1009}" for x in groups]
+    scores = [CatBoostRanker(10).fit(X, y, group_id=ids).predict(X) for ids in spellings]
+    assert all(np.array_equal(own, scores[0]) for own in scores)

@@ -22,6 +22,16 @@ def test_early_stopping_keeps_the_best_trees():
     assert loss(model, *held_out) == pytest.approx(min(history), rel=1e-5)
 
 
+@pytest.mark.parametrize("metric", ["F1", "Recall", "MCC", "Accuracy"])
+def test_patience_is_not_spent_before_the_metric_can_move(metric):
+    """No row is predicted to be of a rare class until the scores have climbed from its prior."""
+    X = np.random.default_rng(0).normal(size=(6000, 6))
+    y = 2 * X[:, 0] + X[:, 1] + np.random.default_rng(1).logistic(size=6000) > 5
+    model = CatBoostClassifier(1000, learning_rate=0.01, eval_metric=metric)
+    model.fit(X[:4000], y[:4000], eval_set=(X[4000:], y[4000:]), early_stopping_rounds=30)
+    assert (model.predict(X[4000:]) & y[4000:]).any()
+
+
 def test_early_stopping_without_an_eval_set_only_warns():
     X, y = integer_table()
     with pytest.warns(UserWarning, match="needs an eval_set"):

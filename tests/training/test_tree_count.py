@@ -1,11 +1,10 @@
 """The tree count and the learning rate that are chosen from the data."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from tables import TASKS, estimator, loss, mixed_table, raw
 
-from tabbyboost import CatBoostClassifier, CatBoostRegressor
+from tabbyboost import CatBoostClassifier, CatBoostRanker, CatBoostRegressor
 
 rng = np.random.default_rng
 
@@ -74,50 +73,32 @@ def test_has_time_validates_on_the_latest_rows():
     assert CatBoostRegressor(has_time=True).fit(X, flips_early).tree_count_ > 300
 
 
-@pytest.mark.parametrize("task", ["binary", "regression"])
-def test_copies_of_rows_do_not_cause_overfitting(task):
-    (X, y), new = mixed_table(1000, task), mixed_table(4000, task, seed=1)
-    clean = loss(estimator(task).fit(X, y), *new)
-    for copies in (
-        np.tile(np.arange(1000), 5),
-        np.repeat(np.arange(1000), 1 + np.arange(1000) % 3),
-        np.r_[:1000, rng(0).integers(1000, size=1000)],
-    ):
-        assert loss(estimator(task).fit(X.iloc[copies], y[copies]), *new) < 1.05 * clean
+@pytest.mark.parametrize("seed", range(3))
+def test_a_plateau_is_waited_out(seed):
+    bits = rng(seed).integers(2, size=(5000, 30))
+    parity = bits[:, :3].sum(axis=1) % 2
+    model = CatBoostClassifier().fit(bits[:3000], parity[:3000])
+    assert loss(model, bits[3000:], parity[3000:]) < 0.45
 
 
-@pytest.mark.parametrize("is_noisy", [False, True])
-def test_rows_that_coincide_are_not_taken_for_copies(is_noisy):
-    cities = rng(0).integers(100, size=5000)
-    X = pd.DataFrame({"city": pd.Categorical(cities)})
-    probability = rng(1).random(100)[cities]
-    if is_noisy:
-        X["name"] = X.city.astype(str)
-        model = CatBoostClassifier().fit(X, rng(2).random(5000) < probability)
-        assert np.abs(model.predict_proba(X)[:, 1] - probability).mean() < 0.07
-    else:
-        assert CatBoostRegressor().fit(X, probability).score(X, probability) > 0.99
+def test_a_ranker_with_few_relevant_rows_is_not_cut_short():
+    def queries(count, seed):
+        X = rng(seed).normal(size=(count, 100, 8))
+        merit = X[..., 0] + X[..., 1] * X[..., 2] + 0.5 * rng(seed + 1).normal(size=(count, 100))
+        is_best = merit == merit.max(axis=1, keepdims=True)
+        return X.reshape(-1, 8), is_best.ravel() * 1, np.arange(count).repeat(100)
+
+    (X, y, query), new = queries(50, 0), queries(500, 2)
+    chosen, given = (CatBoostRanker(trees).fit(X, y, group_id=query) for trees in (None, 300))
+    assert chosen.score(*new, top=10) > 0.92 * given.score(*new, top=10)
 
 
-@pytest.mark.parametrize("noise", [0, 0.01])
-@pytest.mark.parametrize("is_drawn", [True, False])
-@pytest.mark.parametrize("count", [60, 600])
-def test_draws_from_a_catalogue_are_not_taken_for_copies(count, is_drawn, noise):
-    cities = rng(0).integers(count, size=4000) if is_drawn else np.arange(4000) % count
-    X = pd.DataFrame({"city": cities, "region": cities % 8}).astype("category")
-    y = (rng(1).random(count) < 0.5)[cities] ^ (rng(2).random(4000) < noise)
-    assert CatBoostClassifier().fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.96
+@pytest.mark.parametrize("rows", [15, 25, 40])
+def test_tiny_tables_beat_a_coin_in_the_mean(rows):
+    def draw(rows, seed):
+        X = rng(seed).normal(size=(rows, 8))
+        return X, 1.5 * X[:, 0] + X[:, 1] * X[:, 2] + rng(seed + 100).logistic(size=rows) > 0
 
-
-@pytest.mark.parametrize(("count", "rows"), [(50, 3000), (400, 2000)])
-def test_a_catalogue_may_describe_its_entries_by_numbers(count, rows):
-    entries = rng(0).normal(size=(count, 5))[rng(1).integers(count, size=rows)]
-    X, y = entries[:, 1:], entries[:, 0]
-    assert CatBoostRegressor().fit(X, y).score(X, y) > 0.95
-
-
-def test_copies_with_a_few_wrong_labels_do_not_invert_an_id():
-    (X, y), copies = mixed_table(1000), np.tile(np.arange(1000), 4)
-    X = X.assign(id=np.arange(1000).astype(str))
-    model = CatBoostClassifier().fit(X.iloc[copies], y[copies] ^ (rng(0).random(4000) < 0.02))
-    assert model.score(X, y) + 0.02 > model.score(X.assign(id="new"), y) > 0.7
+    new = draw(3000, 99)
+    losses = [loss(CatBoostClassifier().fit(*draw(rows, seed)), *new) for seed in range(12)]
+    assert np.mean(losses) < np.log(2)

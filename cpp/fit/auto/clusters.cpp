@@ -59,7 +59,8 @@ void assign(std::span<const Point> points, std::span<const Point> centres,
       }
       distances[centre] = distance;
     }
-    *clusters++ = static_cast<std::uint32_t>(std::ranges::min_element(distances) - distances.begin());
+    *clusters++ =
+        static_cast<std::uint32_t>(std::ranges::min_element(distances) - distances.begin());
   }
 }
 

@@ -55,14 +55,6 @@ double subsample_for(double rows) {
   return std::clamp(std::pow(kReferenceRows / rows, kRowsPower), kLeastShare, kGreatestShare);
 }
 
-/// The share of the columns that each tree sees, where the tree count is chosen from the data.
-/// Hiding columns slows boosting down, which only a larger tree count can make up for.
-double rsm_for(double columns) {
-  constexpr double kColumnsAllSeen = 12;  // Up to this many, none is hidden.
-  constexpr double kLeastShare = 0.6;
-  return std::clamp(std::sqrt(kColumnsAllSeen / columns), kLeastShare, 1.0);
-}
-
 /// Room for the statistics of single features, which every tree needs, and for some combinations.
 std::size_t cache_bytes(const BinnedTable& table, const Objective& objective,
                         std::size_t permutations) {
@@ -114,10 +106,6 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   if (options.row_sampling != RowSampling::kNone) {
     plan.subsample = options.subsample.value_or(subsample_for(rows));
   }
-
-  const auto columns =
-      static_cast<double>(std::ranges::count(table.features, false, &Feature::is_ignored));
-  plan.rsm = options.rsm.value_or(rsm_for(columns));
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
   return plan;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <vector>
 
 #include "fit/auto/unlike_rows.h"
@@ -26,18 +24,19 @@ constexpr double kLeastTreeShare = 0.25;
 constexpr double kPilotRateFactor = 4;
 constexpr double kLowestPilotRate = 0.06;
 constexpr double kHighestPilotRate = 0.5;
+/// More permutations make a better model, but hardly move its best rate sum.
+constexpr std::size_t kMostPilotPermutations = 2;
 
-constexpr double kShareOfTime = 0.5;    ///< Of a time limit, for the pilot.
-constexpr double kFinalTreeCost = 1.5;  ///< In the time of one of the pilot's trees.
+constexpr double kShareOfTime = 0.5;  ///< Of a time limit, for the pilot.
+constexpr double kFinalTreeCost = 2;  ///< In the time of one of the pilot's trees.
 
 // The guard acts on a rise of the loss by this share, and on small tables only on one that chance
 // is unlikely to give. Ordinary tables stay below both.
-constexpr double kHarmfulRise = 0.03;
+constexpr double kHarmfulRise = 0.05;
 constexpr double kChanceRiseOfOneRow = 1.5;
 constexpr std::size_t kLeastGuardedRows = 100;
-// Its fits are cheaper than the pilot's, and it first screens all the ways at once in a few short
-// ones. Memorising shows well before that rate sum.
-constexpr std::size_t kGuardPermutations = 2;
+// It takes longer steps than the pilot, and first screens all the ways at once in a few short fits.
+// Memorising shows well before that rate sum.
 constexpr double kGuardRateFactor = 2;
 constexpr std::size_t kScreenFolds = 2;
 constexpr double kMostScreenRateSum = 100;
@@ -71,9 +70,9 @@ class Pilot {
         rows_(context.data.table.workers.total(context.data.table.training_rows)) {}
 
   std::optional<std::string> run(std::span<const Fold> folds, bool is_guarded,
-                             std::span<const RowIndex> given_rows) {
+                                 std::span<const RowIndex> given_rows) {
     const double began = seconds();
-    const Estimate first = boost(folds, false, [&](const LossCurve& curve) {
+    const Estimate first = boost(folds, 1, [&](const LossCurve& curve) {
       return curve.has_stalled() || is_at_limit(curve.rate_sum() * stretch());
     });
     tree_seconds_ = kFinalTreeCost * (seconds() - began) /
@@ -105,12 +104,12 @@ class Pilot {
   }
 
   /// Boosts the folds until `is_done(their first curve)`.
-  Estimate boost(std::span<const Fold> folds, bool is_guard, const auto& is_done) {
+  Estimate boost(std::span<const Fold> folds, double rate_factor, const auto& is_done) {
     Plan plan = plan_;
-    if (is_guard) plan.permutation_count = std::min(plan.permutation_count, kGuardPermutations);
+    plan.permutation_count = std::min(plan.permutation_count, kMostPilotPermutations);
     fits_.emplace(context_, folds, plan);
     do {
-      const double rate = pilot_rate(fits_->curve().rate_sum() + 1, is_guard ? kGuardRateFactor : 1);
+      const double rate = pilot_rate(fits_->curve().rate_sum() + 1, rate_factor);
       after_step_(fits_->step(std::max(rate, options_.learning_rate.value_or(0))));
     } while (!is_done(fits_->curve()) && has_time_left());
     return {fits_->curve(), fits_->curve().best_rate_sum() * stretch()};
@@ -123,7 +122,8 @@ class Pilot {
     std::vector<std::size_t> ways;
     for (std::size_t way = 0; way < unlike.size(); ++way) {
       std::vector<RowMask> parts(count);
-      for (std::size_t fold = 0; fold < count; ++fold) parts[fold] = unlike.part(way, fold, 2 * kParts);
+      for (std::size_t fold = 0; fold < count; ++fold)
+        parts[fold] = unlike.part(way, fold, 2 * kParts);
       if (std::ranges::any_of(parts, &RowMask::empty)) continue;
       ways.push_back(way);
       for (std::size_t fold = 0; fold < count; ++fold) held_out[fold].push_back(parts[fold]);
@@ -131,12 +131,11 @@ class Pilot {
     if (ways.empty()) return {};
     std::vector<Fold> folds(count);
     std::ranges::transform(held_out, folds.begin(), fold_without);
-    boost(folds, true, [&](const LossCurve& curve) {
+    boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
       return curve.rate_sum() * stretch() >= std::min(rate_sum, kMostScreenRateSum);
     });
     std::optional<std::size_t> worst;
     for (std::size_t set = 0; set < ways.size(); ++set) {
-      if (getenv("TB_DEBUG")) printf(" [%.6s %.3f]", unlike.name(ways[set]).data(), fits_->curve(set).rise());
       if (const double rise = fits_->curve(set).rise(); rise > least_rise) {
         least_rise = rise;
         worst = ways[set];
@@ -161,11 +160,10 @@ class Pilot {
         folds.push_back(fold_without({std::move(held_out)}));
     }
     if (folds.empty()) return {};
-    const Estimate second = boost(folds, true, [&](const LossCurve& curve) {
+    const Estimate second = boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
       return curve.rate_sum() * stretch() >= first.rate_sum ||
              (curve.has_stalled() && curve.rise() > harmful);
     });
-    if (getenv("TB_DEBUG")) printf(" => %.3f, %.1f to %.1f", second.curve.rise(), first.rate_sum, second.rate_sum);
     if (second.curve.rise() <= harmful) return {};
     return std::pair(second, unlike.name(*way));
   }
@@ -195,7 +193,7 @@ class Pilot {
   const Stopwatch& clock_;
   const std::function<void(double)>& after_step_;
   Plan& plan_;
-  std::size_t rows_;  ///< Of all the workers.
+  std::size_t rows_;               ///< Of all the workers.
   std::optional<QuickFits> fits_;  ///< The latest.
   double tree_seconds_ = 0;        ///< What a tree of the final fit is expected to take.
 };
@@ -215,9 +213,7 @@ PilotResult choose_tree_count(const FitContext& context, std::span<const GivenFo
                           (labels.groups == nullptr || options.groups_are_implicit);
   Pilot pilot(context, clock, after_step, plan);
   try {
-    auto result = pilot.run(folds, is_guarded, given_rows);
-    fflush(stdout);
-    return {result, {}};
+    return {pilot.run(folds, is_guarded, given_rows), {}};
   } catch (const Interrupted&) {
     std::optional<Model> unfinished = pilot.salvage();
     if (!unfinished) throw;

@@ -69,7 +69,7 @@ QuickFits::QuickFits(const FitContext& context, std::span<const Fold> folds, Pla
                        !context.objective.needs_calling_thread &&
                        context.data.table.workers.size() == 1),
       curves_(folds.front().held_out.size(),
- LossCurve(context.data.table.workers.total(context.data.table.training_rows))) {
+              LossCurve(context.data.table.workers.total(context.data.table.training_rows))) {
   if (context.options.used_ram_limit) plan.used_ram_limit /= folds.size();
   std::size_t rows = 0;
   for (const Fold& fold : folds) {

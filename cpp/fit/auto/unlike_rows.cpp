@@ -122,7 +122,8 @@ void UnlikeRows::add_way(std::string_view name, std::span<const std::uint32_t> u
     filled[slice_of[unit]] += sizes[unit];
   }
   Way& way = ways_.emplace_back(Way{name, std::vector<std::uint8_t>(units.size())});
-  std::ranges::transform(units, way.slices.begin(), [&](std::size_t unit) { return slice_of[unit]; });
+  std::ranges::transform(units, way.slices.begin(),
+                         [&](std::size_t unit) { return slice_of[unit]; });
 }
 
 RowMask UnlikeRows::part(std::size_t way, std::size_t index, std::size_t count) const {

@@ -3,7 +3,8 @@
 // Rows may be related: visits of a patient, snapshots of a customer, overlapping windows, copies. A
 // row that is held out at random then has relatives in training, and memorising looks like skill.
 // Related rows tend to be near each other in the table, or similar, or equal in some fine-grained
-// column. So each way here cuts the rows into units of one of those kinds, and holds out whole units.
+// column. So each way here cuts the rows into units of one of those kinds, and holds out whole
+// units.
 #pragma once
 
 #include <cstddef>

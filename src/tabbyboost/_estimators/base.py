@@ -82,7 +82,7 @@ class Estimator(BaseEstimator):
         permutation_count: int | None = None,
         bootstrap_type: str | None = None,
         subsample: float | None = None,
-        rsm: float | None = None,
+        rsm: float = 1.0,
         leaf_estimation_iterations: int | None = None,
         min_data_in_leaf: int = 1,
         nan_mode: str | None = None,

@@ -142,9 +142,8 @@ DEFINITIONS = (
     Parameter(
         "rsm",
         kinds.real(0, 1, above=True),
-        None,
-        "The share of columns drawn for each depth. None is 1, or as little as 0.6 on a wide "
-        "table whose tree count is chosen from the data.",
+        1.0,
+        "The share of the columns that is drawn for each depth of a tree.",
         ("colsample_bylevel",),
     ),
     Parameter(
