@@ -117,7 +117,7 @@ def bootstrap(rng: Rng, loss: str, shops: int = 0) -> Case:
 
 
 def oversampled(rng: Rng) -> Case:
-    """A class whose rows were copied until it was as common as it is in use."""
+    """Copy the rows of a class until it is as common as it is in use."""
     case = independent(rng, "Logloss", 4000)
     positive, negative = (np.flatnonzero(case.train_target == label) for label in (1, 0))
     rows = np.r_[negative, rng.choice(positive[:200], len(positive))]
@@ -181,7 +181,7 @@ def wild_features(rng: Rng) -> Case:
 
 
 def ranking(rng: Rng, loss: str) -> Case:
-    """A hundred queries of 40 rows."""
+    """Draw a hundred queries of 40 rows."""
     case = independent(rng, loss, 4000)
     case.group_size = 40
     return case

@@ -1,3 +1,4 @@
+#include <exception>
 #include <stdexcept>
 
 #include "bindings/bindings.h"
@@ -24,6 +25,9 @@ void translate_exception(std::exception_ptr thrown) {
 
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled core of tabbyboost. It is private: use the package's own names.";
+  // A thread's first exception allocates, and glibc ends the process if it cannot. This does that
+  // now for the importing thread, so that running out of memory later raises MemoryError.
+  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   module.attr("INSTRUCTION_SET") = tabbyboost::kernels().instruction_set;
   pybind11::register_local_exception_translator(tabbyboost::translate_exception);
   tabbyboost::bind_table(module);

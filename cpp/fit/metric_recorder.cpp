@@ -47,15 +47,17 @@ void MetricRecorder::add_last_tree(const Booster& booster) {
         "eval_metric is not a number on the eval_set, which may lack a class");
   }
   const double gain = values.back() - values[best_size_.value_or(1) - 1];
+  if (!best_size_ || (metrics_[eval_metric_].higher_is_better ? gain > 0 : gain < 0))
+    best_size_ = improved_size_ = size_;
+  // A metric of labels, such as F1 with a rare class, keeps its value for as long as the scores
+  // climb towards the threshold. Meanwhile, the loss tells whether a tree has helped.
   has_moved_ |= values.back() != values.front();
-  const bool is_better = has_moved_
-                             ? (metrics_[eval_metric_].higher_is_better ? gain > 0 : gain < 0)
-                             : has_lowest_loss();
-  if (!best_size_ || is_better) best_size_ = booster.size();
+  if (gain == 0 && has_lowest_loss()) {
+    improved_size_ = size_;
+    if (!has_moved_) best_size_ = size_;
+  }
 }
 
-/// A metric of labels, such as F1 with a rare class, keeps its first value for as long as the
-/// scores climb towards the threshold. Until it moves, the loss tells whether a tree has helped.
 bool MetricRecorder::has_lowest_loss() {
   const Metric& metric = metrics_.front();
   if (eval_metric_ == 0) return false;

@@ -33,6 +33,8 @@ class MetricRecorder {
   LatestValues latest() const;
   /// The number of trees at which the eval metric was first at its best, if there is an eval set.
   std::optional<std::size_t> best_size() const { return best_size_; }
+  /// The trees since the eval metric last improved, or since the loss did with that at its best.
+  std::size_t idle_trees() const { return best_size_ ? size_ - improved_size_ : 0; }
 
  private:
   void record(const Booster& booster, std::size_t dataset, std::size_t metric);
@@ -48,6 +50,7 @@ class MetricRecorder {
   History history_;
   std::vector<std::size_t> recorded_sizes_;  ///< By dataset, then metric.
   std::optional<std::size_t> best_size_;
+  std::size_t improved_size_ = 0;
   bool has_moved_ = false;  ///< Whether the eval metric has ever left its first value.
   double lowest_loss_ = HUGE_VAL;
 };

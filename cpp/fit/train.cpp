@@ -90,8 +90,8 @@ class Fit {
         // The fit ends if another tree as slow as this one would pass the time limit.
         const bool is_late = !is_replayed && options_.time_limit &&
                              job_.workers.any(2 * clock.seconds() - began > *options_.time_limit);
-        const bool has_stalled = options_.early_stopping_rounds && recorder.best_size() &&
-                                 trees - *recorder.best_size() >= *options_.early_stopping_rounds;
+        const bool has_stalled = options_.early_stopping_rounds &&
+                                 recorder.idle_trees() >= *options_.early_stopping_rounds;
         goes_on = trees < state_.plan.iterations && !is_late && !has_stalled;
         if (!goes_on) recorder.complete(booster);
         if (!is_replayed) note_for_snapshot(booster, clock);

@@ -37,7 +37,7 @@ Sampler::Sampler(ThreadPool& pool, const SamplerSettings& settings, std::size_t 
 }
 
 const Sample& Sampler::draw(const SampleSource& source, Random random) {
-  if (blocks_.empty() || source.groups != nullptr) cut_blocks(source);  // Groups move the cuts.
+  cut_blocks(source);  // The series end where groups do, so each permutation has its own cuts.
   const std::uint64_t own_streams = std::uint64_t{sample_.workers.rank()} << 32;
   pool_.for_each(blocks_.size(), [&](std::size_t block, std::size_t) {
     draw_block(source, blocks_[block], random.fork(own_streams + 2 * block),

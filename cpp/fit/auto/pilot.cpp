@@ -34,16 +34,21 @@ constexpr double kFinalTreeCost = 2;  ///< In the time of one of the pilot's tre
 // is unlikely to give. Ordinary tables stay below both.
 constexpr double kHarmfulRise = 0.05;
 constexpr double kChanceRiseOfOneRow = 1.5;
-constexpr std::size_t kLeastGuardedRows = 100;
+constexpr std::size_t kTinyRows = 100;  ///< Fewer rows are not guarded.
 // It takes longer steps than the pilot, and first screens all the ways at once in a few short fits.
 // Memorising shows well before that rate sum.
 constexpr double kGuardRateFactor = 2;
 constexpr std::size_t kScreenFolds = 2;
 constexpr double kMostScreenRateSum = 100;
 
-/// On a few dozen rows, luck can reward any certainty, and a log loss punishes that without bound.
-/// This limit kept tiny real and generated tables from losing to a constant. It is 15 at 50 rows.
-double most_classifier_rate_sum(double rows) { return 2 + rows * rows / 200; }
+/// On a few dozen rows, luck hides a signal as easily as it rewards any certainty, and a log loss
+/// punishes the latter without bound. These bounds beat the pilot's own choice on tiny real and
+/// generated tables. They meet at 24 rows.
+double bound_for_classifier(double rate_sum, double rows) {
+  constexpr double kLeastIfTiny = 3;
+  const double most = std::max(rows * rows / 200, kLeastIfTiny);
+  return std::clamp(rate_sum, rows < kTinyRows ? kLeastIfTiny : 0, most);
+}
 
 double trees_for(double rate_sum) { return kTreesPerRootRateSum * std::sqrt(rate_sum); }
 
@@ -148,7 +153,7 @@ class Pilot {
   std::optional<std::pair<Estimate, std::string_view>> guard(const Estimate& first,
                                                              std::span<const RowIndex> given_rows) {
     const Labels labels = context_.data.training_labels();
-    if (rows_ < kLeastGuardedRows || !has_time_left()) return {};
+    if (rows_ < kTinyRows || !has_time_left()) return {};
     const double harmful = std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_));
     const UnlikeRows unlike(context_.pool, context_.data, given_rows, context_.objective.classes,
                             options_.random_state);
@@ -173,7 +178,7 @@ class Pilot {
     const double rate_sum =
         context_.objective.classes == 0
             ? estimate.rate_sum
-            : std::min(estimate.rate_sum, most_classifier_rate_sum(static_cast<double>(rows_)));
+            : bound_for_classifier(estimate.rate_sum, static_cast<double>(rows_));
     const double noise =
         std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
     const double seconds_left = options_.time_limit.value_or(HUGE_VAL) - seconds();
