@@ -51,7 +51,7 @@ def test_statistics_see_neither_later_rows_nor_those_of_the_same_time(mode):
     X, y = pd.DataFrame({"day": day.astype(str), "x": rng(1).random(3000)}), rng(2).random(200)[day]
 
     def training_loss(**time):
-        model = CatBoostRegressor(50, boosting_type=mode).fit(X, y, **time)
+        model = CatBoostRegressor(50, boosting_type=mode, max_ctr_complexity=1).fit(X, y, **time)
         return model.evals_result_["learn"]["RMSE"][-1]
 
     assert training_loss(timestamp=day) > 0.95 * y.std() > 2 * training_loss()
@@ -67,7 +67,7 @@ def test_cv_tests_on_later_rows():
     (X, y), time = mixed_table(600, "regression"), rng(0).permutation(600)
     parameters = {"loss_function": "RMSE", "iterations": 5}
     results, models = cv(Pool(X, y, timestamp=time), parameters, return_models=True)
-    last = loss(models[-1], X[time >= 400], y[time >= 400])
+    last = loss(models[-1], X[time >= 450], y[time >= 450])
     assert models[-1].evals_result_["validation"]["RMSE"][-1] == pytest.approx(last, rel=1e-5)
     assert len(results) == 5
 

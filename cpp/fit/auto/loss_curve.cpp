@@ -15,6 +15,8 @@ constexpr std::size_t kStepsPerExtraPatience = 5;
 /// plateau before then says nothing of what can be learned.
 constexpr double kWarmUpPerLogRow = 0.75;
 constexpr std::size_t kStepsPerSmoothingReach = 8;
+/// Where next to no loss remains, a rise is measured against this share of the first loss.
+constexpr double kLeastScaleOfRise = 0.2;
 constexpr double kTiny = 1e-300;
 
 }  // namespace
@@ -57,7 +59,8 @@ std::size_t LossCurve::best_step() const {
 
 double LossCurve::rise() const {
   const double lowest = smoothed(best_step());
-  return (losses_.back() - lowest) / (std::abs(lowest) + kTiny);
+  const double scale = std::max(std::abs(lowest), kLeastScaleOfRise * std::abs(losses_.front()));
+  return (losses_.back() - lowest) / (scale + kTiny);
 }
 
 double LossCurve::remaining_share() const {

@@ -38,7 +38,8 @@ constexpr std::size_t kTinyRows = 100;  ///< Fewer rows are not guarded.
 // It takes longer steps than the pilot, and first screens all the ways at once in a few short fits.
 // Memorising shows well before that rate sum.
 constexpr double kGuardRateFactor = 2;
-constexpr std::size_t kScreenFolds = 2;
+constexpr double kScreenShareOfRise = 0.6;  ///< Its measure is rougher, so it suspects sooner.
+constexpr std::size_t kMostRowsForFourScreenFolds = 3000;
 constexpr double kMostScreenRateSum = 100;
 
 /// On a few dozen rows, luck hides a signal as easily as it rewards any certainty, and a log loss
@@ -122,7 +123,8 @@ class Pilot {
 
   /// Of the ways whose loss rises by `least_rise` before `rate_sum`, the one with the most.
   std::optional<std::size_t> screen(const UnlikeRows& unlike, double rate_sum, double least_rise) {
-    const std::size_t count = std::min(count_folds(context_.data.training_labels()), kScreenFolds);
+    const std::size_t count = std::min<std::size_t>(count_folds(context_.data.training_labels()),
+                                                    rows_ <= kMostRowsForFourScreenFolds ? 4 : 2);
     std::vector<std::vector<RowMask>> held_out(count);
     std::vector<std::size_t> ways;
     for (std::size_t way = 0; way < unlike.size(); ++way) {
@@ -157,7 +159,8 @@ class Pilot {
     const double harmful = std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_));
     const UnlikeRows unlike(context_.pool, context_.data, given_rows, context_.objective.classes,
                             options_.random_state);
-    const std::optional<std::size_t> way = screen(unlike, first.rate_sum, harmful);
+    const std::optional<std::size_t> way =
+        screen(unlike, first.rate_sum, kScreenShareOfRise * harmful);
     if (!way) return {};
     std::vector<Fold> folds;
     for (std::size_t part = 0, count = count_folds(labels); part < count; ++part) {

@@ -278,7 +278,8 @@ DEFINITIONS = (
         "early_stopping_rounds",
         kinds.integer(1, 1_000_000),
         None,
-        "Stop when eval_metric on the last eval_set has not improved for this many trees.",
+        "Stop when eval_metric on the last eval_set has not improved for this many trees. While it "
+        "stays at its best, as F1 can, a lower loss counts as improving.",
         ("od_wait",),
     ),
     Parameter(
