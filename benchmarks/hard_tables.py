@@ -1,4 +1,4 @@
-"""Defaults on generated hard tables, against a constant and CatBoost: see docs/accuracy.md."""
+"""Defaults on generated hard tables, against a constant and CatBoost: see docs/validation.md."""
 
 import argparse
 import json
