@@ -44,10 +44,10 @@ constexpr double kMostScreenRateSum = 100;
 
 /// On a few dozen rows, luck hides a signal as easily as it rewards any certainty, and a log loss
 /// punishes the latter without bound. These bounds beat the pilot's own choice on tiny real and
-/// generated tables. They meet at 24 rows.
-double bound_for_classifier(double rate_sum, double rows) {
+/// generated tables. A classifier's meet at 24 rows.
+double bound_for_luck(double rate_sum, double rows, bool is_classifier) {
   constexpr double kLeastIfTiny = 3;
-  const double most = std::max(rows * rows / 200, kLeastIfTiny);
+  const double most = is_classifier ? std::max(rows * rows / 200, kLeastIfTiny) : HUGE_VAL;
   return std::clamp(rate_sum, rows < kTinyRows ? kLeastIfTiny : 0, most);
 }
 
@@ -178,10 +178,8 @@ class Pilot {
 
   void set_plan(const Estimate& estimate) {
     const LossCurve& curve = estimate.curve;
-    const double rate_sum =
-        context_.objective.classes == 0
-            ? estimate.rate_sum
-            : bound_for_classifier(estimate.rate_sum, static_cast<double>(rows_));
+    const double rate_sum = bound_for_luck(estimate.rate_sum, static_cast<double>(rows_),
+                                           context_.objective.classes > 0);
     const double noise =
         std::clamp(std::sqrt(curve.remaining_share() / kNoisyLossShare), kLeastTreeShare, 1.0);
     const double seconds_left = options_.time_limit.value_or(HUGE_VAL) - seconds();
