@@ -72,6 +72,14 @@ def test_sorting_ordinary_rows_does_not_set_off_the_guard(column):
     assert loss(CatBoostClassifier().fit(X.iloc[order], y[order]), *new) < 1.03 * as_drawn
 
 
+def test_a_table_sorted_by_label_and_then_by_day_does_not_set_off_the_guard():
+    (X, y, _), day = customers(8000, 1), rng(1).integers(365, size=8000)
+    order = np.lexsort([day, y])
+    X = np.column_stack([X, day])
+    as_drawn, in_order = (CatBoostClassifier().fit(X[rows], y[rows]) for rows in (..., order))
+    assert in_order.tree_count_ > 0.7 * as_drawn.tree_count_
+
+
 def test_the_guarded_fit_is_the_same_on_any_threads_and_from_its_parameters():
     X, y, _ = customers(200, 6)
     with pytest.warns(UserWarning, match=GUARD):

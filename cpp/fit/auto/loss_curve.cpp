@@ -57,11 +57,19 @@ std::size_t LossCurve::best_step() const {
   return best;
 }
 
-double LossCurve::rise() const {
-  const double lowest = smoothed(best_step());
+double LossCurve::rise_of(double loss, double lowest) const {
   const double scale = std::max(std::abs(lowest), kLeastScaleOfRise * std::abs(losses_.front()));
-  return (losses_.back() - lowest) / (scale + kTiny);
+  return (loss - lowest) / (scale + kTiny);
 }
+
+double LossCurve::rate_sum_within(double rise) const {
+  std::size_t step = best_step();
+  const double lowest = smoothed(step);
+  while (step + 1 < steps() && rise_of(smoothed(step + 1), lowest) <= rise) ++step;
+  return rate_sums_[step];
+}
+
+double LossCurve::rise() const { return rise_of(losses_.back(), smoothed(best_step())); }
 
 double LossCurve::remaining_share() const {
   return std::abs(std::ranges::min(losses_) / (losses_.front() + kTiny));

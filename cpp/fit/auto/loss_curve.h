@@ -22,6 +22,8 @@ class LossCurve {
   /// The step, from 0, at which the smoothed loss is lowest.
   std::size_t best_step() const;
   double best_rate_sum() const { return rate_sums_[best_step()]; }
+  /// The greatest rate sum up to which the loss stays within this `rise` of its lowest.
+  double rate_sum_within(double rise) const;
   /// How far the latest loss is above the lowest, as a share of that.
   double rise() const;
   /// The lowest loss, as a share of the first.
@@ -29,6 +31,7 @@ class LossCurve {
 
  private:
   double smoothed(std::size_t step) const;
+  double rise_of(double loss, double lowest) const;
 
   double warm_up_;  ///< The rate sum before which no patience is used up.
   std::vector<double> rate_sums_;

@@ -33,6 +33,7 @@ constexpr double kFinalTreeCost = 2;  ///< In the time of one of the pilot's tre
 // The guard acts on a rise of the loss by this share, and on small tables only on one that chance
 // is unlikely to give. Ordinary tables stay below both.
 constexpr double kHarmfulRise = 0.05;
+constexpr double kHarmlessRise = 0.01;  ///< What it gives up, in case the rows are not related.
 constexpr double kChanceRiseOfOneRow = 1.5;
 constexpr std::size_t kTinyRows = 100;  ///< Fewer rows are not guarded.
 // It takes longer steps than the pilot, and first screens all the ways at once in a few short fits.
@@ -168,11 +169,13 @@ class Pilot {
         folds.push_back(fold_without({std::move(held_out)}));
     }
     if (folds.empty()) return {};
-    const Estimate second = boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
+    Estimate second = boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
       return curve.rate_sum() * stretch() >= first.rate_sum ||
              (curve.has_stalled() && curve.rise() > harmful);
     });
     if (second.curve.rise() <= harmful) return {};
+    second.rate_sum =
+        std::min(second.curve.rate_sum_within(kHarmlessRise) * stretch(), first.rate_sum);
     return std::pair(second, unlike.name(*way));
   }
 
