@@ -71,6 +71,10 @@ double LossCurve::rate_sum_within(double rise) const {
 
 double LossCurve::rise() const { return rise_of(losses_.back(), smoothed(best_step())); }
 
+double LossCurve::latest_share() const {
+  return std::abs(losses_.back() / (losses_.front() + kTiny));
+}
+
 double LossCurve::remaining_share() const {
   return std::abs(std::ranges::min(losses_) / (losses_.front() + kTiny));
 }

@@ -26,6 +26,8 @@ class LossCurve {
   double rate_sum_within(double rise) const;
   /// How far the latest loss is above the lowest, as a share of that.
   double rise() const;
+  /// The latest loss, as a share of the first.
+  double latest_share() const;
   /// The lowest loss, as a share of the first.
   double remaining_share() const;
 

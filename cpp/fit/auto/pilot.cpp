@@ -33,13 +33,17 @@ constexpr double kFinalTreeCost = 2;  ///< In the time of one of the pilot's tre
 // The guard acts on a rise of the loss by this share, and on small tables only on one that chance
 // is unlikely to give. Ordinary tables stay below both.
 constexpr double kHarmfulRise = 0.05;
+// Where unlike rows keep this much more of their first loss than random rows do, there is no doubt
+// that the rows are related, and a smaller rise is enough.
+constexpr double kTellingGap = 0.3;
+constexpr double kHarmfulRiseIfRelated = 0.02;
 constexpr double kHarmlessRise = 0.01;  ///< What it gives up, in case the rows are not related.
 constexpr double kChanceRiseOfOneRow = 1.5;
 constexpr std::size_t kTinyRows = 100;  ///< Fewer rows are not guarded.
 // It takes longer steps than the pilot, and first screens all the ways at once in a few short fits.
 // Memorising shows well before that rate sum.
 constexpr double kGuardRateFactor = 2;
-constexpr double kScreenShareOfRise = 0.6;  ///< Its measure is rougher, so it suspects sooner.
+constexpr double kSuspectHarm = 0.6;  ///< Its measure is rougher, so it suspects sooner.
 constexpr std::size_t kMostRowsForFourScreenFolds = 3000;
 constexpr double kMostScreenRateSum = 100;
 
@@ -122,8 +126,16 @@ class Pilot {
     return {fits_->curve(), fits_->curve().best_rate_sum() * stretch()};
   }
 
-  /// Of the ways whose loss rises by `least_rise` before `rate_sum`, the one with the most.
-  std::optional<std::size_t> screen(const UnlikeRows& unlike, double rate_sum, double least_rise) {
+  /// The rise of the loss on `unlike` rows, where 1 is the least that is harmful.
+  double harm(const LossCurve& unlike, const Estimate& random) const {
+    const bool is_related = unlike.latest_share() - random.curve.remaining_share() > kTellingGap;
+    return unlike.rise() / (is_related
+                                ? kHarmfulRiseIfRelated
+                                : std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_)));
+  }
+
+  /// The way on which the `first` estimate seems to do the most harm, if it does on any.
+  std::optional<std::size_t> screen(const UnlikeRows& unlike, const Estimate& first) {
     const std::size_t count = std::min<std::size_t>(count_folds(context_.data.training_labels()),
                                                     rows_ <= kMostRowsForFourScreenFolds ? 4 : 2);
     std::vector<std::vector<RowMask>> held_out(count);
@@ -140,12 +152,13 @@ class Pilot {
     std::vector<Fold> folds(count);
     std::ranges::transform(held_out, folds.begin(), fold_without);
     boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
-      return curve.rate_sum() * stretch() >= std::min(rate_sum, kMostScreenRateSum);
+      return curve.rate_sum() * stretch() >= std::min(first.rate_sum, kMostScreenRateSum);
     });
     std::optional<std::size_t> worst;
+    double most_harm = kSuspectHarm;
     for (std::size_t set = 0; set < ways.size(); ++set) {
-      if (const double rise = fits_->curve(set).rise(); rise > least_rise) {
-        least_rise = rise;
+      if (const double own = harm(fits_->curve(set), first); own > most_harm) {
+        most_harm = own;
         worst = ways[set];
       }
     }
@@ -157,11 +170,9 @@ class Pilot {
                                                              std::span<const RowIndex> given_rows) {
     const Labels labels = context_.data.training_labels();
     if (rows_ < kTinyRows || !has_time_left()) return {};
-    const double harmful = std::max(kHarmfulRise, kChanceRiseOfOneRow / std::sqrt(rows_));
     const UnlikeRows unlike(context_.pool, context_.data, given_rows, context_.objective.classes,
                             options_.random_state);
-    const std::optional<std::size_t> way =
-        screen(unlike, first.rate_sum, kScreenShareOfRise * harmful);
+    const std::optional<std::size_t> way = screen(unlike, first);
     if (!way) return {};
     std::vector<Fold> folds;
     for (std::size_t part = 0, count = count_folds(labels); part < count; ++part) {
@@ -171,9 +182,9 @@ class Pilot {
     if (folds.empty()) return {};
     Estimate second = boost(folds, kGuardRateFactor, [&](const LossCurve& curve) {
       return curve.rate_sum() * stretch() >= first.rate_sum ||
-             (curve.has_stalled() && curve.rise() > harmful);
+             (curve.has_stalled() && harm(curve, first) > 1);
     });
-    if (second.curve.rise() <= harmful) return {};
+    if (harm(second.curve, first) <= 1) return {};
     second.rate_sum =
         std::min(second.curve.rate_sum_within(kHarmlessRise) * stretch(), first.rate_sum);
     return std::pair(second, unlike.name(*way));
