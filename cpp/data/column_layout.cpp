@@ -96,8 +96,11 @@ void RowSample::draw_by_weight(std::size_t size) {
     double copies = 1;
     if (chance < 1 && size < rows_.size()) {
       length += chance;
-      for (copies = 0; point < length; point = std::floor(point) + 1 + random.uniform())
+      copies = 0;
+      while (point < length) {
         copies += 1 / chance;
+        point = std::floor(point) + 1 + random.uniform();
+      }
     }
     if (copies == 0) continue;
     drawn_.push_back(static_cast<RowIndex>(rows_[i]));

@@ -30,7 +30,7 @@ struct Run {
 
 /// The runs of equal values at one end, outermost first: the possible sentinels and one more.
 template <class Iterator, class Order>
-std::vector<Run> outer_runs(Iterator first, Iterator last, Order order) {
+std::vector<Run> outer_runs(Iterator first, const Iterator& last, Order order) {
   std::vector<Run> runs;
   while (first != last && runs.size() <= kMostSentinels) {
     const Iterator end = std::upper_bound(first, last, *first, order);

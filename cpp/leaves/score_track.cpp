@@ -115,12 +115,14 @@ void ScoreTrack::list_residuals(std::size_t chunk) {
 }
 
 void ScoreTrack::count_doubted_rows() {
+  const std::optional<WildTargets>& wild = objective_->wild;
+  if (!wild) return;
   doubted_rows_.assign(outputs() * leaf_count_, {});
   for (std::size_t output = 0; output < outputs(); ++output) {
     for (const RowIndex row : wild_rows_) {
       const double target = labels_.targets[row];
       const double score = scores()[output][row];
-      if (!objective_->wild->is_doubted(target, score)) continue;
+      if (!wild->is_doubted(target, score)) continue;
       Tails& tails = doubted_rows_[output * leaf_count_ + leaves_[row]];
       std::size_t& count = target < score ? tails.low : tails.high;
       count = std::min(count + 1, kMostDoubtedRows);
@@ -131,12 +133,13 @@ void ScoreTrack::count_doubted_rows() {
 void ScoreTrack::find_shifts(std::size_t output, Range leaves) {
   const RowIndex* ends = &places_[(fitted_chunks() - 1) * leaf_count_];
   Residual* residuals = &residuals_[output * fitted_rows_];
+  const std::optional<WildTargets>& wild = objective_->wild;
   for (std::size_t leaf = leaves.begin; leaf < leaves.end; ++leaf) {
     std::span own(residuals + (leaf == 0 ? 0 : ends[leaf - 1]), residuals + ends[leaf]);
     const auto best_shift = [&] { return own.empty() ? 0 : objective_->best_shift(output, own); };
     double shift = best_shift();
     // Doubted rows count like any others, unless they carry the leaf out of the ordinary range.
-    if (!wild_rows_.empty() && std::abs(shift) * objective_->unit > objective_->wild->edge()) {
+    if (wild && !wild_rows_.empty() && std::abs(shift) * objective_->unit > wild->edge()) {
       own = without_tails(own, doubted_rows_[output * leaf_count_ + leaf]);
       shift = best_shift();
     }

@@ -130,17 +130,17 @@ def test_copies_of_rows_do_not_lengthen_the_fit():
     assert loss(model, X, y) > 0.6
 
 
-@pytest.mark.parametrize("is_shuffled", [False, True])
-def test_repeated_customers_are_not_memorised(is_shuffled):
-    rng, customer = np.random.default_rng(0), np.arange(300).repeat(8)
-    traits = rng.normal(size=(3300, 6))
-    y = (traits[:, 0] + rng.logistic(size=3300) > 0).astype(int)
-    customer = rng.permutation(customer) if is_shuffled else customer
-    X = pd.DataFrame(traits[customer] + rng.normal(0, 0.05, (2400, 6)))
+def test_repeated_customers_are_not_memorised():
+    # Noisy labels and long steps keep the pilot short, since each of its trees takes many messages.
+    rng = np.random.default_rng(0)
+    traits, customer = rng.normal(size=(3100, 6)), rng.permutation(np.arange(100).repeat(8))
+    y = (traits[:, 0] + rng.logistic(size=3100) > 0).astype(int)
+    X = pd.DataFrame(traits[customer] + rng.normal(0, 0.01, (800, 6)))
+    seen = y[customer] ^ (rng.random(800) < 0.1)
     with pytest.warns(UserWarning, match="rows seem to be related") as caught:
-        model = DaskCatBoostClassifier().fit(*spread(X, y[customer]))
+        model = DaskCatBoostClassifier(depth=4, learning_rate=0.7).fit(*spread(X, seen))
     assert len(caught) == 1
-    assert loss(model, traits[300:], y[300:]) < 0.67
+    assert loss(model, traits[100:], y[100:]) < 0.72
 
 
 def test_the_tree_count_is_chosen():

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include "fit/auto/unlike_rows.h"
@@ -118,7 +119,8 @@ class Pilot {
   Estimate boost(std::span<const Fold> folds, double rate_factor, const auto& is_done) {
     Plan plan = plan_;
     plan.permutation_count = std::min(plan.permutation_count, kMostPilotPermutations);
-    fits_.emplace(context_, folds, plan);
+    fits_.reset();  // The earlier fits free their rows first.
+    fits_ = std::make_unique<QuickFits>(context_, folds, plan);
     do {
       const double rate = pilot_rate(fits_->curve().rate_sum() + 1, rate_factor);
       after_step_(fits_->step(std::max(rate, options_.learning_rate.value_or(0))));
@@ -213,9 +215,9 @@ class Pilot {
   const Stopwatch& clock_;
   const std::function<void(double)>& after_step_;
   Plan& plan_;
-  std::size_t rows_;               ///< Of all the workers.
-  std::optional<QuickFits> fits_;  ///< The latest.
-  double tree_seconds_ = 0;        ///< What a tree of the final fit is expected to take.
+  std::size_t rows_;                 ///< Of all the workers.
+  std::unique_ptr<QuickFits> fits_;  ///< The latest.
+  double tree_seconds_ = 0;          ///< What a tree of the final fit is expected to take.
 };
 
 }  // namespace
