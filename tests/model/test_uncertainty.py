@@ -50,9 +50,15 @@ def band(rows, seed):
 @pytest.mark.parametrize("loss", ["RMSE", "RMSEWithUncertainty"])
 def test_knowledge_uncertainty_is_higher_far_from_the_data(loss):
     (X, y, _, _), (near, _, noise, far) = band(3000, 0), band(1000, 1)
-    model = CatBoostRegressor(loss_function=loss, posterior_sampling=True).fit(X, y)
-    close, distant = (model.virtual_ensembles_predict(x, "TotalUncertainty") for x in (near, far))
-    assert np.median(distant[:, 1]) > 1.2 * np.median(close[:, 1])
+    ratios = []
+    for seed in range(3):  # The far rows share a few leaves, so one fit's ratio is noisy.
+        model = CatBoostRegressor(loss_function=loss, posterior_sampling=True, random_state=seed)
+        model.fit(X, y)
+        close, distant = (
+            model.virtual_ensembles_predict(x, "TotalUncertainty") for x in (near, far)
+        )
+        ratios.append(np.median(distant[:, 1]) / np.median(close[:, 1]))
+    assert np.mean(ratios) > 1.5
     members = model.virtual_ensembles_predict(near)
     assert np.array_equal(members[:, -1].squeeze(), model.predict(near))
     np.testing.assert_allclose(close[:, 1], members[..., 0].var(axis=1))

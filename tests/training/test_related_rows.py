@@ -72,10 +72,10 @@ def test_sorting_ordinary_rows_does_not_set_off_the_guard(column):
     assert loss(CatBoostClassifier().fit(X.iloc[order], y[order]), *new) < 1.03 * as_drawn
 
 
-def test_a_table_sorted_by_label_and_then_by_day_does_not_set_off_the_guard():
-    (X, y, _), day = customers(8000, 1), rng(1).integers(365, size=8000)
-    order = np.lexsort([day, y])
-    X = np.column_stack([X, day])
+def test_a_table_sorted_by_label_and_then_by_month_does_not_set_off_the_guard():
+    (X, y, _), month = customers(8000, 1), rng(1).integers(24, size=8000)
+    order = np.lexsort([month, y])
+    X = np.column_stack([X, month])
     as_drawn, in_order = (CatBoostClassifier().fit(X[rows], y[rows]) for rows in (..., order))
     assert in_order.tree_count_ > 0.7 * as_drawn.tree_count_
 
@@ -120,7 +120,7 @@ def test_own_folds_count_rows_as_the_caller_does():
     ("parameters", "message"),
     [
         ({"validation": "time"}, "validation"),
-        ({"validation": []}, "validation holds no split"),
+        ({"validation": []}, "a list of .train, test. positions"),
         ({"validation": KFold(101)}, "over 100 splits"),
         ({"validation": [([0, 1], [200])]}, "pair of lists of rows"),
         ({"validation": [([0, 1, 2], [2, 3])]}, "row 2 on both sides"),

@@ -28,7 +28,9 @@ class ListedSplits:
     """The caller's list of splits, as a splitter. Unlike a list, it is not saved with a model."""
 
     def __init__(self, splits: Iterable[Any]) -> None:
-        self._splits = list(splits)
+        self._splits = [(np.asarray(train), np.asarray(test)) for train, test in splits]
+        if not self._splits or any(rows.ndim != 1 for split in self._splits for rows in split):
+            raise ValueError
 
     def split(self, *_: object) -> list[Any]:
         """Return the splits."""
