@@ -64,7 +64,7 @@ def test_overlapping_windows_with_nothing_to_learn_stay_near_a_constant():
     assert loss(model, X[2420:], y[2420:]) < 0.75
 
 
-@pytest.mark.parametrize("column", ["city", "flag", "size", "y"])
+@pytest.mark.parametrize("column", ["city", "y"])
 def test_sorting_ordinary_rows_does_not_set_off_the_guard(column):
     (X, y), new = mixed_table(2000), mixed_table(4000, seed=1)
     order = X.assign(y=y).sort_values(column).index

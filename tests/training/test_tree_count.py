@@ -52,7 +52,8 @@ def test_tiny_tables_and_a_class_with_one_member(rows):
     X, y = np.arange(rows)[:, None], (np.arange(rows) >= rows // 2).astype(int)
     assert CatBoostClassifier(validation="random").fit(X, y).score(X, y) == 1
     y[0] = 2
-    model = CatBoostClassifier(validation="random").fit(X, y, np.linspace(0.5, 2, rows))
+    model = CatBoostClassifier(validation="random", border_count=254)  # A bin for each row.
+    model.fit(X, y, np.linspace(0.5, 2, rows))
     assert model.classes_.tolist() == [0, 1, 2]
     assert model.score(X, y) >= 1 - 1 / rows
 
