@@ -1,12 +1,13 @@
 #include "data/parse_number.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
 #include <string>
+
+#include "data/unicode.h"
 
 namespace tabbyboost {
 namespace {
@@ -29,23 +30,6 @@ constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text,
                              [](char byte) { return static_cast<std::uint8_t>(byte) < 0x80; });
-}
-
-/// Takes the first character of text that is not empty. There is none if its UTF-8 is malformed.
-std::optional<char32_t> take_character(std::string_view& text) {
-  const auto first = static_cast<std::uint8_t>(text.front());
-  const auto size = static_cast<std::size_t>(std::countl_one(first));
-  if (size == 1 || size > 4 || size > text.size()) return {};
-  char32_t character = first & (0x7fU >> size);
-  for (std::size_t index = 1; index < size; ++index) {
-    const auto byte = static_cast<std::uint8_t>(text[index]);
-    if (byte >> 6 != 2) return {};
-    character = character << 6 | (byte & 0x3fU);
-  }
-  text.remove_prefix(std::max<std::size_t>(size, 1));
-  constexpr char32_t kLeastOfSize[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (character < kLeastOfSize[size]) return {};
-  return character;
 }
 
 /// Replaces Unicode's other spaces and digits by ASCII's. Any other such character gives nothing.
@@ -96,6 +80,25 @@ std::optional<std::uint64_t> read_digits(std::string_view digits) {
   return result.ec == std::errc{} ? std::optional(value) : std::nullopt;
 }
 
+/// Doubles hold whole numbers up to 2^53 and powers of ten up to 10^22 exactly, so one product or
+/// quotient of those is rounded correctly (Clinger, 1990). Other decimals give nothing.
+std::optional<double> read_short_decimal(std::string_view whole, std::string_view fraction,
+                                         std::int64_t exponent) {
+  static constexpr double kPowers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  if (std::abs(exponent) >= std::ssize(kPowers)) return {};
+  std::int64_t digits = 0;
+  for (const std::string_view part : {whole, fraction}) {
+    for (const char digit : part) {
+      digits = digits * 10 + (digit - '0');
+      if (digits > std::int64_t{1} << 53) return {};
+    }
+  }
+  const auto size = static_cast<double>(digits);
+  return exponent < 0 ? size / kPowers[-exponent] : size * kPowers[exponent];
+}
+
 /// The decimal that starts with the digits `whole`, and goes on with `rest`.
 std::optional<double> read_decimal(std::string_view whole, std::string_view rest) {
   std::string_view fraction;
@@ -115,11 +118,13 @@ std::optional<double> read_decimal(std::string_view whole, std::string_view rest
     if (is_negative) exponent = -exponent;
   }
   if (!rest.empty() || (whole.empty() && fraction.empty())) return {};
+  exponent -= std::ssize(fraction);
+  if (const auto size = read_short_decimal(whole, fraction, exponent)) return size;
 
   // strtod rounds correctly, but expects the locale's decimal point, so the point is moved into the
   // exponent. from_chars would need no such care, but libc++ has long lacked it for doubles.
   std::string plain(whole);
-  plain.append(fraction).append("e").append(std::to_string(exponent - std::ssize(fraction)));
+  plain.append(fraction).append("e").append(std::to_string(exponent));
   return std::strtod(plain.c_str(), nullptr);
 }
 
