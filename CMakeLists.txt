@@ -7,7 +7,7 @@ project(tabbyboost VERSION ${version} LANGUAGES CXX)
 option(TABBYBOOST_PYTHON "Build the Python extension modules" OFF)
 option(TABBYBOOST_TESTS "Build the C++ unit tests" OFF)
 option(TABBYBOOST_OPENMP "Start training threads through OpenMP where the compiler has it" ON)
-option(TABBYBOOST_FUZZER "Build the fuzzer of the model loader, with Clang" OFF)
+option(TABBYBOOST_FUZZER "Build the fuzzers of the model loader and the parsers, with Clang" OFF)
 option(TABBYBOOST_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -48,7 +48,7 @@ function(glob_sources result)
 endfunction()
 
 # What serving and training share. The thread pool is left out, since only training's uses OpenMP.
-glob_sources(shared_sources cpp/support cpp/data cpp/model cpp/predict)
+glob_sources(shared_sources cpp/support cpp/data cpp/derived cpp/model cpp/predict)
 list(FILTER shared_sources EXCLUDE REGEX "/thread_pool\\.cpp$")
 add_library(tabbyboost_shared_code STATIC ${shared_sources} cpp/simd/dispatch.cpp)
 target_link_libraries(tabbyboost_shared_code PUBLIC tabbyboost_settings)
@@ -91,7 +91,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tabbyboostConfigVersion.cmake DESTINATION ${
 
 if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
   glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/leaves
-    cpp/boosting cpp/fit/auto cpp/fit)
+    cpp/boosting cpp/scoring cpp/fit/auto cpp/fit)
   add_library(tabbyboost_core STATIC ${training_sources})
   add_library(tabbyboost_thread_pool OBJECT cpp/support/thread_pool.cpp)
   target_link_libraries(tabbyboost_thread_pool PUBLIC tabbyboost_settings)
@@ -141,11 +141,12 @@ if(TABBYBOOST_PYTHON)
   endif()
 
   file(GLOB_RECURSE cython_sources CONFIGURE_DEPENDS src/tabbyboost/*.pyx)
+  file(GLOB_RECURSE cython_headers CONFIGURE_DEPENDS src/tabbyboost/*.pxd)
   foreach(source ${cython_sources})
     cmake_path(GET source STEM name)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
-    add_custom_command(OUTPUT ${name}.cpp DEPENDS ${source}
+    add_custom_command(OUTPUT ${name}.cpp DEPENDS ${source} ${cython_headers}
       COMMAND Python::Interpreter -m cython --cplus ${source} --output-file ${name}.cpp VERBATIM)
     python_add_library(${name} MODULE WITH_SOABI ${name}.cpp)
     target_include_directories(${name} PRIVATE cpp)
@@ -173,7 +174,9 @@ endif()
 
 if(TABBYBOOST_FUZZER)
   target_compile_options(tabbyboost_settings INTERFACE -fsanitize=fuzzer-no-link)
-  add_executable(fuzz_model tests/cpp/fuzz_model.cpp)
-  target_link_libraries(fuzz_model PRIVATE tabbyboost_core)
-  target_link_options(fuzz_model PRIVATE -fsanitize=fuzzer)
+  foreach(name fuzz_model fuzz_text)
+    add_executable(${name} tests/cpp/${name}.cpp)
+    target_link_libraries(${name} PRIVATE tabbyboost_core)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 endif()

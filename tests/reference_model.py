@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import re
 import struct
 import zlib
 from types import SimpleNamespace as Record
@@ -12,6 +13,8 @@ import pandas as pd
 
 NUMERIC, ONE_HOT, STATISTIC = range(3)
 TARGET_MEAN, CLASS_FREQUENCY, COUNT = range(3)
+TIME_OF_DAY, WEEKDAY, DAY_OF_MONTH, DAY_OF_YEAR, MONTH, DAYS_BETWEEN = range(6)
+NUMBER, RANK, SCORE, WORD_COUNT, HAS_WORD = range(6, 11)
 
 
 class Reader(io.BytesIO):
@@ -45,7 +48,50 @@ class Reader(io.BytesIO):
             origin=self.number("d"),
             levels_are_numbers=self.number("?"),
             levels=self.many(self.text),
+            reading=None,
+            inputs=(),
         )
+
+    def reading(self):
+        return Record(
+            content=self.number("B"),
+            is_lenient=self.number("?"),
+            is_unused=self.number("?"),
+            may_be_absent=self.number("?"),
+            format=self.number("B"),
+            unit=self.text(),
+            has_thousands_points=self.number("?"),
+            strays=self.many(self.text),
+            zone=Record(kind=self.number("B"), changes=self.array("<i8"), offsets=self.array("<i4")),
+            days=self.number("I"),
+            is_also_number=self.number("?"),
+            order=self.many(self.text),
+            dimension=self.number("I"),
+        )
+
+    def scorer(self):
+        return Record(
+            words=self.many(self.text),
+            pairs=self.array("<u8"),
+            rarities=self.array("<f4"),
+            centres=self.array("<f4"),
+            targets=self.array("<u4"),
+            bias=self.array("<f4"),
+            weights=self.array("<f4"),
+        )
+
+    def readings(self, features):
+        for feature in features:
+            feature.reading = self.reading()
+
+    def derived(self, features):
+        scorer = None
+        for feature in features:
+            feature.inputs = self.array("<u4").tolist()
+            if feature.inputs:
+                feature.operation, feature.item = self.number("B"), self.number("I")
+                if feature.operation >= SCORE:
+                    feature.scorer = scorer = scorer if self.number("?") else self.scorer()
 
     def split(self):
         split = Record(kind=self.number("B"), source=self.number("I"))
@@ -99,7 +145,11 @@ def parse(estimator):
     model.class_names, model.refusals = file.many(file.text), file.read(2)
     model.metadata = json.loads(file.text())
     model.sections = file.many(file.section) if version >= 2 else []
-    assert not any(section.is_required for section in model.sections)
+    for section in model.sections:
+        if section.is_required:
+            assert section.tag in ("readings", "derived")
+            getattr(part := Reader(section.content.tobytes()), section.tag)(model.features)
+            assert not part.read()
     assert file.number("I") == zlib.crc32(content[:-4])
     assert not file.read()
     outputs = len(model.bias)
@@ -141,13 +191,56 @@ def statistic_bins(model, frame, table, statistic):
     return np.array([bin_of.get(key, unseen) for key in table_keys(model, frame, table).tolist()])
 
 
+def text_values(feature, text):
+    """For text of ASCII words alone."""
+    words, scorer = re.findall("[a-z0-9]+", "" if pd.isna(text) else text.lower()), feature.scorer
+    if feature.operation != SCORE:
+        return len(words) if feature.operation == WORD_COUNT else scorer.words[feature.item] in words
+    pairs = [(scorer.words[x >> 32], scorer.words[x & 0xFFFFFFFF]) for x in scorer.pairs.tolist()]
+    present = {*words, *itertools.pairwise(words)}
+    found = np.array([term in present for term in [*scorer.words, *pairs]], bool)
+    weights = scorer.weights.reshape(-1, len(scorer.bias))[found, feature.item].sum(dtype=float)
+    length = np.sqrt(scorer.rarities[found].sum(dtype=float)) or np.nan
+    return np.float32(scorer.bias[feature.item] + weights / length)
+
+
+def vector_score(feature, vector):
+    scorer = feature.scorer
+    weights = scorer.weights.reshape(-1, len(scorer.bias))[:, feature.item]
+    centred = np.float32(np.nan if vector is None else vector).astype(float) - scorer.centres
+    return np.float32(scorer.bias[feature.item] + centred @ weights)
+
+
+def feature_values(model, frame, index):
+    """Dates must be typed, and their calendar parts come from pandas, in the column's own zone."""
+    feature = model.features[index]
+    column = frame.iloc[:, feature.inputs[0] if feature.inputs else index]
+    if not feature.inputs and column.dtype.kind == "M":
+        return np.where(column.isna(), np.nan, column.dt.as_unit("ns").array.asi8)
+    if not feature.inputs or feature.operation == NUMBER:
+        return pd.to_numeric(column, errors="coerce").to_numpy(float)
+    if feature.operation >= SCORE:
+        value = vector_score if len(feature.scorer.centres) else text_values
+        return np.array([value(feature, cell) for cell in column], float)
+    values = {
+        TIME_OF_DAY: lambda: column.dt.hour + column.dt.minute / 60 + column.dt.second / 3600,
+        WEEKDAY: lambda: column.dt.day_of_week + 1,
+        DAY_OF_MONTH: lambda: column.dt.day,
+        DAY_OF_YEAR: lambda: column.dt.day_of_year,
+        MONTH: lambda: column.dt.month,
+        DAYS_BETWEEN: lambda: (frame.iloc[:, feature.inputs[-1]] - column) / pd.Timedelta("1D"),
+        RANK: lambda: column.astype(object).map({x: i + 1 for i, x in enumerate(feature.levels)}),
+    }
+    return values[feature.operation]().to_numpy(float)
+
+
 def goes_right(model, frame, split):
     if split.kind == STATISTIC:
         table = model.tables[split.source]
         return statistic_bins(model, frame, table, split.statistic) > split.value
     if split.kind == ONE_HOT:
         return category_ids(model, frame, split.source) == split.value
-    values = frame.iloc[:, split.source].to_numpy(float) - model.features[split.source].origin
+    values = feature_values(model, frame, split.source) - model.features[split.source].origin
     return np.where(np.isnan(values), split.missing_goes_right, values > split.border)
 
 

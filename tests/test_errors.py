@@ -11,7 +11,7 @@ from tabbyboost import CatBoostRegressor, Pool, cv
 X, Y = mixed_table(100, "regression")
 FITTED = CatBoostRegressor(2, unknown_categories="warn").fit(X, Y)
 NEW = X.assign(city="Atlantis")
-STRAY_WORD = [[str(x + 0.5)] for x in range(30)] + [["n/a"]]
+STRAY_WORD = [[str(x + 0.5)] for x in range(30)] + [["<5"]]
 CALLS = {
     "predict": lambda: FITTED.predict(NEW),
     "one row": lambda: FITTED.model_.predict_one(NEW.iloc[0].to_dict()),
@@ -20,7 +20,7 @@ CALLS = {
     "constant in cv": lambda: cv(Pool(X, np.ones(100)), {"loss_function": "RMSE"}, iterations=2),
     "column vector": lambda: CatBoostRegressor(2).fit(X, Y[:, None]),
     "early stopping": lambda: CatBoostRegressor(2).fit(X, Y, early_stopping_rounds=1),
-    "stray word": lambda: Pool(STRAY_WORD),
+    "stray word": lambda: CatBoostRegressor(2).fit(STRAY_WORD, range(31)),
     "cbm": lambda: FITTED.save_model(io.BytesIO(), "cbm"),
     "plot": lambda: CatBoostRegressor(2).fit(X, Y, plot=True),
 }

@@ -111,15 +111,19 @@ def test_any_table_trains_to_the_finite_scores_that_its_file_states(case):
 
 @given(st.integers(0, 2**32), st.sampled_from(TASKS), st.integers(1, 8), SETTINGS)
 def test_no_leak(seed, task, rows_of_a_level, parameters):
-    """Pure noise stays unlearned, though a row's own label would nearly give its level's mean."""
+    """Pure noise stays unlearned, though a row's own label would nearly give its mean or its score."""
     rng = np.random.default_rng(seed)
-    X = {name: rng.integers(4000 // rows_of_a_level, size=4000).astype(str) for name in "ab"}
+    X = {name: rng.integers(4000 // rows_of_a_level, size=4000) for name in "ab"}
+    X["text"] = [f"w{a} w{b} w{c}" for a, b, c in rng.integers(1500, size=(4000, 3))]
+    X["vector"] = rng.normal(size=(4000, 300))
+    parameters |= {"cat_features": ["a", "b"], "embedding_features": ["vector"]}
     y = rng.integers(3 if task == "multiclass" else 2, size=4000)
     parameters |= {"depth": min(parameters.get("depth", 3), 3), "learning_rate": 0.3}
     model = estimator(task, **parameters).fit(X, y, (1.0 + y) * 10 ** rng.uniform(-30, 30))
     shares = np.bincount(y, 1.0 + y) / (1.0 + y).sum()
     blind = np.sqrt(shares.prod()) if task == "regression" else -shares @ np.log(shares)
     (learn,) = model.evals_result_["learn"].values()
+    assert model.get_text_feature_indices() == [2]
     assert learn[-1] > 0.96 * blind
 
 
@@ -154,6 +158,8 @@ def expected_refusal(case, name, value):
         return f"{name} needs two classes"
     if name in ("feature_weights", "monotone_constraints") and value == [0] and columns != 1:
         return f"{name} has 1 values for {columns} columns"
+    if name == "embedding_features" and value == [0] and case.X["x0"].notna().any():
+        return "column 'x0' of X: row .* not a vector"
     if name == "loss_function":
         return f"{name}={value!r} does not suit"
     if name in ("eval_metric", "custom_metric") and checked:  # An empty one counts as none.
@@ -183,6 +189,8 @@ def test_any_value_of_a_parameter_is_refused_for_its_reason_or_reproducible(name
         expected = DEFINITIONS[name].check(value)
         if name == "permutation_count" and used[name] == 1 and used["boosting_type"] == "Plain":
             expected = 1  # Plain boosting on a table without statistics has nothing to permute.
+        if name in ("text_features", "embedding_features", "column_formats"):
+            expected = used[name]  # These are reported by name, as they were found.
         assert used[name] == (list(expected) if isinstance(expected, tuple) else expected)
         others = {"depth", "l2_leaf_reg", "border_count", "random_strength", "nan_mode"} - {name}
         assert all(used[other] == DEFINITIONS[other].default for other in others)

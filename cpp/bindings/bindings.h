@@ -76,6 +76,7 @@ py::list level_list(const Dictionary& levels);
 std::unique_ptr<Evaluator> make_evaluator(Model model, Description about);
 
 void bind_model_parts(py::module_& module);
+void bind_reading(py::module_& module);
 void bind_table(py::module_& module);
 void bind_model(py::module_& module);
 void bind_options(py::module_& module);

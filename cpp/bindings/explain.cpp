@@ -7,7 +7,7 @@ namespace {
 
 py::array_t<double> shap_values(const Evaluator& evaluator, const Table& table, bool pairs,
                                 std::size_t threads) {
-  const std::size_t side = evaluator.model().features.size() + 1;
+  const std::size_t side = evaluator.model().inputs().size() + 1;
   std::vector<std::size_t> shape = {table.rows, evaluator.model().outputs(), side};
   if (pairs) shape.push_back(side);
   require_memory(8.0 * static_cast<double>(shape[0] * shape[1]) *

@@ -49,7 +49,7 @@ int predict_cells(const void* evaluator, const Cell* cells, bool raw, double* re
 template <auto Field>
 auto each_feature(const Evaluator& self) {
   py::list values;
-  for (const Feature& feature : self.model().features) values.append(feature.*Field);
+  for (const Feature& feature : self.model().inputs()) values.append(feature.*Field);
   return py::tuple(values);
 }
 
@@ -91,6 +91,13 @@ void bind_model(py::module_& module) {
            [](const Evaluator& self, Description about) {
              return make_evaluator(self.model(), std::move(about));
            })
+      .def("with_readings",
+           [](const Evaluator& self, const std::vector<Reading>& readings, Description about) {
+             Model model = self.model();
+             for (std::size_t index = 0; index < readings.size(); ++index)
+               model.features.at(index).reading = readings[index];
+             return make_evaluator(std::move(model), std::move(about));
+           })
       .def("find_leaves", find_leaves)
       .def(
           "find_unknown",
@@ -127,6 +134,7 @@ void bind_model(py::module_& module) {
                              [](const Evaluator& self) { return self.model().outputs(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
+      .def_property_readonly("readings", each_feature<&Feature::reading>)
       .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>);
 }
 

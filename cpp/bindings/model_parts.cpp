@@ -1,6 +1,7 @@
 // The model's own records, for code that imports or exports models.
 #include "bindings/bindings.h"
 #include "data/categories.h"
+#include "derived/operations.h"
 #include "predict/evaluator.h"
 
 namespace tabbyboost {
@@ -41,14 +42,33 @@ void bind_kinds(py::module_& module) {
 }
 
 void bind_feature(py::module_& module) {
+  py::enum_<Operation>(module, "Operation")
+      .value("TIME_OF_DAY", Operation::kTimeOfDay)
+      .value("WEEKDAY", Operation::kWeekday)
+      .value("DAY_OF_MONTH", Operation::kDayOfMonth)
+      .value("DAY_OF_YEAR", Operation::kDayOfYear)
+      .value("MONTH", Operation::kMonth)
+      .value("DAYS_BETWEEN", Operation::kDaysBetween)
+      .value("NUMBER", Operation::kNumber)
+      .value("RANK", Operation::kRank)
+      .value("SCORE", Operation::kScore)
+      .value("WORD_COUNT", Operation::kWordCount)
+      .value("HAS_WORD", Operation::kHasWord);
+  module.def("add_derived_features", [](std::vector<Feature> features, bool has_date_parts) {
+    add_derived_features(features, has_date_parts);
+    return features;
+  });
   py::class_<Feature>(module, "Feature")
-      .def(py::init([](std::string name, bool is_categorical, bool is_ignored) {
-        return Feature{
-            .name = std::move(name), .is_categorical = is_categorical, .is_ignored = is_ignored};
+      .def(py::init([](std::string name, bool is_categorical, bool is_ignored, Reading reading) {
+        return Feature{.name = std::move(name), .is_categorical = is_categorical,
+                       .is_ignored = is_ignored, .levels_are_numbers = reading.is_also_number, .reading = std::move(reading)};
       }))
       .def_readonly("name", &Feature::name)
       .def_readonly("is_categorical", &Feature::is_categorical)
       .def_readonly("is_ignored", &Feature::is_ignored)
+      .def_readonly("reading", &Feature::reading)
+      .def_property_readonly("operation", [](const Feature& self) { return self.derivation.operation; })
+      .def_property_readonly("inputs", [](const Feature& self) { return self.derivation.inputs; })
       .def_readwrite("origin", &Feature::origin)
       .def_property_readonly("missing_id", &Feature::missing_id)
       .def_property_readonly("by_plain_spelling",

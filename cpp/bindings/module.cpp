@@ -30,6 +30,7 @@ PYBIND11_MODULE(_core, module) {
   [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   module.attr("INSTRUCTION_SET") = tabbyboost::kernels().instruction_set;
   pybind11::register_local_exception_translator(tabbyboost::translate_exception);
+  tabbyboost::bind_reading(module);
   tabbyboost::bind_table(module);
   tabbyboost::bind_model_parts(module);
   tabbyboost::bind_model(module);

@@ -3,6 +3,7 @@
 #include "data/categories.h"
 #include "data/pieces.h"
 #include "data/sentinels.h"
+#include "derived/derived_table.h"
 #include "fit/warm_start.h"
 
 namespace tabbyboost {
@@ -40,12 +41,14 @@ void find_extremes(const Table& table, RowSelection rows, std::span<const Featur
 
 /// The features, with their levels and origins, and the sample of each numeric one. Its weights
 /// are in units of the heaviest row's.
-py::tuple sample_columns(const Table& table, const OptionalNumbers& weights,
+py::tuple sample_columns(const Table& inputs, const OptionalNumbers& weights,
                          std::vector<Feature> features, std::size_t border_count,
                          std::size_t sample_size) {
   std::vector<ValueSample> samples(features.size());
   {
     const WithoutGil release;
+    ThreadPool pool;
+    const Table table = with_derived(pool, inputs, features);
     check_columns(table, features);
     const PresentRows present(table.rows, span_of(weights));
     const RowSample sampled(present.selection(), span_of(weights), sample_size);
@@ -98,7 +101,7 @@ py::tuple cut_pieces(const BinnedRows& layout, const PythonData& data,
   {
     const WithoutGil release;
     ThreadPool pool;
-    append_rows(pool, *source.table,
+    append_rows(pool, with_derived(pool, *source.table, table.features),
                 PresentRows(source.table->rows, source.labels.weights).selection(), table);
     table.training_rows = table.rows;
     for (std::size_t index = 0; index < lists.size(); ++index) {

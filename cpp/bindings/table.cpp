@@ -4,6 +4,8 @@
 #include "data/arrow.h"
 #include "data/categories.h"
 #include "data/parse_number.h"
+#include "data/read_cell.h"
+#include "data/survey.h"
 
 namespace tabbyboost {
 namespace {
@@ -34,17 +36,35 @@ void require_shape(const py::array& array, std::size_t rows, py::ssize_t dimensi
 }
 
 SizedColumn from_numbers(const py::array& values,
-                         const std::optional<ContiguousArray<bool>>& missing, std::int64_t unit) {
+                         const std::optional<ContiguousArray<bool>>& missing) {
   const auto rows = static_cast<std::size_t>(values.size());
   require_shape(values, rows);
   Column column = view_array(values);
-  column.unit = unit;
   if (missing) {
     require_shape(*missing, rows);
     column.missing = missing->data();
   }
   column.owner = share(py::make_tuple(values, missing));
   return {std::move(column), rows};
+}
+
+SizedColumn from_times(const py::array_t<std::int64_t>& counts, const ContiguousArray<bool>& missing,
+                       std::int64_t unit, bool are_dates, const std::optional<Zone>& zone) {
+  SizedColumn times = from_numbers(counts, missing);
+  times.column.time_kind = are_dates ? CellKind::kDate : CellKind::kDuration;
+  times.column.unit = unit;
+  if (zone) times.column.zone = std::make_shared<const Zone>(*zone);
+  return times;
+}
+
+/// The `bytes` are cells that Cython has filled, and the `owner` keeps alive what they view.
+SizedColumn from_cells(const ContiguousArray<std::uint8_t>& bytes, const py::object& owner) {
+  Column column;
+  column.type = ValueType::kCell;
+  column.data = bytes.data();
+  column.stride = sizeof(Cell);
+  column.owner = share(py::make_tuple(bytes, owner));
+  return {std::move(column), span_of(bytes).size() / sizeof(Cell)};
 }
 
 SizedColumn from_levels(const py::list& levels) {
@@ -69,7 +89,7 @@ SizedColumn from_levels(const py::list& levels) {
 
 std::optional<SizedColumn> from_codes(const py::array& codes, const SizedColumn& levels) {
   if (!levels.column.chunks.empty() || levels.column.is_coded()) return {};
-  SizedColumn coded = from_numbers(codes, std::nullopt, 1);
+  SizedColumn coded = from_numbers(codes, std::nullopt);
   coded.column.levels = std::make_shared<const Column>(levels.column);
   coded.column.level_count = levels.rows;
   return coded;
@@ -89,18 +109,46 @@ py::tuple factorize(const SizedColumn& self, std::size_t most_rows) {
   return py::make_tuple(ids, level_list(feature.levels));
 }
 
-py::array_t<double> numbers(const SizedColumn& self) {
+/// If they are `centred`, they count from an origin that keeps large integers and times apart.
+py::array_t<double> numbers(const SizedColumn& self, bool centred) {
   py::array_t<double> values(static_cast<py::ssize_t>(self.rows));
-  read_numbers(self.column, {{0, self.rows}}, 0, values.mutable_data());
+  const RowSelection rows{{0, self.rows}};
+  read_numbers(self.column, rows, centred ? choose_origin(self.column, rows) : 0, values.mutable_data());
   return values;
 }
 
-template <auto Parse>
+/// The first row whose value passes the test.
+std::optional<std::size_t> find_row(const SizedColumn& self, const auto& test) {
+  for (std::size_t row = 0; row < self.rows; ++row) {
+    if (test(cell_at(self.column, row))) return row;
+  }
+  return {};
+}
+
+/// The size of the first vector, or 0.
+std::size_t first_dimension(const SizedColumn& self) {
+  std::vector<float> storage;
+  std::size_t size = 0;
+  find_row(self, [&](Cell cell) { return (size = vector_of(cell, storage).size()) > 0; });
+  return size;
+}
+
+py::tuple survey(const SizedColumn& self, std::size_t most_rows) {
+  const Survey found = survey_column(self.column, std::min(self.rows, most_rows));
+  py::list groups;
+  for (const ValueGroup& group : found.groups) {
+    const auto offset = group.offset == kNoZone ? std::nullopt : std::optional(group.offset);
+    groups.append(py::make_tuple(group.traits, group.unit, offset, group.rows, group.examples,
+                                 group.earliest, group.latest));
+  }
+  return py::make_tuple(groups, found.sampled, found.distinct, found.phrases);
+}
+
 std::optional<ParsedNumber> parse_python_text(const std::variant<py::bytes, py::str>& text) {
-  if (const auto* bytes = std::get_if<py::bytes>(&text)) return Parse(std::string_view(*bytes));
+  if (const auto* bytes = std::get_if<py::bytes>(&text)) return parse_number(std::string_view(*bytes));
   Py_ssize_t size = 0;
   const char* utf8 = PyUnicode_AsUTF8AndSize(std::get<py::str>(text).ptr(), &size);
-  if (utf8 != nullptr) return Parse({utf8, static_cast<std::size_t>(size)});
+  if (utf8 != nullptr) return parse_number({utf8, static_cast<std::size_t>(size)});
   if (PyErr_ExceptionMatches(PyExc_UnicodeEncodeError) == 0) throw py::error_already_set();
   PyErr_Clear();  // Text with a lone surrogate has no UTF-8, and is no number.
   return {};
@@ -144,10 +192,11 @@ void set_sparse(Table& self, const py::array& values, const ContiguousArray<std:
 void bind_table(py::module_& module) {
   module.attr("BOOLEAN_SPELLINGS") = kBooleanSpellings;
   module.attr("MISSING_SPELLINGS") = kMissingSpellings;
-  module.def("parse_number", parse_python_text<parse_number>, py::arg("text"));
-  module.def("parse_numeric_cell", parse_python_text<parse_numeric_cell>, py::arg("text"));
+  module.def("parse_number", parse_python_text, py::arg("text"));
   py::class_<SizedColumn>(module, "Column")
       .def_static("from_numbers", from_numbers)
+      .def_static("from_times", from_times)
+      .def_static("from_cells", from_cells)
       .def_static("from_levels", from_levels)
       .def_static("from_codes", from_codes)
       .def_static("from_arrow", from_arrow)
@@ -156,7 +205,24 @@ void bind_table(py::module_& module) {
       .def_property_readonly("is_coded",
                              [](const SizedColumn& self) { return self.column.is_coded(); })
       .def_readonly("rows", &SizedColumn::rows)
-      .def("numbers", numbers)
+      .def_property_readonly("holds_cells", [](const SizedColumn& self) { return self.column.holds_cells(); })
+      .def_property_readonly("holds_times", [](const SizedColumn& self) { 
+ return self.column.holds_times() && find_row(self, [](Cell cell) { return cell.is_time(); }); })
+      .def_property_readonly("zone", [](const SizedColumn& self) {
+        return self.column.zone ? std::optional(*self.column.zone) : std::nullopt;
+      })
+      .def("is_blank", [](const SizedColumn& self) {
+        return !find_row(self, [](Cell cell) { return !cell.is_missing(); });
+      })
+      .def("has_gained_zone", [](const SizedColumn& self, const Reading& reading) {
+        return find_row(self, [&](Cell cell) { return has_gained_zone(reading, cell); }).has_value();
+      })
+      .def("first_dimension", first_dimension)
+      .def("survey", survey)
+      .def("read_as", [](const SizedColumn& self, const Reading& reading, bool is_categorical) {
+        return SizedColumn{read_column(reading, is_categorical, self.column, self.rows), self.rows};
+      })
+      .def("numbers", numbers, py::arg("centred") = false)
       .def("factorize", factorize);
   py::class_<Table>(module, "Table")
       .def(py::init([](std::size_t rows, std::size_t width) {

@@ -15,9 +15,10 @@ struct BinnedRows {
   BinnedRows() = default;
   /// The `features` come with their names and kinds. Borders follow the `weights`.
   BinnedRows(ThreadPool& pool, const Table& source, std::span<const double> weights,
-             std::vector<Feature> named_features, const BinningOptions& options);
+             std::vector<Feature> named_features, const BinningOptions& binning);
 
   std::vector<Feature> features;
+  BinningOptions options;
   BinnedTable table;  ///< A copy's view of the features is stale until it joins a training set.
 };
 

@@ -99,13 +99,13 @@ void predict_rows(const Evaluator& evaluator, const GivenRows& given, bool raw, 
   const Model& model = evaluator.model();
   const int refused = (model.about.refuses_unknown_categories ? kRowHasUnknownCategory : 0) |
                       (model.about.refuses_missing_numbers ? kRowHasMissingNumber : 0);
-  if (given.rows > kFewRows && !given.needs_cells()) {
+  if (given.rows > kFewRows) {
     const Table table = given.table();
     if (refused != 0) refuse_unknown(model, table);
     return evaluator.predict(table, {raw, threads}, result);
   }
   thread_local std::vector<Cell> cells;
-  cells.resize(model.features.size());
+  cells.resize(given.width);
   for (std::size_t row = 0; row < given.rows; ++row, result += evaluator.width(raw)) {
     for (std::size_t index = 0; index < cells.size(); ++index)
       cells[index] = given.cell(row, index);
@@ -139,7 +139,7 @@ tabbyboost_status tabbyboost_load_buffer(const void* bytes, size_t size, tabbybo
 void tabbyboost_free(tabbyboost_model* model) { delete model; }
 
 size_t tabbyboost_feature_count(const tabbyboost_model* model) {
-  return model_or_empty(model).features.size();
+  return model_or_empty(model).inputs().size();
 }
 
 const char* tabbyboost_feature_name(const tabbyboost_model* model, size_t index) {
@@ -151,6 +151,8 @@ tabbyboost_kind tabbyboost_feature_kind(const tabbyboost_model* model, size_t in
   if (index >= tabbyboost_feature_count(model)) return TABBYBOOST_NO_FEATURE;
   const tabbyboost::Feature& feature = model_or_empty(model).features[index];
   if (feature.is_ignored) return TABBYBOOST_IGNORED;
+  if (feature.reading.content == tabbyboost::Content::kText) return TABBYBOOST_TEXT;
+  if (feature.reading.content == tabbyboost::Content::kVectors) return TABBYBOOST_VECTOR;
   return feature.is_categorical ? TABBYBOOST_CATEGORICAL : TABBYBOOST_NUMERIC;
 }
 
@@ -197,7 +199,7 @@ tabbyboost_status tabbyboost_predict_batch(const tabbyboost_model* model, const 
     require_argument(
         result != nullptr && rows <= result_size / result_width,
         "result is null or too small: it needs tabbyboost_result_width() for each row");
-    tabbyboost::predict_rows(model->evaluator, {model->evaluator.model(), numbers, strings, rows},
+    tabbyboost::predict_rows(model->evaluator, {model->evaluator.model(), numbers, strings, rows, width},
                              output == TABBYBOOST_RAW, threads, result);
   });
 }

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 #include "data/parse_number.h"
+#include "data/read_cell.h"
 #include "data/spelling.h"
 
 namespace tabbyboost {
@@ -25,29 +24,49 @@ bool spells_time(std::string_view text) {
   return starts_as("0000-00") || starts_as("00:00");
 }
 
+/// The C API takes a time as its nanoseconds too, which for a date with a zone count in UTC.
+Cell time_of_nanoseconds(const Reading& reading, Cell number) {
+  if (number.is_missing()) return number;
+  constexpr double kFarthest = 0x1p90;
+  const WideInteger all = number.kind == CellKind::kNumber
+                              ? static_cast<WideInteger>(std::clamp(number.number, -kFarthest, kFarthest))
+                              : number.whole();
+  const WideInteger rest = (all % kNanosecondsPerSecond + kNanosecondsPerSecond) % kNanosecondsPerSecond;
+  return time_cell(reading.content == Content::kDates ? CellKind::kDate : CellKind::kDuration,
+                   static_cast<std::int64_t>((all - rest) / kNanosecondsPerSecond),
+                   static_cast<std::int32_t>(rest), reading.zone.is_required() ? 0 : kNoZone);
+}
+
+Cell read_given_text(const Feature& feature, std::string_view text, std::size_t row) {
+  const Reading& reading = feature.reading;
+  constexpr std::size_t kDigitsOfYear = 4;
+  if (reading.holds_times() && (reading.content == Content::kDurations || text.size() != kDigitsOfYear)) {
+    if (const auto number = parse_number(text)) return time_of_nanoseconds(reading, cell_of(*number));
+  }
+  // A file in format 1 does not say which columns held dates. Their levels are numbers, so a date
+  // as text would silently pass for a new level.
+  if (reading.content == Content::kUnknown && (!feature.is_categorical || feature.levels_are_numbers) &&
+      spells_time(text) && feature.levels.find(text) == feature.levels.unseen()) {
+    throw std::invalid_argument("row " + std::to_string(row) + " holds " + quote(text) +
+                                ", which is not a number; give a date or a time as nanoseconds");
+  }
+  return read_cell(reading, feature.is_categorical, text_cell(text.data(), text.size()), row);
+}
+
 }  // namespace
 
 Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
   const Feature& own = model.features[feature];
-  const char* given = own.is_ignored ? nullptr : text(row, feature);
-  if (given == nullptr) {
-    const bool is_given = numbers != nullptr && !own.is_ignored;
-    return number_cell(is_given ? numbers[row * model.features.size() + feature] : kMissingNumber);
+  if (!own.is_read()) return number_cell(kMissingNumber);
+  try {
+    if (const char* given = text(row, feature)) return read_given_text(own, given, row);
+    const Cell number = number_cell(numbers == nullptr ? kMissingNumber : numbers[row * width + feature]);
+    if (own.reading.content <= Content::kPlain) return number;
+    return read_cell(own.reading, own.is_categorical,
+                     own.reading.holds_times() ? time_of_nanoseconds(own.reading, number) : number, row);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument("feature '" + own.name + "': " + error.what());
   }
-  const std::string_view spelling(given);
-  // A categorical feature that was trained on dates has numbers for levels. A date given as text
-  // would silently pass for a new level, so it is refused below.
-  const bool is_time = (!own.is_categorical || own.levels_are_numbers) && spells_time(spelling) &&
-                       own.levels.find(spelling) == own.levels.unseen();
-  if (own.is_categorical && !is_time) return {CellKind::kText, 0, 0, given, spelling.size()};
-  if (const std::optional<ParsedNumber> number = parse_numeric_cell(spelling)) {
-    const auto* whole = std::get_if<std::int64_t>(&*number);
-    if (whole == nullptr) return number_cell(to_double(*number));
-    return {CellKind::kInteger, static_cast<double>(*whole), *whole, nullptr, 0};
-  }
-  throw std::invalid_argument("feature '" + own.name + "': row " + std::to_string(row) +
-                              " holds '" + given + "', which is not a number" +
-                              (is_time ? "; give a date or a time as nanoseconds" : ""));
 }
 
 bool GivenRows::has_text(std::size_t feature) const {
@@ -57,44 +76,14 @@ bool GivenRows::has_text(std::size_t feature) const {
   return false;
 }
 
-bool GivenRows::needs_cells() const {
-  for (std::size_t feature = 0; feature < model.features.size(); ++feature) {
-    if (model.features[feature].origin != 0 && has_text(feature)) return true;
-  }
-  return false;
-}
-
-Column GivenRows::convert(std::size_t feature) const {
-  if (!model.features[feature].is_categorical) {
-    const auto parsed = std::make_shared<std::vector<double>>(rows);
-    for (std::size_t row = 0; row < rows; ++row) (*parsed)[row] = cell(row, feature).number;
-    Column column;
-    column.data = parsed->data();
-    column.stride = sizeof(double);
-    column.owner = parsed;
-    return column;
-  }
-  TextList texts;
-  const auto present = std::make_shared<std::vector<std::uint8_t>>(ceil_div(rows, 8));
-  for (std::size_t row = 0; row < rows; ++row) {
-    const Cell own = cell(row, feature);
-    const bool is_text = own.kind == CellKind::kText;
-    if (is_text || !std::isnan(own.number)) (*present)[row / 8] |= 1U << row % 8;
-    texts.push_back(is_text ? std::string_view(own.text, own.size) : spell(own.number));
-  }
-  Column column = text_column(std::move(texts));
-  column.validity = present->data();
-  column.owner =
-      std::make_shared<std::pair<decltype(column.owner), decltype(present)>>(column.owner, present);
-  return column;
-}
-
 Table GivenRows::table() const {
-  const std::size_t width = model.features.size();
   Table result{rows, std::vector<Column>(width)};
   for (std::size_t feature = 0; feature < width; ++feature) {
-    if (has_text(feature)) {
-      result.columns[feature] = convert(feature);
+    if (!model.features[feature].is_read()) continue;
+    if (has_text(feature) || model.features[feature].reading.content > Content::kPlain) {
+      std::vector<Cell> cells(rows);
+      for (std::size_t row = 0; row < rows; ++row) cells[row] = cell(row, feature);
+      result.columns[feature] = cell_column(std::move(cells));
     } else if (numbers != nullptr) {
       result.columns[feature].data = numbers + feature;
       result.columns[feature].stride = static_cast<std::ptrdiff_t>(width * sizeof(double));

@@ -16,18 +16,16 @@ struct GivenRows {
   const double* numbers;
   const char* const* strings;
   std::size_t rows;
+  std::size_t width;
 
   Cell cell(std::size_t row, std::size_t feature) const;
-  /// Whether a table would lose digits, because a feature with an origin is given as text.
-  bool needs_cells() const;
   Table table() const;
 
  private:
   const char* text(std::size_t row, std::size_t feature) const {
-    return strings == nullptr ? nullptr : strings[row * model.features.size() + feature];
+    return strings == nullptr ? nullptr : strings[row * width + feature];
   }
   bool has_text(std::size_t feature) const;
-  Column convert(std::size_t feature) const;
 };
 
 }  // namespace tabbyboost

@@ -36,9 +36,11 @@ typedef enum {
 
 typedef enum {
   TABBYBOOST_NO_FEATURE = -1,
-  TABBYBOOST_NUMERIC = 0,
+  TABBYBOOST_NUMERIC = 0, /* Dates and times too. */
   TABBYBOOST_CATEGORICAL = 1,
-  TABBYBOOST_IGNORED = 2
+  TABBYBOOST_IGNORED = 2,
+  TABBYBOOST_TEXT = 3,
+  TABBYBOOST_VECTOR = 4
 } tabbyboost_kind;
 
 /* What a prediction writes for each row. */
@@ -72,8 +74,9 @@ TABBYBOOST_API size_t tabbyboost_result_width(const tabbyboost_model* model, int
  *
  * Feature i is strings[i] unless that is NULL, and otherwise numbers[i], where NaN is missing.
  * Either array may be NULL. A category may be given as a number, and a number as text, which is how
- * to pass an integer beyond 2^53 exactly. A date is its nanoseconds since 1970 in UTC, and a time
- * of day or a duration its nanoseconds. */
+ * to pass an integer beyond 2^53 exactly. Text is read as Python reads it: as the column was
+ * spelled in training, or as a plain number or in ISO 8601. A date may also be its nanoseconds since
+ * 1970 in UTC, and a time of day or a duration its nanoseconds. A vector is text: "0.5, -1, 2". */
 TABBYBOOST_API tabbyboost_status tabbyboost_predict_row(const tabbyboost_model* model,
                                                         const double* numbers,
                                                         const char* const* strings, size_t width,

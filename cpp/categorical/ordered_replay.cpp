@@ -43,7 +43,7 @@ class OrderedStatistics {
       for (RowIndex& row : order) row = first[row];
     }
     pool.for_each(ids_.size(), [&](std::size_t feature, std::size_t) {
-      if (!model.features[feature].is_categorical) return;
+      if (!model.features[feature].is_categorical || !model.features[feature].is_read()) return;
       ids_[feature].resize(rows.size());
       CategoryReader(table_.columns[feature], model.features[feature])
           .read(rows, ids_[feature].data());

@@ -1,6 +1,7 @@
 #include "data/borders.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <queue>
@@ -88,6 +89,10 @@ std::vector<double> rank_borders(const ValueSample& sample, std::size_t count) {
 
 double border_between(double below, double above) {
   const double middle = below / 2 + above / 2;
+  // Where rounding to float32 changes over, a value and its float32 are on the same side.
+  const auto narrow = static_cast<float>(middle);
+  const double changeover = narrow / 2.0 + std::nextafter(narrow, HUGE_VALF) / 2.0;
+  if (below < changeover && changeover < above && std::isnormal(narrow)) return changeover;
   return below <= middle && middle < above ? middle : below;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "data/parse_number.h"
+#include "data/unicode.h"
 
 namespace tabbyboost {
 namespace {
@@ -21,7 +22,7 @@ struct Translator {
     if (column.first_piece().stored_rows)
       throw std::invalid_argument("categories cannot be sparse");
     column.for_each_piece(rows, [&](const Column& piece, RowSelection own, std::size_t before) {
-      if (piece.is_text()) {
+      if (piece.is_text() || piece.holds_cells()) {
         for (std::size_t i = 0; i < own.size(); ++i) ids[before + i] = of_value(piece, own[i]);
         return;
       }
@@ -37,6 +38,11 @@ struct Translator {
   CategoryId of_value(const Column& column, std::size_t row) const {
     if (column.is_masked(row)) return kMissingCategory;
     if (column.is_text()) return identify(column.text_at(row));
+    if (column.holds_times()) {
+      const Cell cell = cell_at(column, row);
+      if (cell.is_missing() || cell.kind == CellKind::kVector) return kMissingCategory;
+      return cell.kind == CellKind::kText ? identify(cell.text()) : identify(spell(cell));
+    }
     CategoryId id = kMissingCategory;
     column.with_value_type([&]<class Value>(Value) {
       if (const auto value = column.at<Value>(row); !std::isnan(value)) id = identify(spell(value));
@@ -94,9 +100,8 @@ CategoryId find_at_other_precision(const Dictionary& levels, std::string_view pl
   return spell(narrow) == plain ? levels.find_value(spell(double{narrow})) : levels.unseen();
 }
 
-}  // namespace
-
-CategoryId find_level(const Feature& feature, std::string_view text) {
+/// Finds the level that spells the same value, such as a number, in any way.
+CategoryId find_by_value(const Feature& feature, std::string_view text) {
   CategoryId id = feature.levels.find_value(text);
   if (id != feature.levels.unseen()) return id;
   // A column of text may hold codes, so a new "007" is not the known "7".
@@ -107,6 +112,27 @@ CategoryId find_level(const Feature& feature, std::string_view text) {
   return id != feature.levels.unseen()
              ? id
              : find_at_other_precision(feature.levels, plain ? *plain : text);
+}
+
+}  // namespace
+
+CategoryId find_level(const Feature& feature, std::string_view text) {
+  const Dictionary& levels = feature.levels;
+  CategoryId id = levels.find(text);
+  if (id != levels.unseen()) return id;
+  if (!feature.reading.is_lenient) return find_by_value(feature, text);
+  const std::string_view bare = trim(text);
+  if (bare.empty()) {
+    id = levels.find_loosely(bare);
+    return id != levels.unseen() ? id : feature.missing_id();
+  }
+  id = find_by_value(feature, bare);
+  return id != levels.unseen() ? id : levels.find_loosely(bare);
+}
+
+CategoryId find_category(const Feature& feature, Cell cell) {
+  if (cell.kind == CellKind::kText) return find_level(feature, cell.text());
+  return cell.is_missing() ? feature.missing_id() : find_level(feature, spell(cell));
 }
 
 void learn_categories(const Column& column, RowSelection rows, Feature& feature, CategoryId* ids) {

@@ -15,6 +15,9 @@ namespace tabbyboost {
 /// The id of a level that arrives as text, where the feature may have been learned from numbers.
 CategoryId find_level(const Feature& feature, std::string_view text);
 
+/// The same for a value of any kind.
+CategoryId find_category(const Feature& feature, Cell cell);
+
 /// Writes the ids of `rows`, adding new levels to the feature in order of first appearance. That
 /// order does not depend on how the caller's container happens to number them. If the feature
 /// already has `levels_are_numbers`, text is read as numbers where it spells them.

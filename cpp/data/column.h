@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +14,8 @@
 #include <string_view>
 #include <vector>
 
+#include "data/cell.h"
+#include "data/zone.h"
 #include "support/range.h"
 #include "support/text.h"
 #include "support/text_list.h"
@@ -31,6 +33,7 @@ enum class ValueType : std::uint8_t {
   kUInt16,
   kUInt32,
   kUInt64,
+  kCell,
   // Arrow's three layouts of UTF-8 text.
   kTextOffsets32,
   kTextOffsets64,
@@ -63,15 +66,20 @@ struct RowSelection {
   }
 };
 
-inline constexpr double kMissingNumber = std::numeric_limits<double>::quiet_NaN();
-
 /// As it is first made, every value is missing.
 struct Column {
   const void* data = &kMissingNumber;
   std::ptrdiff_t stride = 0;  ///< In bytes.
   ValueType type = ValueType::kFloat64;
   bool is_swapped = false;  ///< Whether the bytes of each value are in reverse order.
-  std::int64_t unit = 1;    ///< Multiplies integers, so that times of any unit agree.
+
+  // Times are integers. With a zone, they count in UTC.
+  std::optional<CellKind> time_kind;
+  std::int64_t unit = 1;  ///< In nanoseconds.
+  std::shared_ptr<const Zone> zone;
+
+  /// If set, it gives each row's number, and there is no data.
+  std::function<double(std::size_t)> compute;
 
   // Missing values are NaN, or marked in one of these ways.
   const bool* missing = nullptr;
@@ -97,6 +105,11 @@ struct Column {
   const Column& first_piece() const { return chunks.empty() ? *this : chunks.front(); }
   bool is_text() const { return first_piece().type >= ValueType::kTextOffsets32; }
   bool is_coded() const { return first_piece().levels != nullptr; }
+  bool holds_cells() const { return type == ValueType::kCell; }
+  /// Whether the values, or the levels that they name, may be times.
+  bool holds_times() const {
+    return is_coded() ? first_piece().levels->holds_times() : time_kind || holds_cells();
+  }
   /// Whether the values, or the levels that they name, are numbers.
   bool holds_numbers() const {
     if (is_coded()) return first_piece().levels->holds_numbers();
@@ -183,17 +196,26 @@ struct SizedColumn {
 };
 
 Column text_column(TextList texts);
+/// The `owner` keeps alive what the cells view.
+Column cell_column(std::vector<Cell> cells, std::shared_ptr<const void> owner = {});
 
-/// `value * unit - origin`, rounded only once.
-template <class Integer>
-double integer_less_origin(Integer value, std::int64_t unit, double origin) {
-  if (unit == 1 && origin == 0) return static_cast<double>(value);
-  __extension__ using Wide = __int128;
+/// One value of a column that is neither sparse nor computed.
+Cell cell_at(const Column& column, std::size_t row);
+
+/// The difference, rounded only once.
+inline double integer_less_origin(WideInteger value, double origin) {
   const bool is_narrow = origin > -0x1p63 && origin < 0x1p63;  // Then it converts without a call.
-  const Wide offset = Wide{value} * unit - (is_narrow ? Wide{static_cast<std::int64_t>(origin)}
-                                                      : static_cast<Wide>(origin));
+  const WideInteger offset = value - (is_narrow ? WideInteger{static_cast<std::int64_t>(origin)}
+                                                : static_cast<WideInteger>(origin));
   const auto narrow = static_cast<std::int64_t>(offset);
   return narrow == offset ? static_cast<double>(narrow) : static_cast<double>(offset);
+}
+
+/// A number, or a time's nanoseconds, less the origin. Any other value gives NaN.
+inline double cell_less_origin(Cell cell, double origin) {
+  if (cell.kind == CellKind::kNumber) return cell.number - origin;
+  const bool is_whole = cell.is_number() || cell.is_time();
+  return is_whole ? integer_less_origin(cell.whole(), origin) : kMissingNumber;
 }
 
 /// Writes each value less `origin`, or NaN where it is missing. Integers are subtracted exactly.

@@ -4,8 +4,19 @@
 #include <utility>
 
 #include "data/spelling.h"
+#include "data/unicode.h"
 
 namespace tabbyboost {
+namespace {
+
+/// It lasts until the thread's next call.
+std::string_view folded(std::string_view text) {
+  thread_local std::string result;
+  fold_text(text, result);
+  return result;
+}
+
+}  // namespace
 
 void Dictionary::reserve(std::size_t count) {
   // Collisions cost mispredicted branches, so small dictionaries are kept nearly empty.
@@ -25,7 +36,22 @@ CategoryId Dictionary::insert(std::string_view level) {
     const auto [entry, is_new] = by_plain_spelling_.emplace(std::move(*plain), size());
     if (!is_new) entry->second = 0;
   }
+  if (const std::string_view loose = folded(level); loose != level) {
+    const std::size_t place = folded_hashes_.insert(hash_text(loose));
+    const bool is_new = place > by_folded_hash_.size();
+    by_folded_hash_.resize(folded_hashes_.size());
+    by_folded_hash_[place - 1] = is_new ? size() : 0;
+  }
   return size();
+}
+
+CategoryId Dictionary::find_loosely(std::string_view text) const {
+  const std::string_view loose = folded(text);
+  const CategoryId exact = find(loose);
+  const std::size_t place = folded_hashes_.find(hash_text(loose));
+  if (place == 0) return exact;
+  const CategoryId other = by_folded_hash_[place - 1];
+  return exact == unseen() && other != 0 ? other : unseen();
 }
 
 CategoryId Dictionary::find_value(std::string_view plain) const {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/key_index.h"
 #include "support/text.h"
 #include "support/text_list.h"
 
@@ -30,6 +31,8 @@ class Dictionary {
   /// The same for a plain spelling, which may also find the one level that spells its value in
   /// another way, as "4.0" and "04" do for 4.
   CategoryId find_value(std::string_view plain) const;
+  /// The one level that differs from the text only as `fold_text` allows, or else `unseen()`.
+  CategoryId find_loosely(std::string_view text) const;
 
   const std::unordered_map<std::string, CategoryId>& by_plain_spelling() const {
     return by_plain_spelling_;
@@ -50,6 +53,9 @@ class Dictionary {
 
   TextList levels_;
   std::unordered_map<std::string, CategoryId> by_plain_spelling_;  ///< 0 where several share one.
+  // The levels that folding changes, by the hash of their folded text; 0 where several share one.
+  KeyIndex folded_hashes_;
+  std::vector<CategoryId> by_folded_hash_;
   std::vector<CategoryId> slots_ = std::vector<CategoryId>(8);
 };
 

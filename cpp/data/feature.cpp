@@ -1,8 +1,18 @@
 #include "data/feature.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace tabbyboost {
+
+std::span<const Feature> inputs_of(std::span<const Feature> features) {
+  const auto is_input = [](const Feature& feature) { return !feature.is_derived(); };
+  return {features.begin(), std::ranges::partition_point(features, is_input)};
+}
+
+std::vector<FeatureIndex> sources_of(std::span<const Feature> features, FeatureIndex index) {
+  return features[index].is_derived() ? features[index].derivation.inputs : std::vector{index};
+}
 
 void check_columns(const Table& table, std::span<const Feature> features) {
   if (table.columns.size() != features.size()) {
@@ -11,7 +21,8 @@ void check_columns(const Table& table, std::span<const Feature> features) {
   }
   for (std::size_t index = 0; index < features.size(); ++index) {
     const Column& column = table.columns[index];
-    if ((column.is_coded() || column.is_text()) && !features[index].is_categorical) {
+    if ((column.is_coded() || column.is_text()) && !features[index].is_categorical &&
+        !features[index].reading.is_scored() && features[index].is_read()) {
       throw std::invalid_argument("column '" + features[index].name + "' must be numeric");
     }
   }

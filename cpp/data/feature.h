@@ -1,12 +1,16 @@
-// What training learns about a column, and prediction needs in order to read it the same way.
+// What trees split on: one of the caller's columns, or a number that is derived from those. A list
+// of features starts with all the inputs.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "data/column.h"
 #include "data/dictionary.h"
+#include "data/reading.h"
 
 namespace tabbyboost {
 
@@ -14,6 +18,32 @@ using FeatureIndex = std::uint32_t;
 
 inline constexpr std::size_t kMaxFeatures = 1'000'000;
 inline constexpr std::size_t kMaxLevelBytes = 1'000'000;
+
+struct Scorer;
+
+enum class Operation : std::uint8_t {
+  kTimeOfDay,
+  kWeekday,
+  kDayOfMonth,
+  kDayOfYear,
+  kMonth,
+  kDaysBetween,
+  kNumber,  ///< The number that a category spells.
+  kRank,    ///< A category's place among the derived feature's own levels.
+  // These need a scorer.
+  kScore,
+  kWordCount,
+  kHasWord,
+};
+
+struct Derivation {
+  Operation operation = Operation::kTimeOfDay;
+  std::vector<FeatureIndex> inputs = {};
+  std::shared_ptr<const Scorer> scorer = {};  ///< The features that share one lie together.
+  std::uint32_t item = 0;                     ///< Which of its scores or words.
+
+  bool operator==(const Derivation&) const = default;
+};
 
 struct Feature {
   std::string name;
@@ -23,7 +53,13 @@ struct Feature {
   double origin = 0;         ///< Numeric: subtracted from each value before it meets a border.
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
+  Reading reading = {};
+  Derivation derivation = {};
 
+  bool is_derived() const { return !derivation.inputs.empty(); }
+  bool has_scorer() const { return derivation.scorer != nullptr; }
+  /// Whether an input is needed for a prediction.
+  bool is_read() const { return !is_ignored && !reading.is_unused; }
   /// The id that a missing value gets. If training met none, but met a level such as "" or "nan",
   /// it is that level's id, since that is how a missing value looks once it is written as text.
   CategoryId missing_id() const {
@@ -31,9 +67,16 @@ struct Feature {
     return id == levels.unseen() ? kMissingCategory : id;
   }
   bool is_unknown(CategoryId id) const {
+    if (reading.is_also_number && levels.size() == 0) return false;  // Only its number is used.
     return id == levels.unseen() || (id == kMissingCategory && !had_missing);
   }
 };
+
+/// The features that are not derived.
+std::span<const Feature> inputs_of(std::span<const Feature> features);
+
+/// The inputs that a feature is made from: itself, unless it is derived.
+std::vector<FeatureIndex> sources_of(std::span<const Feature> features, FeatureIndex index);
 
 /// Throws std::invalid_argument unless the table's columns can be read as these features.
 void check_columns(const Table& table, std::span<const Feature> features);

@@ -12,6 +12,9 @@
 #include <string_view>
 #include <type_traits>
 
+#include "data/cell.h"
+#include "data/parse_number.h"
+
 namespace tabbyboost {
 
 /// What a missing value becomes when a column is turned into text.
@@ -33,6 +36,14 @@ std::string spell(Number number) {
   }
   return {text.data(), std::to_chars(text.data(), last, number).ptr};
 }
+
+/// The spelling of a number, or of a time's nanoseconds.
+std::string spell(Cell cell);
+
+Cell cell_of(ParsedNumber number);
+
+/// The start of some text in quotes, as valid UTF-8, for a message.
+std::string quote(std::string_view text);
 
 bool spells_boolean(std::string_view text);
 

@@ -40,12 +40,13 @@ UnknownValues survey(const Column& column, std::size_t row_count, const Feature&
 std::vector<UnknownValues> find_unknown_values(const Table& table,
                                                std::span<const Feature> features, bool numeric,
                                                bool categorical) {
+  features = inputs_of(features);
   check_columns(table, features);
   std::vector<UnknownValues> all;
   for (FeatureIndex index = 0; index < features.size(); ++index) {
     const Feature& feature = features[index];
     const bool is_wanted = feature.is_categorical ? categorical : numeric && !feature.had_missing;
-    if (!is_wanted || feature.is_ignored) continue;
+    if (!is_wanted || !feature.is_read() || feature.reading.is_scored()) continue;
     UnknownValues found = survey(table.columns[index], table.rows, feature);
     found.feature = index;
     if (found.count > 0) all.push_back(std::move(found));

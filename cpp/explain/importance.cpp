@@ -59,7 +59,7 @@ void each_tree(const Model& model, const Work& work) {
 std::vector<double> value_changes(const Model& model, std::span<const float> leaf_weights) {
   if (leaf_weights.size() != model.leaf_weights.size())
     throw std::invalid_argument("each leaf needs a weight");
-  std::vector<double> changes(model.features.size());
+  std::vector<double> changes(model.inputs().size());
   each_tree(model, [&](const auto& features, std::span<const float> values,
                        std::size_t first_leaf) {
     const std::span weights = leaf_weights.subspan(first_leaf, std::size_t{1} << features.size());

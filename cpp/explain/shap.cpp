@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "derived/derived_table.h"
 #include "explain/tree_game.h"
 #include "support/buffer.h"
 
@@ -27,7 +28,7 @@ class Explainer {
         model_(evaluator.model()),
         pairs_(pairs),
         places_(tree_places(model_)),
-        side_(model_.features.size() + 1),
+        side_(model_.inputs().size() + 1),
         output_cells_(pairs ? side_ * side_ : side_),
         spaces_(pool.size()) {}
 
@@ -168,7 +169,7 @@ void compute_shap(const Evaluator& evaluator, const Table& table, bool pairs, st
   const bool is_small = table.rows * evaluator.model().leaf_values.size() < kLeavesWorthThreads;
   ThreadPool::run(is_small ? 1 : (thread_count(threads)), [&](ThreadPool& pool) {
     pool.set_poll(poll);
-    Explainer(pool, evaluator, pairs).explain(table, result);
+    Explainer(pool, evaluator, pairs).explain(with_derived(pool, table, evaluator.model().features), result);
   });
 }
 

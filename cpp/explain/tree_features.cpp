@@ -5,10 +5,13 @@
 namespace tabbyboost {
 
 std::vector<FeatureIndex> split_features(const Model& model, const Split& split) {
-  if (split.kind != SplitKind::kStatistic) return {split.source};
+  if (split.kind != SplitKind::kStatistic) return sources_of(model.features, split.source);
   const CategoryTable& category_table = model.category_tables[split.source];
   std::vector<FeatureIndex> features = category_table.features;
-  for (const Split& condition : category_table.conditions) features.push_back(condition.source);
+  for (const Split& condition : category_table.conditions) {
+    for (const FeatureIndex input : sources_of(model.features, condition.source))
+      features.push_back(input);
+  }
   std::ranges::sort(features);
   features.erase(std::unique(features.begin(), features.end()), features.end());
   return features;
@@ -23,7 +26,8 @@ std::vector<TreeFeature> tree_features(const Model& model, std::span<const Split
       (known == found.end() ? found.emplace_back(TreeFeature{feature, 0}) : *known).split_mask |=
           std::size_t{1} << depth;
     };
-    if (splits[depth].kind == SplitKind::kStatistic) {
+    if (splits[depth].kind == SplitKind::kStatistic ||
+ model.features[splits[depth].source].is_derived()) {
       std::ranges::for_each(split_features(model, splits[depth]), note);
     } else {
       note(splits[depth].source);

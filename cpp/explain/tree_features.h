@@ -10,7 +10,7 @@
 
 namespace tabbyboost {
 
-/// One feature, or all the members of a combination and of its conditions, each once.
+/// The inputs behind one feature, or behind a combination and its conditions, each once.
 std::vector<FeatureIndex> split_features(const Model& model, const Split& split);
 
 struct TreeFeature {

@@ -1,5 +1,6 @@
 #include "fit/train.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "boosting/booster.h"
@@ -7,9 +8,11 @@
 #include "fit/auto/copies.h"
 #include "fit/auto/defaults.h"
 #include "fit/auto/pilot.h"
+#include "fit/derived_features.h"
 #include "fit/setup.h"
 #include "fit/snapshot.h"
 #include "fit/warm_start.h"
+#include "model/prune.h"
 #include "support/stopwatch.h"
 
 namespace tabbyboost {
@@ -160,14 +163,19 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
   const std::size_t cells = binned.table.training_rows * binned.features.size();
   ThreadPool::run(fitting_threads(cells, options.thread_count), [&](ThreadPool& pool) {
     pool.set_poll(observer.poll);
-    const bool has_category_tables = has_statistics(binned.table);
+    const auto is_scored = [](const Feature& feature) { return feature.reading.is_scored(); };
+    const bool learns_from_labels =
+        has_statistics(binned.table) || std::ranges::any_of(binned.features, is_scored);
     RowSketch sketch = job.row_sketch;
     if (job.workers.is_distributed()) {
       join_workers(pool, job.workers, binned.table, binned.features);
-    } else if (has_category_tables ||
-               (job.init_model != nullptr && !job.init_model->model().category_tables.empty())) {
+    } else if (learns_from_labels ||
+               (job.init_model != nullptr && job.init_model->model().holds_labels())) {
       sketch = sketch_training_rows(pool, job.training, binned.table);
     }
+    const ScoringJob scoring{job.training, job.classes, options.has_time, options.random_state};
+    add_scored_features(pool, scoring, options, binned);
+    spread_to_derived(binned.features, options);
     const std::vector<GroupId> copies = group_copies(pool, binned.table, job.training, options);
     options.group_copies = !copies.empty();
     if (!copies.empty()) {
@@ -178,7 +186,8 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
       check_baseline(source, job.init_model->model().outputs());
       source.labels.baseline = baselines.emplace_back(
-          continue_scores(pool, *job.init_model, source, are_its_own_rows, options));
+          are_its_own_rows ? replay_scores(pool, *job.init_model, source, scoring, options)
+ : plain_scores(pool, *job.init_model, source));
     };
     if (job.init_model != nullptr) {
       check_can_continue(job.init_model->model());
@@ -190,10 +199,12 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     baselines.clear();
     const std::uint64_t data_hash = observer.save_snapshot ? hash_data(pool, data) : 0;
     result = Fit(pool, data, job, options, observer).run(clock, data_hash);
-    if (!result.model.category_tables.empty()) result.model.row_sketch = std::move(sketch);
+    result.model.row_sketch = std::move(sketch);
     result.parallel_seconds = pool.parallel_seconds();
   });
   result.model.features = std::move(binned.features);
+  drop_unused(result.model);
+  if (!result.model.holds_labels()) result.model.row_sketch = {};
   return result;
 }
 

@@ -6,10 +6,23 @@
 #include <cmath>
 
 #include "categorical/ordered_replay.h"
+#include "data/read_cell.h"
+#include "derived/derived_table.h"
 #include "fit/auto/defaults.h"
 #include "support/random.h"
 
 namespace tabbyboost {
+namespace {
+
+std::uint64_t hash_scored(const Reading& reading, Cell cell) {
+  if (reading.content == Content::kText) return cell.kind == CellKind::kText ? hash_text(cell.text()) : hash_text("");
+  std::vector<float> storage;
+  const std::span values = vector_of(cell, storage);
+  return hash_text({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
+}  // namespace
+
 void check_can_continue(const Model& model) {
   for (const CategoryTable& category_table : model.category_tables) {
     if (category_table.statistics.front().kind != StatisticKind::kImported) continue;
@@ -28,8 +41,15 @@ RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
   const PresentRows present(source.table->rows, source.labels.weights);
   std::vector<std::uint64_t> hashes(table.training_rows);
   std::size_t numeric = 0;
-  for (std::size_t index = 0; index < table.features.size(); ++index) {
+  for (std::size_t index = 0; index < inputs_of(table.features).size(); ++index) {
     const Feature& feature = table.features[index];
+    if (feature.reading.is_scored()) {
+      for (std::size_t row = 0; row < hashes.size(); ++row) {
+        const Cell cell = cell_at(source.table->columns[index], present.selection()[row]);
+        hashes[row] = mix_bits(hashes[row] + hash_scored(feature.reading, cell) + 1);
+      }
+      continue;
+    }
     if (feature.is_ignored || (!feature.is_categorical && ++numeric > kNumericFeatures)) continue;
     std::vector<std::uint64_t> level_hashes(feature.levels.id_count());
     for (CategoryId id = 1; id <= feature.levels.size(); ++id) {
@@ -57,14 +77,19 @@ RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
   return sketch_rows(std::move(hashes), all_rows);
 }
 
-std::vector<double> continue_scores(ThreadPool& pool, const Evaluator& init_model,
-                                    const LabelledTable& source, bool are_its_own_rows,
-                                    const Options& options) {
-  if (are_its_own_rows) {
-    return replay_trees(pool, init_model, source,
-                        {count_permutations(options, source.table->rows), options.random_state,
-                         options.shuffle_seed()});
-  }
+std::vector<double> replay_scores(ThreadPool& pool, const Evaluator& init_model,
+                                  const LabelledTable& source, const ScoringJob& scoring,
+                                  const Options& options) {
+  const std::vector<Feature>& features = init_model.model().features;
+  Table table = with_derived(pool, *source.table, features);
+  hold_out_scores(pool, scoring, features, table);
+  return replay_trees(pool, init_model, {&table, source.labels},
+                      {count_permutations(options, table.rows), options.random_state,
+                       options.shuffle_seed()});
+}
+
+std::vector<double> plain_scores(ThreadPool& pool, const Evaluator& init_model,
+                                 const LabelledTable& source) {
   std::vector<double> scores(source.table->rows * init_model.model().outputs());
   init_model.predict(pool, *source.table, {.raw = true, .baseline = source.labels.baseline.data()},
                      scores.data());

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "data/categories.h"
+#include "model/prune.h"
 #include "support/radix_sort.h"
 
 namespace tabbyboost {
@@ -24,6 +25,7 @@ struct Renumbering {
 bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view rival) {
   const Dictionary& levels = feature.levels;
   if (levels.find(rival) != levels.unseen()) return false;
+  if (feature.reading.is_lenient && levels.find_loosely(levels.level(id)) != id) return false;
   const std::string plain = respell(levels.level(id)).value_or(std::string(levels.level(id)));
   const auto other = levels.by_plain_spelling().find(plain);
   return !plain.empty() && levels.find_value(plain) == id &&
@@ -34,7 +36,7 @@ bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view ri
 /// levels becomes that level, since a level of its own would hide it from their trees.
 std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   std::vector<CategoryId> ids = {kMissingCategory};
-  if (part.had_missing && !part.is_ignored) {
+  if (part.had_missing) {
     if (!part.levels.by_plain_spelling().contains("")) ids[0] = merged.missing_id();
     merged.had_missing |= ids[0] == kMissingCategory;
   }
@@ -54,22 +56,90 @@ std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   return ids;
 }
 
-Renumbering merge_features(const Model& part, Model& sum) {
-  std::map<std::string, FeatureIndex> index_of;
-  for (const Feature& feature : sum.features) index_of.emplace(feature.name, index_of.size());
-  Renumbering places;
-  for (const Feature& feature : part.features) {
-    const auto [known, is_new] = index_of.emplace(feature.name, sum.features.size());
-    Feature& merged = is_new ? sum.features.emplace_back(feature) : sum.features[known->second];
-    if (merged.is_ignored) merged = feature;
-    if (!feature.is_ignored && merged.is_categorical != feature.is_categorical) {
-      throw std::invalid_argument("column '" + feature.name +
-                                  "' is categorical in one model and numeric in another");
-    }
-    places.features.push_back(known->second);
-    places.ids.push_back(merge_levels(feature, merged));
+/// Takes the other model's setting where this one has the default, and tells whether they agree.
+template <class Setting>
+bool agree_on(Setting& own, const Setting& other) {
+  if (own == Setting{}) own = other;
+  return own == other || other == Setting{};
+}
+
+void merge_reading(const Feature& part, Feature& merged) {
+  const auto require = [&](bool holds, const std::string& difference) {
+    if (!holds) throw std::invalid_argument("column '" + part.name + "' " + difference);
+  };
+  const Reading& other = part.reading;
+  Reading& own = merged.reading;
+  require(merged.is_categorical == part.is_categorical,
+          "is categorical in one model and numeric in another");
+  const std::string contents = std::string("holds ") + name_of(own.content) + " in one model, and " + name_of(other.content) + " in another";
+  require(own.is_scored() == other.is_scored() && agree_on(own.content, other.content), contents);
+  require(agree_on(own.dimension, other.dimension), "holds vectors of another size in each model");
+  require(agree_on(own.format, other.format) && agree_on(own.unit, other.unit),
+          "is spelled in one format or currency in one model, and otherwise in another");
+  require(agree_on(own.zone, other.zone), "is in one time zone in one model, and not in another");
+  own.is_lenient &= other.is_lenient;
+  own.may_be_absent &= other.may_be_absent;
+  own.has_thousands_points |= other.has_thousands_points;
+  own.is_also_number |= other.is_also_number;
+  own.days = std::max(own.days, other.days);
+  if (own.order.empty()) own.order = other.order;
+  for (const std::string& stray : other.strays) {
+    if (std::ranges::find(own.strays, stray) == own.strays.end()) own.strays.push_back(stray);
   }
-  return places;
+}
+
+bool has_values(const Feature& input) {
+  return input.is_read() && input.reading.content != Content::kBlank;
+}
+
+/// Matches the inputs by name. They get their levels later.
+void merge_inputs(const Model& part, std::vector<Feature>& sum, Renumbering& places) {
+  std::map<std::string, FeatureIndex> index_of;
+  for (const Feature& feature : sum) index_of.emplace(feature.name, index_of.size());
+  for (const Feature& feature : part.inputs()) {
+    const auto [known, is_new] = index_of.emplace(feature.name, sum.size());
+    Feature& merged = is_new ? sum.emplace_back() : sum[known->second];
+    places.features.push_back(known->second);
+    if (is_new || merged.is_ignored || (!has_values(merged) && has_values(feature))) {
+      merged = {.name = feature.name,
+                .is_categorical = feature.is_categorical,
+                .is_ignored = feature.is_ignored,
+                .origin = feature.origin,
+                .reading = feature.reading};
+    }
+    if (!has_values(feature)) continue;
+    merge_reading(feature, merged);
+    // Where one model reads a missing value as a level such as "nan", all must.
+    if (feature.missing_id() != kMissingCategory && merged.missing_id() == kMissingCategory)
+      merged.levels.insert(feature.levels.level(feature.missing_id()));
+  }
+}
+
+FeatureIndex merge_derived(Feature derived, const Renumbering& places, std::vector<Feature>& sum) {
+  for (FeatureIndex& input : derived.derivation.inputs) input = places.features[input];
+  // Ranks may differ in their levels, and the features of a scorer must stay together.
+  const bool can_be_shared = !derived.has_scorer() && derived.levels.size() == 0;
+  auto same = std::ranges::find(sum, derived.derivation, &Feature::derivation);
+  if (!can_be_shared || same == sum.end()) same = sum.insert(sum.end(), std::move(derived));
+  return static_cast<FeatureIndex>(same - sum.begin());
+}
+
+std::vector<Renumbering> merge_features(std::span<const Model* const> models,
+                                        std::vector<Feature>& sum) {
+  std::vector<Renumbering> all(models.size());
+  for (std::size_t index = 0; index < models.size(); ++index)
+    merge_inputs(*models[index], sum, all[index]);
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    Renumbering& places = all[index];
+    for (const Feature& feature : models[index]->features) {
+      if (feature.is_derived()) places.features.push_back(merge_derived(feature, places, sum));
+      Feature& merged = sum[places.features[places.ids.size()]];
+      const bool has_levels = !feature.is_derived() && has_values(feature);
+      places.ids.push_back(has_levels ? merge_levels(feature, merged)
+                                      : std::vector<CategoryId>(feature.levels.id_count()));
+    }
+  }
+  return all;
 }
 
 Split renumber(Split split, const Model& part, const Renumbering& places, const Model& sum) {
@@ -147,6 +217,7 @@ Model slice_trees(const Model& model, Range trees) {
     if (is_new) slice.category_tables.push_back(model.category_tables[split.source]);
     split.source = known->second;
   }
+  drop_unused(slice);
   return slice;
 }
 
@@ -155,12 +226,11 @@ Model sum_models(std::span<const Model* const> models, std::span<const double> w
   sum.link = models.front()->link;
   sum.bias.resize(models.front()->outputs());
   sum.scale = 0;
-  std::vector<Renumbering> places;
+  const std::vector<Renumbering> places = merge_features(models, sum.features);
   for (const Model* part : models) {
     if (part->link != sum.link || part->outputs() != sum.outputs()) {
       throw std::invalid_argument("the models' losses give different kinds of prediction");
     }
-    places.push_back(merge_features(*part, sum));
     sum.scale = std::max(sum.scale, std::abs(part->scale));
   }
   if (sum.scale == 0) sum.scale = 1;

@@ -6,6 +6,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "derived/scorer.h"
+
 namespace tabbyboost {
 namespace {
 
@@ -32,6 +34,8 @@ void validate_split(const Model& model, const Split& split) {
   const Feature& feature = model.features[split.source];
   require(feature.is_categorical == (split.kind == SplitKind::kOneHot),
           "a split does not suit its feature");
+  require(!feature.reading.is_unused && !feature.reading.is_scored(),
+          "a split is on a column that has no values");
   require(!std::isnan(split.border), "a border is not a number");
   require(split.value <= feature.levels.size(), "a split names no category");
 }
@@ -44,7 +48,8 @@ void validate_table(const Model& model, const CategoryTable& category_table) {
     validate_split(model, condition);
   }
   for (const FeatureIndex feature : category_table.features) {
-    require(feature < model.features.size() && model.features[feature].is_categorical,
+    require(feature < model.features.size() && model.features[feature].is_categorical &&
+ !model.features[feature].reading.is_unused,
             "a category table names no categorical feature");
   }
   const auto space =
@@ -62,6 +67,59 @@ void validate_table(const Model& model, const CategoryTable& category_table) {
     require(statistic.kind <= StatisticKind::kImported, "a statistic is of no known kind");
     require(statistic.unseen_bin <= statistic.borders.size(), "a bin is out of range");
     require(statistic.borders.size() <= kMaxStatisticBorders, "a statistic has too many borders");
+  }
+}
+
+void validate_reading(const Reading& reading) {
+  const Zone& zone = reading.zone;
+  require(reading.content <= Content::kVectors && reading.format <= Format::kMonthFirst &&
+              zone.kind <= ZoneKind::kOwnOffsets,
+          "a reading is of no known kind");
+  const auto is_within_a_day = [](std::int32_t offset) {
+    return offset > -kSecondsPerDay && offset < kSecondsPerDay;
+  };
+  require(std::ranges::is_sorted(zone.changes) &&
+              std::ranges::all_of(zone.offsets, is_within_a_day) &&
+              (zone.kind != ZoneKind::kRules || zone.offsets.size() == zone.changes.size() + 1),
+          "a time zone's rules do not fit together");
+}
+
+void validate_scored(const Derivation& how, const Scorer& scorer, const Reading& input) {
+  require(input.content == (scorer.is_for_vectors() ? Content::kVectors : Content::kText) &&
+              (how.operation == Operation::kScore || !scorer.is_for_vectors()),
+          "a scorer does not suit its column");
+  const std::size_t rows = scorer.is_for_vectors() ? scorer.centres.size() : scorer.rarities.size();
+  require(scorer.rarities.size() == scorer.vocabulary.size() &&
+              scorer.targets.size() == scorer.bias.size() &&
+              scorer.weights.size() == rows * scorer.bias.size(),
+          "a scorer's parts do not fit together");
+  require(how.operation == Operation::kWordCount ||
+              how.item < (how.operation == Operation::kScore ? scorer.bias.size()
+                                                             : scorer.vocabulary.words().size()),
+          "a feature names no score or word");
+}
+
+void validate_derived(std::span<const Feature> inputs, const Feature& feature) {
+  const Derivation& how = feature.derivation;
+  require(how.operation <= Operation::kHasWord && !feature.is_categorical &&
+              how.inputs.size() == (how.operation == Operation::kDaysBetween ? 2 : 1) &&
+              (how.scorer != nullptr) == (how.operation >= Operation::kScore),
+          "a derived feature is of no known kind");
+  for (const FeatureIndex input : how.inputs) {
+    require(input < inputs.size() && inputs[input].is_read(), "a derived feature names no input");
+  }
+  if (how.scorer) validate_scored(how, *how.scorer, inputs[how.inputs.front()].reading);
+}
+
+void validate_features(std::span<const Feature> features) {
+  require(std::ranges::is_partitioned(features, std::not_fn(&Feature::is_derived)),
+          "an input follows a derived feature");
+  for (const Feature& feature : features) {
+    require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
+            "an origin is out of range");
+    validate_reading(feature.reading);
+    require(!feature.is_categorical || !feature.reading.is_scored(), "text is categorical");
+    if (feature.is_derived()) validate_derived(inputs_of(features), feature);
   }
 }
 
@@ -103,10 +161,7 @@ void validate(const Model& model) {
           "the link does not fit the outputs");
   require(all_finite(model.bias) && std::isfinite(model.scale) && all_finite(model.leaf_values),
           "a value is not finite");
-  for (const Feature& feature : model.features) {
-    require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
-            "an origin is out of range");
-  }
+  validate_features(model.features);
   for (const CategoryTable& category_table : model.category_tables)
     validate_table(model, category_table);
   for (const Split& split : model.splits) validate_split(model, split);

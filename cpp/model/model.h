@@ -1,6 +1,7 @@
 // A trained ensemble of oblivious trees, as plain data. docs/model-format.md specifies each field.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -89,9 +90,13 @@ struct Model {
   double scale = 1;
   Link link = Link::kIdentity;
 
-  RowSketch row_sketch;  ///< Of the rows whose labels are in the category tables.
+  RowSketch row_sketch;  ///< Of the rows whose labels are in category tables or scorers.
   Description about;
 
+  std::span<const Feature> inputs() const { return inputs_of(features); }
+  bool has_scorers() const { return std::ranges::any_of(features, &Feature::has_scorer); }
+  /// Whether it has statistics or scorers, which make its own training rows look too easy.
+  bool holds_labels() const { return !category_tables.empty() || has_scorers(); }
   std::size_t outputs() const { return bias.size(); }
 };
 

@@ -1,14 +1,17 @@
 #include "model/model_file.h"
 
 #include <initializer_list>
+#include <memory>
 #include <utility>
 
+#include "derived/scorer.h"
 #include "support/archive.h"
 #include "support/sections.h"
 
 namespace tabbyboost {
 
 constexpr FileKind kModelFile{{"\x89TBM\r\n\x1a\n", 8}, kFormatVersion, 1, "model"};
+constexpr FileKind kReadingFile{{"\x89TBR\r\n\x1a\n", 8}, 1, 1, "reading"};
 constexpr std::uint32_t kFirstVersionWithSections = 2;
 
 static void transfer(Writer& file, const Dictionary& levels) {
@@ -49,17 +52,95 @@ static void transfer(auto& file, MaybeConst<Model> auto& model) {
        model.about.refuses_missing_numbers, model.about.metadata);
 }
 
-/// To add a section, add an entry like this one, and specify it in docs/model-format.md:
-///
-///     {"linear", SectionNeed::kRequired, [](const Model& model) { return !model.linear.empty(); },
-///      [](auto& file, auto& model) { file(model.linear); }},
-const std::initializer_list<Section<Model>> kSections = {};
+static void transfer(auto& file, MaybeConst<Reading> auto& reading) {
+  file(reading.content, reading.is_lenient, reading.is_unused, reading.may_be_absent,
+       reading.format, reading.unit, reading.has_thousands_points, reading.strays,
+       reading.zone.kind, reading.zone.changes, reading.zone.offsets, reading.days,
+       reading.is_also_number, reading.order, reading.dimension);
+}
+static void transfer(Writer& file, const Vocabulary& vocabulary) {
+  file.varint(vocabulary.words().size());
+  for (Term word = 0; word < vocabulary.words().size(); ++word) file(vocabulary.words()[word]);
+  file(vocabulary.pairs());
+}
+static void transfer(Reader& file, Vocabulary& vocabulary) {
+  for (std::size_t left = file.count(1); left > 0; --left) {
+    if (!vocabulary.add_word(file.take(file.count(1)))) file.fail();
+  }
+  std::vector<std::uint64_t> pairs;
+  file(pairs);
+  for (const std::uint64_t pair : pairs) {
+    if (!vocabulary.add_pair(pair)) file.fail();
+  }
+}
+static void transfer(auto& file, MaybeConst<Scorer> auto& scorer) {
+  file(scorer.vocabulary, scorer.rarities, scorer.centres, scorer.targets, scorer.bias,
+       scorer.weights);
+}
+
+/// A scorer is stored with the first of the features that share it.
+static void transfer_scorer(Writer& file, const Derivation& how, const Derivation* before) {
+  const bool is_shared = before != nullptr && before->scorer == how.scorer;
+  file(is_shared);
+  if (!is_shared) file(*how.scorer);
+}
+static void transfer_scorer(Reader& file, Derivation& how, const Derivation* before) {
+  bool is_shared = false;
+  file(is_shared);
+  if (is_shared) {
+    if (before == nullptr || before->inputs != how.inputs) file.fail();
+    how.scorer = before->scorer;
+    return;
+  }
+  const auto scorer = std::make_shared<Scorer>();
+  file(*scorer);
+  how.scorer = scorer;
+}
+
+/// docs/model-format.md specifies each.
+const std::initializer_list<Section<Model>> kSections = {
+    {"readings", SectionNeed::kRequired,
+     [](const Model& model) {
+       return std::ranges::any_of(model.features,
+                                  [](const Feature& own) { return own.reading != Reading{}; });
+     },
+     [](auto& file, auto& model) {
+       for (auto& feature : model.features) file(feature.reading);
+     }},
+    {"derived", SectionNeed::kRequired,
+     [](const Model& model) { return model.inputs().size() < model.features.size(); },
+     [](auto& file, auto& model) {
+       const Derivation* before = nullptr;
+       for (auto& feature : model.features) {
+         auto& how = feature.derivation;
+         file(how.inputs);
+         if (!feature.is_derived()) continue;
+         file(how.operation, how.item);
+         if (how.operation >= Operation::kScore) transfer_scorer(file, how, before);
+         before = &how;
+       }
+     }},
+};
 
 std::string serialize(const Model& model) {
   Writer file(kModelFile);
   file(model);
   write_sections<Model>(file, kSections, model);
   return std::move(file).finish();
+}
+
+std::string serialize(const Reading& reading) {
+  Writer file(kReadingFile);
+  file(reading);
+  return std::move(file).finish();
+}
+
+Reading deserialize_reading(std::string_view file) {
+  Reader reader(kReadingFile, file);
+  Reading reading;
+  reader(reading);
+  reader.finish();
+  return reading;
 }
 
 bool starts_like_a_model(std::string_view bytes) { return bytes.starts_with(kModelFile.magic); }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "derived/derived_table.h"
 #include "support/buffer.h"
 #include "support/thread_pool.h"
 
@@ -22,6 +23,7 @@ struct BlockSpace {
 
 Evaluator::Evaluator(Model model)
     : model_(std::move(model)),
+      has_scorers_(model_.has_scorers()),
       plan_(model_),
       places_(tree_places(model_)),
       leaves_(model_),
@@ -47,15 +49,20 @@ Forest Evaluator::forest(Range trees, std::size_t trees_before) const {
 std::size_t Evaluator::useful_threads(std::size_t rows, Range trees, std::size_t wanted) const {
   // Waking a thread costs about as much as this many visits of a row to a tree.
   constexpr std::size_t kVisitsPerThread = 200000;
+  constexpr std::size_t kVisitsPerText = 5000;
   const std::size_t visits =
-      rows * (trees.size() * model_.outputs() + std::size_t{10} * slot_number(plan_.bytes));
+      rows * (trees.size() * model_.outputs() + std::size_t{10} * slot_number(plan_.bytes) +
+              (has_scorers_ ? kVisitsPerText : 0));
   const std::size_t useful = std::min(ceil_div(rows, kPredictBlock), visits / kVisitsPerThread);
   return useful <= 1 ? 1 : std::min(useful, thread_count(wanted));
 }
 
 template <class Work>
-void Evaluator::for_each_block(ThreadPool& pool, const Table& table, Range rows, Range trees,
+void Evaluator::for_each_block(ThreadPool& pool, const Table& inputs, Range rows, Range trees,
                                GivenStatistics given, const Work& work) const {
+  const bool is_complete = inputs.columns.size() == model_.features.size();
+  const Table completed = is_complete ? Table{} : with_derived(pool, inputs, model_.features);
+  const Table& table = is_complete ? inputs : completed;
   check_columns(table, model_.features);
   if (trees.begin > trees.end || trees.end > model_.depths.size()) {
     throw std::invalid_argument("the model has no such trees");

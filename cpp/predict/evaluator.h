@@ -43,7 +43,8 @@ class Evaluator {
     return raw ? model_.outputs() : prediction_width(model_.link, model_.outputs());
   }
 
-  /// Writes the scores of `table`, row by row. Its columns are the model's features, in order.
+  /// Writes the scores of `table`, row by row. Its columns are the model's inputs in order, which
+  /// the derived features may already follow.
   void predict(const Table& table, const Query& query, double* result) const;
   /// The same on a thread pool that is at hand.
   void predict(ThreadPool& pool, const Table& table, const Query& query, double* result) const;
@@ -62,10 +63,11 @@ class Evaluator {
   Forest forest(Range trees, std::size_t trees_before) const;
   /// Calls `work(block, slots, space)`, with the block counted from the first of the rows.
   template <class Work>
-  void for_each_block(ThreadPool& pool, const Table& table, Range rows, Range trees,
+  void for_each_block(ThreadPool& pool, const Table& inputs, Range rows, Range trees,
                       GivenStatistics given, const Work& work) const;
 
   Model model_;
+  bool has_scorers_;
   SlotPlan plan_;
   std::vector<TreePlace> places_;
   LeafLayout leaves_;

@@ -5,11 +5,16 @@
 #include <limits>
 
 #include "data/categories.h"
+#include "data/read_cell.h"
+#include "derived/operations.h"
+#include "derived/scorer.h"
 
 namespace tabbyboost {
 
 /// Each thread keeps one, for whichever model it is asked about, so that a call allocates nothing.
 struct RowPlan::Space {
+  Buffer<Cell> cells;
+  ScoreReader score_reader;
   Buffer<double> numbers;
   Buffer<CategoryId> ids;
   Buffer<std::int8_t> slots;
@@ -20,7 +25,12 @@ struct RowPlan::Space {
 };
 
 RowPlan::RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& leaves)
-    : model_(model), slots_(slots) {
+    : model_(model), slots_(slots), first_derived_(model.inputs().size()) {
+  for (FeatureIndex index = 0; index < first_derived_; ++index) {
+    const Feature& input = model.features[index];
+    const bool is_plain = !input.reading.holds_times() && !input.reading.is_scored();
+    if (input.is_read()) inputs_.push_back({index, is_plain && !input.is_categorical, input.origin});
+  }
   for (const FeaturePlan& feature : slots.numeric) {
     for (const NumericSlot& slot : feature.numeric) {
       numeric_.push_back({slot.search.lookup(), feature.feature, slot_number(slot.offset)});
@@ -57,37 +67,56 @@ void RowPlan::add_band(std::span<const TreePlace> places, Range trees) {
 }
 
 int RowPlan::read_cells(const Cell* cells, Space& space) const {
-  const std::size_t count = model_.features.size();
-  double* numbers = scratch(space.numbers, count);
-  CategoryId* ids = scratch(space.ids, count);
+  double* numbers = scratch(space.numbers, model_.features.size());
+  scratch(space.ids, first_derived_);
+  scratch(space.cells, first_derived_);
   int findings = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    const Feature& feature = model_.features[index];
-    const Cell& cell = cells[index];
-    if (!feature.is_categorical) {
-      numbers[index] = cell.kind == CellKind::kInteger
-                           ? integer_less_origin(cell.integer, 1, feature.origin)
-                           : cell.number - feature.origin;
-      if (std::isnan(numbers[index]) && !feature.is_ignored) findings |= kRowHasMissingNumber;
-      continue;
-    }
-    if (cell.kind == CellKind::kText) {
-      ids[index] = find_level(feature, {cell.text, cell.size});
-    } else if (cell.kind == CellKind::kInteger) {
-      ids[index] = feature.levels.find_value(spell(cell.integer));
+  for (const auto& [index, is_plain_number, origin] : inputs_) {
+    if (is_plain_number && cells[index].is_number()) {
+      numbers[index] = cell_less_origin(cells[index], origin);
+      if (std::isnan(numbers[index])) findings |= kRowHasMissingNumber;
     } else {
-      ids[index] =
-          std::isnan(cell.number) ? feature.missing_id() : find_level(feature, spell(cell.number));
+      findings |= read_other_cell(index, cells[index], space);
     }
-    if (feature.is_unknown(ids[index])) findings |= kRowHasUnknownCategory;
   }
   return findings;
+}
+
+int RowPlan::read_other_cell(FeatureIndex index, Cell given, Space& space) const {
+  const Feature& input = model_.features[index];
+  const bool is_level = input.is_categorical && given.kind == CellKind::kText && !input.reading.holds_times();
+  const Cell cell = is_level ? given : read_cell(input.reading, input.is_categorical, given, 0);
+  space.cells[index] = cell;
+  const int findings = has_gained_zone(input.reading, cell) ? kRowGainedZone : 0;
+  if (input.is_categorical) {
+    space.ids[index] = find_category(input, cell);
+    return findings | (input.is_unknown(space.ids[index]) ? kRowHasUnknownCategory : 0);
+  }
+  if (input.reading.is_scored()) return findings;
+  space.numbers[index] = cell_less_origin(cell, input.origin);
+  return findings | (cell.is_missing() ? kRowHasMissingNumber : 0);
+}
+
+void RowPlan::derive_features(Space& space) const {
+  const Scorer* last_scorer = nullptr;
+  for (std::size_t index = first_derived_; index < model_.features.size(); ++index) {
+    const Feature& derived = model_.features[index];
+    const Derivation& how = derived.derivation;
+    const Cell first = space.cells[how.inputs.front()];
+    if (how.scorer && how.scorer.get() != last_scorer) space.score_reader.read(*how.scorer, first);
+    last_scorer = how.scorer.get();
+    const double value = how.scorer
+                             ? space.score_reader.value(how)
+                             : derive(model_.features, derived, first, space.cells[how.inputs.back()]);
+    space.numbers[index] = value - derived.origin;
+  }
 }
 
 int RowPlan::score(const Cell* cells, double* scores) const {
   static thread_local Space own_space;
   Space& space = own_space;
   const int findings = read_cells(cells, space);
+  derive_features(space);
   std::int8_t* slots = scratch(space.slots, forest_.slots + kMaxShuffleSlots);
   kernels().bin_row(numeric_.data(), numeric_.size(), space.numbers.data(), slots);
   for (const FeaturePlan& feature : slots_.categorical) {

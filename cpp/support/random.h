@@ -26,6 +26,8 @@ enum class Purpose : std::uint8_t {
   kScoreNoise,
   kHoldout,
   kLeaves,
+  kScoreParts,
+  kScoreOrder,
 };
 
 class Random {

@@ -1,14 +1,16 @@
 """A table with its labels, binned once for any number of fits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
+from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import CachedDataset, Dataset
 from tabbyboost._input.groups import in_time_order, read_groups, read_times
+from tabbyboost._input.learning import Declarations
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_baseline, read_weights
 from tabbyboost._parameters import PARAMETERS
@@ -27,7 +29,9 @@ class Pool:
     data : array, frame, sparse matrix or list of rows
     label : array-like of shape (n,) or (n, n_targets), optional
     cat_features : list of int or str, optional
-        Columns to treat as categorical, besides those of text or of a category dtype.
+        Columns to treat as categorical, besides those of short text or of a category dtype.
+    text_features, embedding_features, column_formats : optional
+        As for the estimators, whose own values come first.
     weight : array-like of shape (n,), optional
     baseline : array-like of shape (n,) or (n, n_outputs), optional
         Raw scores that the model adds to, in training and in prediction.
@@ -57,6 +61,9 @@ class Pool:
         label: Any = None,
         cat_features: Iterable[int | str] | None = None,
         *,
+        text_features: Iterable[int | str] | None = None,
+        embedding_features: Iterable[int | str] | None = None,
+        column_formats: Mapping[int | str, str] | None = None,
         weight: Any = None,
         baseline: Any = None,
         group_id: Any = None,
@@ -67,7 +74,12 @@ class Pool:
         self._dataset = CachedDataset(
             *(data, label, weight, None, group_id, timestamp),
             group_weight=group_weight,
-            cat_features=PARAMETERS["cat_features"].check(cat_features),
+            declared=Declarations(
+                PARAMETERS["cat_features"].check(cat_features),
+                PARAMETERS["text_features"].check(text_features),
+                PARAMETERS["embedding_features"].check(embedding_features),
+                column_formats=PARAMETERS["column_formats"].check(column_formats),
+            ),
             names=None if feature_names is None else list(feature_names),
         )
         if label is not None and len(label) != self.num_row():
@@ -113,6 +125,14 @@ class Pool:
         """Return the positions of the categorical columns."""
         return self._dataset.schema.categorical_positions()
 
+    def get_text_feature_indices(self) -> list[int]:
+        """Return the positions of the columns of free text."""
+        return self._dataset.schema.positions_holding(_core.Content.TEXT)
+
+    def get_embedding_feature_indices(self) -> list[int]:
+        """Return the positions of the columns of vectors."""
+        return self._dataset.schema.positions_holding(_core.Content.VECTORS)
+
     def set_weight(self, weight: Any) -> "Pool":
         """Replace the weights, and return the pool."""
         self._dataset.weight = read_weights(weight, self.num_row(), "weight")
@@ -146,13 +166,18 @@ def as_dataset(X: Any, **columns: Any) -> Dataset:
     return X._dataset if isinstance(X, Pool) else X  # noqa: SLF001
 
 
-def take_dataset(X: Any, y: Any, fit_arguments: dict[str, Any]) -> CachedDataset:
+def take_dataset(
+    X: Any, y: Any, fit_arguments: dict[str, Any], parameters: Mapping[str, Any]
+) -> CachedDataset:
     """Return a dataset for many fits, removing from the arguments those that belong to it."""
     names = "baseline", "group_id", "group_weight", "timestamp"
     columns = {name: fit_arguments.pop(name, None) for name in names}
     columns |= {"label": y, "weight": fit_arguments.pop("sample_weight", None)}
-    dataset = as_dataset(X, **columns) if isinstance(X, Pool) else as_dataset(Pool(X, **columns))
-    return cast(CachedDataset, dataset)
+    if isinstance(X, Pool):
+        return cast(CachedDataset, as_dataset(X, **columns))
+    for name in ("embedding_features", "column_formats"):  # A pool may not be readable without.
+        columns[name] = fit_arguments.get(name, parameters[name])
+    return cast(CachedDataset, as_dataset(Pool(X, **columns)))
 
 
 def list_eval_sets(eval_set: Any, longest: int = 3) -> Sequence[Any]:
@@ -190,4 +215,9 @@ def _pool_of(dataset: CachedDataset) -> Pool:
 
 def _rebuild(schema: Schema, *parts: Any) -> Pool:
     """Unpickle a pool. Saved pickles name this function and `Schema`, so neither may move."""
-    return _pool_of(CachedDataset(*parts, schema=schema))
+    if isinstance(schema.readings, tuple):
+        return _pool_of(CachedDataset(*parts, schema=schema))
+    # Release 0.1.0 had no readings, so they are learned now.
+    declared = Declarations(schema.categorical_positions())
+    names = list(schema.names) if schema.is_named else None
+    return _pool_of(CachedDataset(*parts, declared=declared, names=names))

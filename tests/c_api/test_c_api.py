@@ -134,15 +134,17 @@ def test_the_service_example(saved):
 
 
 @pytest.mark.parametrize("cat_features", [[], [0]])
-def test_dates_are_nanoseconds_and_their_text_is_refused(cat_features):
+def test_dates_are_nanoseconds_or_text(cat_features):
     X = pd.DataFrame({"day": pd.to_datetime(["2024-01-05", "2024-03-05"] * 50)})
     model = CatBoostRegressor(5, cat_features=cat_features).fit(X, [0, 10] * 50)
     _, handle = load(model.model_.to_bytes())
     rows = [[str(day.value)] for day in X["day"][:2]]
     assert np.array_equal(predict(handle, rows)[:, 0], model.predict(X[:2]))
-    status, message = predict(handle, [["2024-01-05"]])
+    for same in ([["2024-01-05"], ["5 Mar 2024"]], [[float(row[0])] for row in rows]):
+        assert np.array_equal(predict(handle, same)[:, 0], model.predict(X[:2]))
+    status, message = predict(handle, [["05/01/2024"]])
     assert status == BAD_ARGUMENT
-    assert "as nanoseconds" in message
+    assert "'day': row 0 holds '05/01/2024'" in message
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "check.h"
+#include "data/read_cell.h"
 #include "explain/importance.h"
 #include "explain/shap.h"
 #include "model/edit.h"
@@ -31,7 +32,7 @@ class ProbeRows {
       if (split.kind == SplitKind::kNumeric) borders[split.source].push_back(split.border);
     }
     Random random(1);
-    for (std::size_t index = 0; index < model.features.size(); ++index) {
+    for (std::size_t index = 0; index < model.inputs().size(); ++index) {
       const Feature& feature = model.features[index];
       TextList texts;
       for (std::size_t row = 0; row < kRows; ++row) {
@@ -45,22 +46,35 @@ class ProbeRows {
       column.data = &numbers_[index * kRows];
       column.stride = sizeof(double);
       if (feature.is_categorical) column = text_column(std::move(texts));
+      if (feature.reading.content > Content::kBlank) column = spelled_column(feature, random);
     }
   }
 
   std::vector<Cell> cells(std::size_t row) const {
     std::vector<Cell> cells;
-    for (const Column& column : table.columns) {
-      const std::string_view text = column.is_text() ? column.text_at(row) : "";
-      cells.push_back(column.is_text() ? Cell{CellKind::kText, 0, 0, text.data(), text.size()}
-                                       : number_cell(column.at<double>(row)));
-    }
+    for (const Column& column : table.columns) cells.push_back(cell_at(column, row));
     return cells;
   }
 
   Table table{kRows, {}};
 
  private:
+  /// Times, text or vectors.
+  static Column spelled_column(const Feature& feature, Random& random) {
+    const Reading& reading = feature.reading;
+    TextList texts;
+    for (std::size_t row = 0; row < kRows; ++row) {
+      const std::string digit = std::to_string(1 + random.below(9));
+      std::string text = reading.content == Content::kDates ? "2024-03-0" + digit + " " : "";
+      if (reading.holds_times()) text.append("0").append(digit).append(":30");
+      if (reading.zone.is_required()) text += "+01:00";
+      if (reading.content == Content::kText) text = "good late word" + digit;
+      for (std::size_t left = std::min(reading.dimension, 100U); left > 0; --left) text += digit + " ";
+      texts.push_back(text);
+    }
+    return read_column(reading, feature.is_categorical, text_column(std::move(texts)), kRows);
+  }
+
   std::vector<double> numbers_;
 };
 

@@ -203,7 +203,7 @@ def test_kinds_are_those_of_the_whole_table():
         shared = DaskCatBoostRegressor(**EXACT).fit(*spread(X, y))
     local = estimator("regression", **EXACT).fit(X, y)
     assert shared.model_._predictor.schema == local.model_._predictor.schema
-    assert shared.get_cat_feature_indices() == [1, 2]
+    assert shared.get_cat_feature_indices() == [2]
     np.testing.assert_allclose(raw(shared, X), raw(local, X), atol=1e-4)
 
 

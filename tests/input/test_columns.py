@@ -55,8 +55,7 @@ def test_text_that_spells_measurements_is_numeric():
         assert np.array_equal(fit_regressor(table, y).predict(table), expected)
     codes = pd.DataFrame({"zip": ["150", "151"], "icd": ["01.5", "2.5"], "id": ["1_0.5", "2"]})
     assert fit_regressor(codes, [1, 2]).model_.cat_features == (0, 1, 2)
-    with pytest.warns(UserWarning, match=r"'size' is taken as categorical.*\['\?'\]"):
-        fit_regressor(as_text.replace("nan", "?"), y)
+    assert np.array_equal(fit_regressor(as_text.replace("nan", "?"), y).predict(X), expected)
 
 
 @pytest.mark.parametrize("container", [pd.DataFrame, pl.DataFrame, pa.table, dict])
@@ -92,8 +91,6 @@ def test_a_columns_kind_depends_on_neither_row_order_nor_container():
     for X in (pd.DataFrame({"z": text}), pl.DataFrame({"z": text}), {"z": text[::-1]}):
         assert fit_kinds(X, np.arange(2000)).get_cat_feature_indices() == []
     assert fit_kinds({"z": pa.array(KINDS).dictionary_encode()}).get_cat_feature_indices() == [0]
-    with pytest.warns(UserWarning, match=r"apart from \['\?'\]"):
-        fit_kinds({"z": ["?", *range(399)], "kind": KINDS})
 
 
 def test_a_column_that_was_blank_may_hold_anything():

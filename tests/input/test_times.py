@@ -19,10 +19,13 @@ def test_times_of_any_unit_zone_or_type_agree(cat_features):
     X, y = days.to_frame("t"), np.arange(31) % 5
     model = memorise(X, y, cat_features=cat_features, one_hot_max_size=40)
     np.testing.assert_allclose(model.predict(X), y, atol=0.1)
-    zoned = days.dt.tz_localize("UTC").dt.tz_convert(datetime.timezone(datetime.timedelta(hours=9)))
+    zoned = days.dt.tz_localize("UTC")
     forms = [days.dt.as_unit("s"), days.dt.as_unit("ns"), zoned, zoned.astype(object), days.dt.date]
     for form in [*forms, days.astype("category"), days.astype("timestamp[ms][pyarrow]")]:
         assert np.array_equal(model.predict(form.to_frame("t")), model.predict(X))
+    elsewhere = zoned.dt.tz_convert(datetime.timezone(datetime.timedelta(hours=9))).to_frame("t")
+    with pytest.warns(UserWarning, match="'t' has a time zone, but in training it had none"):
+        assert np.array_equal(model.predict(elsewhere), model.predict(X))
     assert np.array_equal(model.predict(pl.from_pandas(X).cast(pl.Date)), model.predict(X))
 
 
@@ -40,7 +43,7 @@ def test_dates_are_parsed_or_refused(cat_features):
             model.predict(other)
 
 
-@pytest.mark.parametrize("learned", [KINDS, DAYS.astype(str)])
+@pytest.mark.parametrize("learned", [KINDS, DAYS.day_name()])
 def test_dates_are_refused_where_training_had_none(learned):
     with pytest.raises(CatBoostError, match="holds dates, but in training it held numbers or text"):
         fit_kinds({"d": learned}).predict({"d": DAYS})

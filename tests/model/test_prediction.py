@@ -98,7 +98,7 @@ def test_any_table_is_looked_up_exactly(seed, statistics, borders, members):
     """Keys of up to 60 bits, with bins that do and do not fit beside them, and full buckets."""
     rng = np.random.default_rng(seed)
     parts, table = _core.ModelParts(), _core.CategoryTable()
-    features = [_core.Feature(str(index), True, False) for index in range(members)]
+    features = [_core.Feature(str(index), True, False, _core.Reading()) for index in range(members)]
     for feature in features:
         feature.levels = list(map(str, range(1, 1023)))
     X = rng.integers(1, 1023, size=(4000, members))

@@ -50,6 +50,7 @@ SHAPING = {
     "bagging_temperature": Shaping(0.3),
     "random_strength": Shaping(10),
     "cat_features": Shaping(["age"]),
+    "text_features": Shaping(["city"]),
     "random_state": Shaping(1),
     "loss_function": Shaping("Huber:delta=0.5", tasks=("regression",)),
     "boosting_type": Shaping("Ordered", {"boosting_type": "Plain"}),
@@ -119,16 +120,15 @@ PLACEHOLDERS = {
     "leaf_estimation_method": Placeholder("Gradient", "the loss decides", "Newton"),
     "devices": Placeholder("0:1", "no GPU mode"),
     "max_leaves": Placeholder(31, "set depth"),
-    "text_features": Placeholder([0], "use cat_features"),
-    "embedding_features": Placeholder([0], "give each dimension a column"),
     "od_pval": Placeholder(0.01, "use early_stopping_rounds"),
     "train_dir": Placeholder("logs", "no logs are written"),
 }
 
 
 def test_every_parameter_has_one_case():
-    # validation acts only on related rows, so its cases are in test_related_rows.py.
-    assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, "validation"]) == sorted(PARAMETERS)
+    # These need tables of their own, so their cases are in test_related_rows.py and in raw/.
+    others = "validation", "embedding_features", "column_formats", "date_parts"
+    assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, *others]) == sorted(PARAMETERS)
     assert set(NEUTRAL) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
 
 

@@ -19,7 +19,7 @@ from tabbyboost import CatBoostClassifier, CatBoostError
         ({"use_best_model": True}, "needs an eval_set"),
         ({"task_type": "GPU"}, "task_type must be 'CPU' .*no GPU"),
         ({"grow_policy": "Lossguide"}, "grow_policy .*raise depth"),
-        ({"text_features": [0]}, "text_features .*cat_features"),
+        ({"text_features": [0], "cat_features": [0]}, "in both cat_features and text_features"),
         ({"num_leaves": 31}, "num_leaves .*set depth"),
         ({"devices": "0:1"}, "devices .*no GPU"),
         ({"od_type": "IncToDec"}, "od_type must be 'Iter'"),

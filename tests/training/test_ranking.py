@@ -2,6 +2,7 @@
 
 import jobs
 import numpy as np
+import pandas as pd
 import pytest
 from catboost.utils import eval_metric
 
@@ -40,7 +41,7 @@ def test_nothing_is_learned_from_a_rows_own_group(mode, has_time):
     y, parameters = rng.normal(size=200)[groups], {"boosting_type": mode, "has_time": has_time}
     by_statistics = CatBoostRegressor(30, **parameters)
     with pytest.warns(UserWarning, match="constant"):
-        by_statistics.fit({"id": groups.astype(str)}, y, group_id=groups)
+        by_statistics.fit({"id": pd.Categorical(groups)}, y, group_id=groups)
     X = rng.normal(size=(200, 5))[groups]
     assert CatBoostRegressor(**parameters).fit(X, y, group_id=groups).score(X, y) < 0.5
 

@@ -48,7 +48,7 @@ def test_the_latest_rows_are_held_out():
 def test_statistics_see_neither_later_rows_nor_those_of_the_same_time(mode):
     """A day's rows share a random target, which any other row of that day would give away."""
     day = rng(0).permutation(np.arange(200).repeat(15))
-    X, y = pd.DataFrame({"day": day.astype(str), "x": rng(1).random(3000)}), rng(2).random(200)[day]
+    X, y = pd.DataFrame({"day": pd.Categorical(day), "x": rng(1).random(3000)}), rng(2).random(200)[day]
 
     def training_loss(**time):
         model = CatBoostRegressor(50, boosting_type=mode, max_ctr_complexity=1).fit(X, y, **time)
@@ -79,7 +79,7 @@ def test_cv_tests_on_later_rows():
         ({"timestamp": [1, 2]}, "X has 4 rows"),
         ({"timestamp": [1, 2, np.nan, 4]}, "missing in row 2"),
         ({"timestamp": pd.to_datetime(["2024-01-01", None] * 2)}, "missing in row 1"),
-        ({"timestamp": ["2024-01-01", "03/02/2024"] * 2}, "row 1 holds '03/02/2024'.*ISO 8601"),
+        ({"timestamp": ["2024-01-01", "03/02/2024"] * 2}, "ISO 8601.*'03/02/2024' .* two ways"),
         ({"timestamp": [1, 2, 3, 4], "group_id": [0, 0, 1, 1]}, "more than one timestamp"),
     ],
 )

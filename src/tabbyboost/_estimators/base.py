@@ -7,14 +7,16 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tabbyboost import _core
 from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._estimators import about
 from tabbyboost._files import FilePath
-from tabbyboost._input.containers import as_table
+from tabbyboost._input.containers import as_table, table_of_row
 from tabbyboost._input.dataset import Dataset
 from tabbyboost._input.groups import list_splits
 from tabbyboost._inspection.importance import feature_importance, value_changes
 from tabbyboost._inspection.shap import shap_explanation
+from tabbyboost._inspection.words import word_effects
 from tabbyboost._metrics import measure
 from tabbyboost._model.edit import keep_trees
 from tabbyboost._model.metadata import Task
@@ -86,6 +88,10 @@ class Estimator(BaseEstimator):
         leaf_estimation_iterations: int | None = None,
         min_data_in_leaf: int = 1,
         nan_mode: str | None = None,
+        text_features: Iterable[int | str] | None = None,
+        embedding_features: Iterable[int | str] | None = None,
+        column_formats: Mapping[int | str, str] | None = None,
+        date_parts: bool = True,
         ignored_features: Iterable[int | str] | None = None,
         feature_weights: Sequence[float] | Mapping[int | str, float] | None = None,
         monotone_constraints: Sequence[int] | Mapping[int | str, int] | str | None = None,
@@ -115,8 +121,6 @@ class Estimator(BaseEstimator):
         leaf_estimation_method: str | None = None,
         devices: None = None,
         max_leaves: None = None,
-        text_features: None = None,
-        embedding_features: None = None,
         od_pval: None = None,
         train_dir: None = None,
         n_estimators: int | None = None,
@@ -168,7 +172,8 @@ class Estimator(BaseEstimator):
         Parameters
         ----------
         X : array, frame, sparse matrix, list of rows or Pool
-            Text and category columns are categorical. Any column may have missing values.
+            Columns may hold numbers, categories, dates, amounts or free text, typed or as
+            ``read_csv`` leaves them. Any column may have missing values.
         y : array-like of shape (n,) or (n, n_targets)
             The targets or labels, unless X is a Pool.
         sample_weight : array-like of shape (n,), optional
@@ -275,7 +280,10 @@ class Estimator(BaseEstimator):
             ``selected_features`` and ``eliminated_features``, each also with ``_names``, and a
             ``loss_graph`` of the ``loss_values`` at each ``removed_features_count``.
         """
-        dataset, evaluation = take_dataset(X, y, fit_arguments), open_eval_sets(eval_set)
+        dataset, evaluation = (
+            take_dataset(X, y, fit_arguments, vars(self)),
+            open_eval_sets(eval_set),
+        )
         wanted = features_for_select, num_features_to_select, algorithm, steps
         config = self._configure(**fit_arguments)
         summary, config = select_features(config, dataset, evaluation, *wanted)
@@ -505,6 +513,26 @@ class Estimator(BaseEstimator):
         """
         return shap_explanation(*self._request(as_table(X)))
 
+    def explain_words(self, row: Any) -> dict[str, dict[str, Any]]:
+        """Tell which words of a row's free text mattered.
+
+        Parameters
+        ----------
+        row
+            As for `predict_one`.
+
+        Returns
+        -------
+        dict
+            For each column of text, its words, the weightiest first, with how much higher the raw
+            score is than if the word were unknown: a float, or an array with one for each output.
+        """
+        return word_effects(*self._request(table_of_row(row)))
+
+    def describe_features(self) -> dict[str, dict[str, Any]]:
+        """Tell how each column was read, and what was derived from it, as `Model` does."""
+        return Model(self._fitted()).describe_features()
+
     def plot_importance(
         self,
         data: Any = None,
@@ -602,7 +630,10 @@ class Estimator(BaseEstimator):
 
     def set_params(self: Self, **params: Any) -> Self:
         """Change parameters. Setting one by any of its names resets its other names."""
-        return super().set_params(**other_spellings(params) | params)
+        super().set_params(**other_spellings(params) | params)
+        if "unknown_categories" in params and self.is_fitted():
+            self.model_ = Model(self._serving())
+        return self
 
     def copy(self: Self) -> Self:
         """Return an independent estimator with the same parameters and model."""
@@ -693,6 +724,14 @@ class Estimator(BaseEstimator):
     def feature_names_(self) -> list[str]:
         """The columns' names, or their positions as text if they had none."""
         return list(self._fitted().schema.names)
+
+    def get_text_feature_indices(self) -> list[int]:
+        """Return the positions of the columns of free text."""
+        return self._fitted().schema.positions_holding(_core.Content.TEXT)
+
+    def get_embedding_feature_indices(self) -> list[int]:
+        """Return the positions of the columns of vectors."""
+        return self._fitted().schema.positions_holding(_core.Content.VECTORS)
 
     def get_cat_feature_indices(self) -> list[int]:
         """Return the positions of the categorical columns."""
@@ -825,7 +864,10 @@ class Estimator(BaseEstimator):
         stratified: bool | None = None,
         **fit_arguments: Any,
     ) -> dict[str, Any]:
-        dataset, config = take_dataset(X, y, fit_arguments), self._configure(**fit_arguments)
+        dataset, config = (
+            take_dataset(X, y, fit_arguments, vars(self)),
+            self._configure(**fit_arguments),
+        )
         if cv is None or isinstance(cv, int):
             mix = has_classes(config, dataset) if stratified is None else stratified
             seed = partition_random_seed if shuffle else None

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.containers import open_container
-from tabbyboost._input.schema import Schema, learn_schema
+from tabbyboost._input.learning import Declarations, learn_schema
+from tabbyboost._input.schema import Schema, readings_of_format_1
 from tabbyboost._input.targets import MAX_MAGNITUDE, read_encoder_targets, read_weights
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._parameters.kinds import real
@@ -89,7 +90,8 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         ndarray of shape (n, n_features)
         """
         container = open_container(X)
-        schema, table = learn_schema(container, range(container.width))
+        schema, container = learn_schema(container, Declarations(range(container.width)))
+        table = schema.read(container)
         weights = read_weights(sample_weight, table.rows)
         if weights is not None and weights.max() > _MAX_WEIGHT:
             raise CatBoostError(f"sample_weight is above {_MAX_WEIGHT} in row {weights.argmax()}")
@@ -102,7 +104,7 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
             PARAMETERS["has_time"].check(self.has_time),
             PARAMETERS["random_state"].check(self.random_state) or 0,
         )
-        self._names, self._is_named, self._contents = schema.names, schema.is_named, schema.contents
+        self._names, self._is_named, self._readings = schema.names, schema.is_named, schema.readings
         return encoded
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -153,6 +155,8 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        if "_contents" in state:
+            self._readings = readings_of_format_1(self._names, vars(self).pop("_contents"))
         if "_encoder" in state:
             self._encoder = _core.TargetEncoder.from_state(state["_encoder"])
 
@@ -171,5 +175,5 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
             raise NotFittedError("this OrderedTargetEncoder is not fitted; call fit first")
         width = len(self._names)
         return Schema(
-            self._names, (True,) * width, (False,) * width, self._is_named, self._contents
+            self._names, (True,) * width, (False,) * width, self._is_named, self._readings
         )

@@ -116,7 +116,8 @@ def _schema(numeric: dict[int, Json], categorical: dict[int, Json]) -> Schema:
     if len(set(names)) < len(names):
         raise CatBoostError("the model's feature names are not distinct")
     dropped = tuple(place not in given for place in places)  # By drop_unused_features.
-    return Schema(names, tuple(x in kinds for x in places), dropped, names != positions)
+    unknown = (_core.Reading(),) * len(names)
+    return Schema(names, tuple(x in kinds for x in places), dropped, names != positions, unknown)
 
 
 def _read(data: Any, schema: Schema) -> _core.Table:
@@ -131,7 +132,7 @@ def _read(data: Any, schema: Schema) -> _core.Table:
 
 def _booleans_as_numbers(column: TableColumn) -> TableColumn:
     """CatBoost hashes True as 1. A level of 1 matches True all the same."""
-    column = without_objects(column, is_categorical=True)
+    column = without_objects(column)
     if isinstance(column, _core.Column):
         return column
     if isinstance(column, Codes):

@@ -8,9 +8,11 @@ import numpy as np
 
 cimport cython
 from cpython.ref cimport PyObject
-from libc.math cimport NAN, fabs, isnan
+from libc.math cimport NAN, fabs
 from libc.stdint cimport int32_t
 from libc.string cimport memset
+
+from tabbyboost._input._cells cimport is_missing
 
 cdef enum:
     RECENT = 4096
@@ -40,18 +42,6 @@ cdef class Objects:
 
     cdef inline object at(self, Py_ssize_t row):
         return <object><PyObject *>self.address(row)
-
-
-cdef bint is_missing(value) except -1:
-    if value is None:
-        return True
-    if isinstance(value, (float, np.floating)):
-        return isnan(value)
-    if isinstance(value, Decimal):
-        return value.is_nan()
-    if isinstance(value, TIMES):
-        return np.isnat(value)
-    return type(value).__name__ in ("NAType", "NaTType")
 
 
 def read_numbers(values):
@@ -121,7 +111,10 @@ def read_levels(values):
         try:
             code = known.setdefault(key, next_code)
         except TypeError:
-            raise TypeError(f"row {row} holds a {type(value).__name__}, not one value") from None
+            raise TypeError(
+                f"row {row} holds a {type(value).__name__}, not one value; list a column of "
+                "vectors in embedding_features"
+            ) from None
         if code is next_code:
             levels.append(value)
             next_code = len(levels)

@@ -1,8 +1,7 @@
-"""One column: finding its kind, and converting it to the kind that a model expects."""
+"""One column of any type, as the core takes it."""
 
 import math
 import numbers
-from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -11,8 +10,8 @@ from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._input import _objects
-from tabbyboost._input.times import as_integer_times, is_time, time_array
+from tabbyboost._input import _cells, _objects
+from tabbyboost._input.times import is_time, view_times
 
 Array = NDArray[Any]
 
@@ -35,32 +34,65 @@ Column = Array | Numbers | Codes
 TableColumn = Column | _core.Column
 
 
-def for_core(column: TableColumn, is_categorical: bool) -> _core.Column:
-    """Convert a column to the kind that a model expects."""
+def read_column(column: TableColumn, reading: _core.Reading, is_categorical: bool) -> _core.Column:
+    """Read a column as training did, parsing any numbers and times."""
+    if is_categorical and not reading.holds_times:
+        return as_levels(column).read_as(reading, is_categorical)
+    return as_values(column, are_vectors=reading.dimension > 0).read_as(reading, is_categorical)
+
+
+def as_values(column: TableColumn, *, are_vectors: bool = False) -> _core.Column:
+    """Hand over each value as it is."""
     if isinstance(column, _core.Column):
-        if is_categorical or not (column.is_text or column.is_coded):
-            return column
-        column = factorize(column)
-    typed = as_categorical(column) if is_categorical else as_numeric(column)
-    if isinstance(typed, Codes):
-        coded = _core.Column.from_codes(typed.codes, _core.Column.from_levels(typed.levels))
-        assert coded is not None
-        return coded
-    if typed.values.dtype.kind in "mM":
-        return _core.Column.from_numbers(*as_integer_times(typed.values))
-    return _core.Column.from_numbers(*typed, 1)
-
-
-def without_objects(column: TableColumn, is_categorical: bool) -> TableColumn:
-    """Read an array of Python objects, and leave any other column as it is."""
-    if not isinstance(column, np.ndarray) or column.dtype != object:
         return column
-    return Codes(*_objects.read_levels(column)) if is_categorical else infer(column)
+    if isinstance(column, Codes):
+        return _coded(column.codes, _as_cells(column.levels))
+    if isinstance(column, np.ndarray) and (are_vectors or column.dtype.kind in "OSUT"):
+        objects = _as_objects(column)
+        read = _objects.read_numbers(objects)
+        if isinstance(read, int):
+            return _core.Column.from_cells(*_cells.read_cells(objects, are_vectors))
+        column = Numbers(*read)
+    values, missing = infer(column)
+    if values.dtype.kind in "mM":
+        return view_times(values)
+    return _core.Column.from_numbers(values, np.asarray(missing) if missing is not None else None)
 
 
-def factorize(column: _core.Column, most_rows: int | None = None) -> Codes:
+def as_levels(column: TableColumn) -> _core.Column:
+    """Hand over a column as categories, so that equal values are one level whatever their type."""
+    column = without_objects(column)
+    if isinstance(column, _core.Column):
+        return column
+    typed = infer(column)
+    if isinstance(typed, Numbers):
+        if typed.values.dtype != bool:
+            return as_values(typed)
+        codes = typed.values.view(np.int8)
+        codes = codes if typed.missing is None else np.where(typed.missing, -1, codes)
+        typed = Codes(codes, [False, True])
+    elif len(typed.levels) > len(typed.codes):
+        typed = _without_unused_levels(typed)
+    if typed.levels and all(map(is_time, typed.levels)):
+        return as_values(typed)
+    return _coded(typed.codes, _core.Column.from_levels(plain_levels(typed.levels)))
+
+
+def plain_levels(levels: list[Any]) -> list[str | float]:
+    """Return each level as text, an integer or a float."""
+    return [level if type(level) is str else _plain_level(level) for level in levels]
+
+
+def without_objects(column: TableColumn) -> TableColumn:
+    """Read an array of Python objects as levels, and leave any other column as it is."""
+    if not isinstance(column, np.ndarray) or (column.dtype != object and column.ndim == 1):
+        return column
+    return Codes(*_objects.read_levels(_as_objects(column)))
+
+
+def factorize(column: _core.Column) -> Codes:
     """Return the levels of a viewed column, as text."""
-    ids, levels = column.factorize(column.rows if most_rows is None else most_rows)
+    ids, levels = column.factorize(column.rows)
     return Codes(ids.astype(np.int32) - 1, list(levels))
 
 
@@ -76,87 +108,50 @@ def in_core_dtype(values: Array) -> Array:
 
 
 def infer(column: Column) -> Numbers | Codes:
-    """Read a column as numbers, unless it holds text or has a category dtype."""
+    """Read a column as numbers, unless it holds other objects or has a category dtype."""
     if not isinstance(column, np.ndarray):
         return column
     kind = column.dtype.kind
-    if kind in "biufmM":
+    if kind in "biufmM" and column.ndim == 1:
         return Numbers(in_core_dtype(column))
-    if kind not in "OSUT":
+    if kind not in "OSUT" and column.ndim == 1:
         name = "Complex data" if kind == "c" else f"The dtype {column.dtype} is"
         raise CatBoostError(f"{name} not supported")
-    objects = column.astype(object, copy=False)
+    objects = _as_objects(column)
     read = _objects.read_numbers(objects)
-    if not isinstance(read, int):
-        return Numbers(*read)
-    codes, levels = _objects.read_levels(objects)
-    if all(map(is_time, levels)):
-        return Numbers(time_array(levels)[codes])
-    return Codes(codes, levels)
+    return Codes(*_objects.read_levels(objects)) if isinstance(read, int) else Numbers(*read)
 
 
-def as_numeric(column: Column) -> Numbers:
-    """Read a column as numbers, parsing any text."""
-    typed = infer(column)
-    if isinstance(typed, Numbers):
-        return typed
-    codes, levels = without_unused_levels(typed)
-    parsed = np.full(len(levels) + 1, None)
-    for code, level in enumerate(levels):
-        try:
-            parsed[code] = parse_number(level, _core.parse_numeric_cell)
-            if not is_time(parsed[code]):
-                float(parsed[code])
-        except (ValueError, TypeError, OverflowError):
-            row = np.argmax(codes == code)
-            raise CatBoostError(f"row {row} holds {level!r}, which is not a number") from None
-    result = infer(parsed)
-    if isinstance(result, Codes):
-        raise CatBoostError("it mixes numbers with dates or times")
-    return Numbers(result.values[codes], None if result.missing is None else result.missing[codes])
+def _as_objects(array: Array) -> Array:
+    """Return an array of one dimension, in which each row of a matrix is one object."""
+    if array.ndim == 1:
+        return array.astype(object, copy=False)
+    return np.fromiter(array, object, len(array))
 
 
-def as_categorical(column: Column) -> Numbers | Codes:
-    """Read a column as categories: numbers, or codes whose levels are str, int or float."""
-    read = without_objects(column, is_categorical=True)
-    assert not isinstance(read, _core.Column)
-    typed = infer(read)
-    if isinstance(typed, Numbers):
-        values, missing = typed
-        if values.dtype.kind not in "bmM":
-            return typed
-        distinct, codes = np.unique(values, return_inverse=True)
-        is_missing = np.isnat(values) if values.dtype.kind in "mM" else missing
-        codes = codes if is_missing is None else np.where(is_missing, -1, codes)
-        typed = Codes(codes, list(distinct))
-    elif len(typed.levels) > len(typed.codes):
-        typed = without_unused_levels(typed)
-    levels = [level if type(level) is str else _plain_level(level) for level in typed.levels]
-    return Codes(typed.codes, levels)
+def _as_cells(values: list[Any]) -> _core.Column:
+    objects = np.fromiter(values, object, len(values))
+    return _core.Column.from_cells(*_cells.read_cells(objects, False))
 
 
-def without_unused_levels(column: Codes) -> Codes:
-    """Drop the levels that no row has."""
+def _coded(codes: Array, levels: _core.Column) -> _core.Column:
+    coded = _core.Column.from_codes(codes, levels)
+    assert coded is not None
+    return coded
+
+
+def _without_unused_levels(column: Codes) -> Codes:
     used = np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
     new_codes = np.full(len(column.levels) + 1, -1, np.int32)
     new_codes[used] = np.arange(len(used))
     return Codes(new_codes[column.codes], [column.levels[code] for code in used])
 
 
-def parse_number(value: Any, parser: Callable[[str | bytes], Any] = _core.parse_number) -> Any:
-    """Return the number that text spells, or any other value as it is."""
-    if isinstance(value, str | bytes) and (value := parser(value)) is None:
-        raise ValueError
-    return value
-
-
 def _plain_level(level: Any) -> str | float:
-    """Spell a level so that equal values are one level, whatever their type."""
     if isinstance(level, bool | np.bool_):
         return str(bool(level))
     if is_time(level):
-        values, _, unit = as_integer_times(time_array([level]))
-        return int(values[0]) * unit
+        return int(factorize(_as_cells([level])).levels[0])
     if isinstance(level, numbers.Real | Decimal):
         number: Any = level
         if math.isfinite(number) and number == int(number):

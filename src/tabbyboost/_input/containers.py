@@ -10,14 +10,20 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import (
     Array,
-    Codes,
     Column,
     Numbers,
     TableColumn,
-    factorize,
     in_core_dtype,
 )
-from tabbyboost._input.views import pandas_values, view_arrow, view_pandas
+from tabbyboost._input.libraries import (
+    is_arrow_array,
+    is_instance,
+    narwhals_column,
+    order_of,
+    pandas_column,
+    pandas_table_column,
+    pandas_values,
+)
 
 
 class Container(NamedTuple):
@@ -31,6 +37,10 @@ class Container(NamedTuple):
     """Gives a table all the columns at once, if they are plain numbers."""
     is_all_text: bool = False
     """Whether the container has turned any numbers into text."""
+    order: Callable[[int], TableColumn | None] = lambda _: None
+    """Gives the levels of a column that is an ordered category."""
+    uneven_records: Sequence[Mapping[Any, Any]] | None = None
+    """The rows, if they are dicts that differ in their keys."""
 
 
 def open_container(data: Any) -> Container:
@@ -51,10 +61,7 @@ def open_container(data: Any) -> Container:
             "with the estimators of tabbyboost.dask"
         )
     if (frame := _as_narwhals(data)) is not None:
-        names = frame.columns
-        return Container(
-            len(frame), len(names), lambda i: _narwhals_column(frame.get_column(names[i])), names
-        )
+        return _open_narwhals(frame)
     if not hasattr(data, "__array__"):
         raise TypeError(f"expected an array, a frame or a list of rows, not {type(data).__name__}")
     return _open_array(np.asarray(data))
@@ -63,11 +70,11 @@ def open_container(data: Any) -> Container:
 def open_column(data: Any) -> Column:
     """Recognise a single column of any supported type."""
     if is_instance(data, "pandas", "Series", "Index"):
-        return _pandas_column(pandas_values(data))
+        return pandas_column(pandas_values(data))
     if _is_pandas_array(data):
-        return _pandas_column(data)
+        return pandas_column(data)
     # NumPy would turn Arrow's nulls into other values, and its integers into floats.
-    if _is_arrow_array(data) and data.null_count:
+    if is_arrow_array(data) and data.null_count:
         return np.fromiter(data.to_pylist(), object, len(data))
     if is_instance(data, "polars", "Series") and data.null_count():
         return np.fromiter(data.to_list(), object, len(data))
@@ -100,7 +107,7 @@ def take_rows(data: Any, rows: Array) -> Any:
     """Return the rows at these positions of a table or a column."""
     if is_instance(data, "pandas", "DataFrame", "Series"):
         return data.iloc[rows]
-    if is_instance(data, "pandas", "Index") or _is_pandas_array(data) or _is_arrow_array(data):
+    if is_instance(data, "pandas", "Index") or _is_pandas_array(data) or is_arrow_array(data):
         return data.take(rows)
     if is_instance(data, "polars", "Series"):
         return data.gather(rows)
@@ -109,14 +116,8 @@ def take_rows(data: Any, rows: Array) -> Any:
     if isinstance(data, Mapping | list | tuple):
         return _take_plain(data, rows)
     if not isinstance(data, np.ndarray) and (frame := _as_narwhals(data)) is not None:
-        return frame[rows].to_native()
+        return _without_string_views(frame)[rows].to_native()
     return np.asanyarray(data)[rows]
-
-
-def is_instance(data: Any, module: str, *names: str) -> bool:
-    """Check a type without importing its library."""
-    loaded = sys.modules.get(module)
-    return any(isinstance(data, getattr(loaded, name, ())) for name in names)
 
 
 def is_single_value(value: Any) -> bool:
@@ -128,10 +129,6 @@ def _is_pandas_array(data: Any) -> bool:
     return is_instance(data, "pandas.api.extensions", "ExtensionArray")
 
 
-def _is_arrow_array(data: Any) -> bool:
-    return is_instance(data, "pyarrow", "Array", "ChunkedArray")
-
-
 def _as_narwhals(data: Any) -> Any:
     import narwhals as nw
 
@@ -139,6 +136,17 @@ def _as_narwhals(data: Any) -> Any:
         data = sys.modules["pyarrow"].table(data)
     frame = nw.from_native(data, eager_only=True, pass_through=True)
     return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _without_string_views(frame: Any) -> Any:
+    """Pyarrow cannot take rows from a column of string views."""
+    if not is_instance(table := frame.to_native(), "pyarrow", "Table"):
+        return frame
+    pa = sys.modules["pyarrow"]
+    fields = [
+        x.with_type(pa.large_string()) if x.type == "string_view" else x for x in table.schema
+    ]
+    return _as_narwhals(table.cast(pa.schema(fields)))
 
 
 def _unmask(array: Array) -> Column:
@@ -223,8 +231,13 @@ def _open_rows(rows: list[Any] | tuple[Any, ...]) -> Container:
         def column(index: int) -> Array:
             return np.fromiter((row.get(names[index]) for row in rows), object, len(rows))
 
-        return Container(len(rows), len(names), column, names)
+        is_even = all(len(row) == len(names) for row in rows)
+        return Container(
+            len(rows), len(names), column, names, uneven_records=None if is_even else rows
+        )
     array = np.array(rows, dtype=object)
+    if array.ndim == 3:  # Every value is a vector.
+        return Container(len(array), array.shape[1], lambda index: array[:, index])
     if array.ndim == 1 and rows and np.ndim(rows[0]) == 1:
         odd = next(index for index, row in enumerate(rows) if np.shape(row) != np.shape(rows[0]))
         raise CatBoostError(f"row {odd} does not have {len(rows[0])} values, as row 0 does")
@@ -250,74 +263,40 @@ def _open_mapping(columns: Mapping[Any, Any]) -> Container:
         if is_instance(values, "pyarrow", "Array"):
             values = sys.modules["pyarrow"].chunked_array([values])
         if is_instance(values, "pandas", "Series"):
-            return _pandas_table_column(pandas_values(values))
+            return pandas_table_column(pandas_values(values))
         if is_instance(values, "polars", "Series") or is_instance(
             values, "pyarrow", "ChunkedArray"
         ):
             import narwhals as nw
 
-            return _narwhals_column(nw.from_native(values, series_only=True))
+            return narwhals_column(nw.from_native(values, series_only=True))
         if _is_pandas_array(values):
-            return _pandas_table_column(values)
+            return pandas_table_column(values)
         return open_column(values)
 
-    return Container(lengths[0] or 0 if names else 0, len(names), column, names)
+    rows = lengths[0] or 0 if names else 0
+    return Container(rows, len(names), column, names, order=lambda i: order_of(columns[names[i]]))
 
 
 def _open_pandas(frame: Any) -> Container:
     # The public ways to a column build a series, which takes as long as predicting a hundred rows.
     array_of = getattr(frame, "_get_column_array", lambda i: pandas_values(frame.iloc[:, i]))
     labels = frame.columns.tolist()
-    return Container(len(frame), len(labels), lambda i: _pandas_table_column(array_of(i)), labels)
+    return Container(
+        len(frame),
+        len(labels),
+        lambda index: pandas_table_column(array_of(index)),
+        labels,
+        order=lambda index: order_of(array_of(index)),
+    )
 
 
-def _pandas_table_column(array: Any) -> TableColumn:
-    return view_pandas(array) or _pandas_column(array)
-
-
-def _pandas_column(array: Any) -> Column:
-    dtype = array.dtype
-    if isinstance(dtype, np.dtype):
-        return np.asarray(array)
-    if dtype.name == "category":
-        return Codes(array.codes, _pandas_levels(dtype.categories))
-    if dtype.kind in "biuf":
-        if not hasattr(dtype, "numpy_dtype"):  # A sparse column.
-            return np.asarray(array)
-        values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
-        return Numbers(in_core_dtype(values), np.asarray(array.isna()))
-    if dtype.kind in "mM" and hasattr(dtype, "unit"):
-        return np.asarray(array.to_numpy(f"{dtype.kind}8[{dtype.unit}]"))
-    if dtype.name.startswith("dictionary"):
-        codes, levels = array.factorize()
-        return Codes(codes, _pandas_levels(levels))
-    if dtype.name.startswith("period"):
-        return np.asarray(array.to_timestamp())
-    return np.asarray(array, dtype=object)
-
-
-def _pandas_levels(levels: Any) -> list[Any]:
-    values = levels.to_numpy()
-    # Python's own types would change a float32's digits and a timestamp's precision.
-    return list(values) if values.dtype.kind in "fmM" else list(values.tolist())
-
-
-def _narwhals_column(series: Any) -> TableColumn:
-    import narwhals as nw
-
-    dtype = series.dtype
-    if dtype.is_nested():
-        raise TypeError(f"its dtype {dtype} holds more than one value in a row")
-    is_viewable = dtype.is_numeric() or dtype in (nw.String, nw.Categorical, nw.Enum)
-    try:
-        if is_viewable and (view := view_arrow(series)):
-            return view
-    except CatBoostError:  # Before version 1.33, polars cannot hand over its categories.
-        if not (view := view_arrow(series.cast(nw.String))) or dtype.is_numeric():
-            raise
-        return factorize(view)
-    if dtype == nw.Boolean:
-        return Numbers(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
-    if dtype in (nw.Datetime, nw.Date, nw.Duration):
-        return np.asarray(series.to_numpy())
-    return np.fromiter(series.to_list(), object, len(series))
+def _open_narwhals(frame: Any) -> Container:
+    names = frame.columns
+    return Container(
+        len(frame),
+        len(names),
+        lambda index: narwhals_column(frame.get_column(names[index])),
+        names,
+        order=lambda index: order_of(frame.get_column(names[index]).to_native()),
+    )

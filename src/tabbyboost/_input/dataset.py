@@ -7,7 +7,8 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.containers import is_single_value, open_container, take_rows
-from tabbyboost._input.schema import Schema, Selection, learn_schema
+from tabbyboost._input.learning import Declarations, learn_schema
+from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_weights
 
 
@@ -17,6 +18,7 @@ class Binning(NamedTuple):
     schema: Schema
     border_count: int
     one_hot_max_size: int
+    has_date_parts: bool
     levels_are_numbers: list[bool]
     """For each column, whether an init model has read its categories as numbers."""
 
@@ -50,9 +52,12 @@ class Dataset:
         """Return the constructor's positional arguments."""
         return self.data, self.label, self.weight, self.baseline, self.group_id, self.timestamp
 
-    def learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
-        """Read the table for training, finding the kinds of its columns."""
-        return learn_schema(self.container, cat_features, ignored)
+    def learn(
+        self, declared: Declarations, known: Schema | None = None
+    ) -> tuple[Schema, _core.Table]:
+        """Read the table for training, settling the columns that a `known` schema leaves open."""
+        schema, container = learn_schema(self.container, declared, known)
+        return schema, schema.read(container)
 
     def read(self, schema: Schema, argument: str, owner: str) -> _core.Table:
         """Read the table to match a schema. Errors name the `argument` and the schema's `owner`."""
@@ -72,10 +77,10 @@ class Dataset:
         self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int
     ) -> _core.BinnedRows:
         """Bin the rows whose `weights` are positive."""
-        schema, border_count, one_hot_max_size, levels_are_numbers = binning
-        features = schema.features()
-        for feature, are_numbers in zip(features, levels_are_numbers, strict=True):
-            feature.levels_are_numbers = are_numbers
+        schema, border_count, one_hot_max_size, has_date_parts, levels_are_numbers = binning
+        features = schema.features(has_date_parts=has_date_parts)
+        for feature, are_numbers in zip(features, levels_are_numbers, strict=False):
+            feature.levels_are_numbers |= are_numbers
         own = self.border_weights(weights)
         return _core.BinnedRows(table, own, features, border_count, one_hot_max_size, threads)
 
@@ -98,29 +103,34 @@ class CachedDataset(Dataset):
         *parts: Any,
         group_weight: Any = None,
         schema: Schema | None = None,
-        cat_features: Selection = None,
+        declared: Declarations | None = None,
         names: list[str] | None = None,
     ) -> None:
-        """Learn the schema from `cat_features` and `names`, unless it is given."""
+        """Learn the schema from what is `declared` and the `names`, unless it is given.
+
+        A column whose spelling is in doubt is left to the fit. Prediction needs no such choice.
+        """
         super().__init__(*parts, group_weight=group_weight)
         if schema is not None and schema.is_named:
             names = list(schema.names)
         if names is not None:
             if len(names) != (width := self.container.width):
                 raise CatBoostError(f"feature_names has {len(names)} names for {width} columns")
-            self.container = self.container._replace(labels=names)
+            self.container = self.container._replace(labels=names, uneven_records=None)
+        container = self.container
         if schema is None:
-            self.schema, self.table = learn_schema(self.container, cat_features)
-        else:
-            self.schema, self.table = schema, schema.read(self.container)
+            schema, container = learn_schema(container, declared or Declarations(), is_final=False)
+        self.schema, self.table = schema, schema.read(container)
         self._binned: tuple[Any, _core.BinnedRows] | None = None
 
-    def learn(self, cat_features: Selection, ignored: Selection) -> tuple[Schema, _core.Table]:
-        schema = self.schema.narrowed(cat_features, ignored)
+    def learn(
+        self, declared: Declarations, known: Schema | None = None
+    ) -> tuple[Schema, _core.Table]:
+        schema, _ = learn_schema(self.container, declared, known or self.schema)
         return schema, self.read(schema, "X", "the model")
 
     def read(self, schema: Schema, argument: str, owner: str) -> _core.Table:
-        return self.table if schema == self.schema else super().read(schema, argument, owner)
+        return self.table if self.schema.serves(schema) else super().read(schema, argument, owner)
 
     def bin(
         self, table: _core.Table, weights: Floats | None, binning: Binning, threads: int

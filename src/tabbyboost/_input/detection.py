@@ -1,75 +1,214 @@
-"""Whether a training column that the caller has said nothing about is categorical."""
+"""From the evidence on a column to how it is read. docs/input.md gives these rules."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tabbyboost import _core
-from tabbyboost._errors import warn
-from tabbyboost._input.columns import Codes, TableColumn, factorize, infer, parse_number
+from tabbyboost._core import Content, Format, Trait
+from tabbyboost._errors import CatBoostError
+from tabbyboost._input.evidence import Evidence, ValueGroup
+from tabbyboost._input.times import fixed_zone
 
-_FIRST_ROWS = 1000
-_MOST_STRAY_WORDS = 3
-_LEAST_MEASUREMENTS = 20
+PLAIN = _core.Reading(content=Content.PLAIN, is_lenient=True)
+BLANK = PLAIN.replace(content=Content.BLANK)
 
-
-def with_own_kind(column: TableColumn, name: str, is_all_text: bool) -> tuple[TableColumn, bool]:
-    """Return the column, perhaps converted on the way, and whether it is categorical.
-
-    Text is categorical unless it spells measurements. In a container that holds nothing but
-    text, whole numbers count as those too.
-    """
-    if isinstance(column, Codes) or (isinstance(column, _core.Column) and column.is_coded):
-        return column, True
-    if isinstance(column, _core.Column):
-        if not column.is_text:
-            return column, False
-        # Words in the first rows settle it, and spare reading the text twice.
-        if len(_numbers_and_words(factorize(column, _FIRST_ROWS).levels)[1]) > _MOST_STRAY_WORDS:
-            return column, True
-        typed = factorize(column)
-    else:
-        inferred = infer(column)
-        if not isinstance(inferred, Codes):
-            return inferred, False
-        typed = inferred
-    is_categorical = _is_categorical(typed.levels, name, is_all_text)
-    return column if is_categorical and isinstance(column, _core.Column) else typed, is_categorical
+_MOST_COMMON_STRAYS = 3
+_MOST_RARE_STRAYS = 20
+_RARE_SHARE = 0.01
+_LEAST_MEASUREMENTS = 21
+_NEAR_MISS_SHARE = 0.1
+_LEAST_DISTINCT_TEXTS = 50
+_DISTINCT_SHARE = 0.1
 
 
-def has_words(levels: list[Any]) -> bool:
-    """Tell whether any level spells no number."""
-    return bool(_numbers_and_words(levels)[1])
+class Verdict(NamedTuple):
+    """How a column is read."""
+
+    is_categorical: bool
+    reading: _core.Reading
+    warning: str | None = None
 
 
-def _is_categorical(levels: list[Any], name: str, is_all_text: bool) -> bool:
-    if levels and not is_all_text and all(type(x) is str and x.isdigit() for x in levels):
+class _Spelling(NamedTuple):
+    """One way to read values, and the trait of those that are spelled so."""
+
+    content: Content
+    format: Format
+    trait: int
+
+    def misses(self, groups: Sequence[ValueGroup]) -> list[ValueGroup]:
+        """Return the groups that it cannot read. Any format of numbers reads plain ones."""
+        traits = self.trait | (int(Trait.IS_PLAIN_NUMBER) if self.content == Content.PLAIN else 0)
+        return [group for group in groups if not group.traits & traits]
+
+
+_SPELLINGS = (  # The simplest come first.
+    _Spelling(Content.PLAIN, Format.PLAIN, int(Trait.IS_PLAIN_NUMBER)),
+    _Spelling(Content.PLAIN, Format.DECIMAL_POINT, int(Trait.IS_POINT_AMOUNT)),
+    _Spelling(Content.PLAIN, Format.DECIMAL_COMMA, int(Trait.IS_COMMA_AMOUNT)),
+    _Spelling(Content.DATES, Format.PLAIN, int(Trait.IS_YEAR_FIRST_DATE)),
+    _Spelling(Content.DATES, Format.DAY_FIRST, int(Trait.IS_DAY_FIRST_DATE)),
+    _Spelling(Content.DATES, Format.MONTH_FIRST, int(Trait.IS_MONTH_FIRST_DATE)),
+    _Spelling(Content.DURATIONS, Format.PLAIN, int(Trait.IS_DURATION)),
+)
+
+
+def format_name(format: Format) -> str:
+    """Name a format as ``column_formats`` does."""
+    return format.name.lower().replace("_", " ")
+
+
+def detect(evidence: Evidence, given_format: str | None, *, finds_text: bool) -> Verdict:
+    """Settle how to read a column that is not named as text or as vectors."""
+    groups = [group for group in evidence.groups if not _has([group], Trait.IS_MISSING_WORD)]
+    if evidence.is_category:
+        reading = _read_times(_rank(groups)[0], groups, evidence) if groups else PLAIN
+        return Verdict(True, reading.replace(order=evidence.order) if evidence.order else reading)
+    if not groups:
+        return Verdict(True, PLAIN) if evidence.groups else Verdict(False, BLANK)
+    has_text = evidence.sampled > 0 or len(groups) < len(evidence.groups)
+    if not has_text and all(group.traits & _SPELLINGS[0].trait for group in groups):
+        return Verdict(False, PLAIN)
+    if given_format is not None:
+        (spelling,) = (x for x in _SPELLINGS if format_name(x.format) == given_format)
+        if not _has_few_strays(spelling, groups):
+            example = _examples(spelling.misses(groups))[0]
+            raise CatBoostError(f"column_formats says {given_format!r}, but it holds {example!r}")
+        return _read_as(spelling, groups, evidence)
+    if fitting := [spelling for spelling in _rank(groups) if _has_few_strays(spelling, groups)]:
+        return _read_as(_break_tie(fitting, groups), groups, evidence)
+    if finds_text and _is_free_text(evidence):
+        return Verdict(False, PLAIN.replace(content=Content.TEXT))
+    return Verdict(True, PLAIN, _describe_near_miss(_rank(groups)[0], groups))
+
+
+def _has(groups: Sequence[ValueGroup], trait: Trait) -> bool:
+    return any(group.traits & int(trait) for group in groups)
+
+
+def _rows(groups: Sequence[ValueGroup]) -> int:
+    return sum(group.rows for group in groups)
+
+
+def _examples(groups: Sequence[ValueGroup]) -> list[str]:
+    return [example for group in groups for example in group.examples]
+
+
+def _rows_spelled(spelling: _Spelling, groups: Sequence[ValueGroup]) -> int:
+    return _rows([group for group in groups if group.traits & spelling.trait])
+
+
+def _rank(groups: Sequence[ValueGroup]) -> list[_Spelling]:
+    return sorted(_SPELLINGS, key=lambda spelling: -_rows_spelled(spelling, groups))
+
+
+def _has_few_strays(spelling: _Spelling, groups: Sequence[ValueGroup]) -> bool:
+    misses = spelling.misses(groups)
+    strays = len(_examples(misses))
+    if strays <= _MOST_COMMON_STRAYS and len(_examples(groups)) - strays >= _LEAST_MEASUREMENTS:
         return True
-    numbers, words = _numbers_and_words(levels)
-    are_strays = 0 < len(words) <= _MOST_STRAY_WORDS and not str(words[0]).isdigit()
-    if are_strays and len(numbers) > _LEAST_MEASUREMENTS:
-        warn(
-            f"column {name!r} is taken as categorical, though it holds numbers apart from {words}; "
-            "convert it to numbers and NaN, or list it in cat_features"
+    return strays <= _MOST_RARE_STRAYS and _rows(misses) <= _RARE_SHARE * _rows(groups)
+
+
+def _break_tie(ranked: Sequence[_Spelling], groups: Sequence[ValueGroup]) -> _Spelling:
+    """Return the best spelling, or raise if the values would be others in one that is as good."""
+    most = _rows_spelled(ranked[0], groups)
+    best, *rivals = (spelling for spelling in ranked if _rows_spelled(spelling, groups) == most)
+    if not rivals or rivals[-1].content != best.content:
+        return best
+    if best.content == Content.DATES:
+        if best.format == Format.PLAIN:
+            return best
+        telling = [group for group in groups if not _has([group], Trait.IS_YEAR_FIRST_DATE)]
+    else:
+        # Each mark is followed by three digits. It separates thousands if smaller numbers lack it.
+        commas = [group for group in groups if _has([group], Trait.HAS_THOUSANDS_COMMA)]
+        points = [group for group in groups if _has([group], Trait.HAS_THOUSANDS_POINT)]
+        has_hundreds = _has(groups, Trait.HAS_THREE_DIGITS)
+        if rivals[-1].format != Format.DECIMAL_COMMA or not (commas or points):
+            return best
+        if not points and (has_hundreds or _has(commas, Trait.HAS_LEADING_UNIT)):
+            return best
+        if not commas and has_hundreds:
+            return rivals[-1]
+        if not commas and all(group.unit in ("", "%") for group in points):
+            return best
+        telling = commas or points
+    names = [format_name(x.format) for x in (best, *rivals) if x.format != Format.PLAIN]
+    raise CatBoostError(
+        f"values such as {_examples(telling)[0]!r} can be read in two ways, and no row tells "
+        f"which. Give it {names[0]!r} or {names[1]!r} in column_formats, or list it in cat_features"
+    )
+
+
+def _read_as(spelling: _Spelling, groups: Sequence[ValueGroup], evidence: Evidence) -> Verdict:
+    misses = spelling.misses(groups)
+    read = [group for group in groups if group not in misses]
+    if spelling.content != Content.PLAIN:
+        reading = _read_times(spelling, read, evidence)
+    elif _has([group for group in read if not group.unit], Trait.HAS_LEADING_ZERO):
+        return Verdict(True, PLAIN)
+    elif len(units := sorted({group.unit for group in read} - {""})) > 1:
+        return Verdict(True, PLAIN, f"is taken as categorical, since its amounts mix {units}")
+    else:
+        is_whole = all(_has([group], Trait.IS_WHOLE) for group in read)
+        if is_whole and spelling.format == Format.PLAIN and not evidence.is_all_text:
+            return Verdict(True, PLAIN.replace(is_also_number=True))
+        has_points = spelling.format == Format.DECIMAL_COMMA and _has(
+            read, Trait.HAS_THOUSANDS_POINT
         )
-    return bool(words) or not (_has_fraction(numbers) or is_all_text or not levels)
+        reading = PLAIN.replace(
+            format=spelling.format,
+            unit="".join(units),
+            has_thousands_points=has_points and _rows_spelled(spelling, read) == _rows(read),
+        )
+    strays = sorted(_examples(misses))
+    telling = [stray for stray in strays if any(map(str.isdigit, stray))]
+    warning = f"holds {telling}, which cannot be read like its other values, and count as missing"
+    return Verdict(False, reading.replace(strays=strays), warning if telling else None)
 
 
-def _numbers_and_words(levels: list[object]) -> tuple[list[float], list[object]]:
-    """Return the numbers that levels spell, and the first few levels that spell none."""
-    numbers: list[float] = []
-    words: list[object] = []
-    for level in levels:
-        try:
-            # A leading zero marks a code, such as 007 or 01.2.
-            if isinstance(level, str) and level[:1] == "0" and level[1:2].isdigit():
-                raise ValueError
-            numbers.append(float(parse_number(level)))
-        except (ValueError, TypeError, OverflowError):
-            words.append(level)
-            if len(words) > _MOST_STRAY_WORDS:
-                break
-    return numbers, words
+def _read_times(
+    spelling: _Spelling, groups: Sequence[ValueGroup], evidence: Evidence
+) -> _core.Reading:
+    reading = PLAIN.replace(content=spelling.content, format=spelling.format)
+    if spelling.content != Content.DATES:
+        return reading
+    order = int(spelling.format == Format.MONTH_FIRST)
+    seconds = max(x.latest[order] for x in groups) - min(x.earliest[order] for x in groups)
+    days = min(max(math.ceil(seconds / 86400), 1), 2**31)
+    return reading.replace(zone=_zone_of(groups, evidence), days=days)
 
 
-def _has_fraction(numbers: list[float]) -> bool:
-    return any(math.isfinite(number) and number % 1 for number in numbers)
+def _zone_of(groups: Sequence[ValueGroup], evidence: Evidence) -> _core.Zone:
+    offsets = sorted({group.offset for group in groups if group.offset is not None})
+    if not offsets:
+        return _core.Zone(_core.ZoneKind.NONE, [], [])
+    if any(group.offset is None for group in groups):
+        raise CatBoostError("some of its dates have a time zone, and others have none")
+    if evidence.zone is not None:
+        return evidence.zone
+    if len(offsets) == 1:
+        return fixed_zone(offsets[0])
+    return _core.Zone(_core.ZoneKind.OWN_OFFSETS, [], offsets)
+
+
+def _is_free_text(evidence: Evidence) -> bool:
+    is_varied = evidence.distinct >= max(_LEAST_DISTINCT_TEXTS, _DISTINCT_SHARE * evidence.sampled)
+    return is_varied and 2 * evidence.phrases >= evidence.sampled
+
+
+def _describe_near_miss(spelling: _Spelling, groups: Sequence[ValueGroup]) -> str | None:
+    misses = spelling.misses(groups)
+    has_few = len(_examples(groups)) - len(_examples(misses)) < _LEAST_MEASUREMENTS
+    are_codes = _has(groups, Trait.HAS_LEADING_ZERO)
+    # Values that another format would read point to a mix of formats, however many they are.
+    words = [group for group in misses if not group.traits]
+    if has_few or are_codes or _rows(words) > _NEAR_MISS_SHARE * _rows(groups):
+        return None
+    kind = "numbers" if spelling.content == Content.PLAIN else spelling.content.name.lower()
+    return (
+        f"is taken as categorical, though it holds {kind} apart from values such as "
+        f"{_examples(misses)[:3]}; spell them alike, or list it in cat_features"
+    )

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._input.columns import Array, TableColumn, as_numeric, factorize, for_core
+from tabbyboost._input.columns import Array, TableColumn, as_values, infer
 from tabbyboost._input.containers import is_single_value, open_column
-from tabbyboost._input.contents import parse_times
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.detection import detect
+from tabbyboost._input.evidence import evidence_of_values
+from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_labels
 
 Ids = NDArray[np.uint32]
@@ -28,14 +30,17 @@ def read_groups(dataset: Dataset, weights: Floats | None, owner: str = "") -> Id
     return _ranks(np.unique(present_first, return_index=True)[1])[groups]
 
 
-def read_times(dataset: Dataset) -> Ids | None:
-    """Return each row's rank among the distinct timestamps, or None if those give no order."""
+def read_times(dataset: Dataset, schema: Schema | None = None) -> Ids | None:
+    """Return each row's rank among the distinct timestamps, or None if those give no order.
+
+    A timestamp that names a column is spelled as the `schema` says, or else as the dataset's does.
+    """
     if dataset.timestamp is None:
         return None
-    times, missing = _as_times(_open_timestamp(dataset))
+    times = _as_times(_open_timestamp(dataset), _timestamp_reading(dataset, schema))
     if times.shape != (dataset.rows,):
         raise CatBoostError(f"timestamp has the shape {times.shape}, but X has {dataset.rows} rows")
-    if (missing := (times != times) | (False if missing is None else missing)).any():
+    if (missing := np.isnan(times)).any():
         raise CatBoostError(f"timestamp is missing in row {missing.argmax()}")
     ranks = _ranks(times)
     return ranks if ranks.any() else None
@@ -88,12 +93,22 @@ def _open_timestamp(dataset: Dataset) -> TableColumn:
     return dataset.container.column(names.index(str(dataset.timestamp)))
 
 
-def _as_times(column: TableColumn) -> tuple[Array, Array | None]:
-    """Read numbers, dates or ISO 8601 text, and tell which are missing."""
-    if isinstance(column, _core.Column):
-        column = factorize(column) if column.is_text or column.is_coded else column.numbers()
+def _timestamp_reading(dataset: Dataset, schema: Schema | None) -> _core.Reading | None:
+    schema = schema or getattr(dataset, "schema", None)
+    if schema is None or not is_single_value(dataset.timestamp):
+        return None
+    reading = dict(zip(schema.names, schema.readings, strict=True)).get(str(dataset.timestamp))
+    return reading if reading is not None and reading.holds_times else None
+
+
+def _as_times(column: TableColumn, reading: _core.Reading | None) -> Array:
+    """Read numbers, or dates of any spelling, as numbers that keep their order."""
+    if isinstance(column, np.ndarray) and column.ndim != 1:
+        return column
+    column = infer(column) if isinstance(column, np.ndarray) else column
     try:
-        return as_numeric(column)
-    except CatBoostError:
-        advice = "timestamp takes numbers, dates or ISO 8601 text"
-        return parse_times(factorize(for_core(column, True)), advice)
+        if reading is None:
+            reading = detect(evidence_of_values(column), None, finds_text=False).reading
+        return as_values(column).read_as(reading, False).numbers(centred=True)
+    except CatBoostError as error:
+        raise CatBoostError(f"timestamp takes numbers, dates or ISO 8601 text: {error}") from None

@@ -1,66 +1,125 @@
 """The names and kinds of a model's columns, and reading tables to match them."""
 
-from collections import Counter
+import contextlib
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
-from tabbyboost._input import columns
-from tabbyboost._input.columns import Array
+from tabbyboost._core import Content
+from tabbyboost._errors import CatBoostError, warn
+from tabbyboost._input.columns import Array, read_column
 from tabbyboost._input.containers import Container
-from tabbyboost._input.contents import BLANK, PLAIN, find_content, is_blank, with_content
-from tabbyboost._input.detection import with_own_kind
+from tabbyboost._input.names import ABSENT, find_names
 
 Selection = Iterable[int | str] | None
 
+_FORMAT_1_CONTENTS = {
+    None: _core.Reading(content=Content.PLAIN),
+    "nothing": _core.Reading(content=Content.BLANK, is_unused=True),
+    "dates": _core.Reading(content=Content.DATES),
+    "durations or times of day": _core.Reading(content=Content.DURATIONS),
+}
 
-class Schema(NamedTuple):
-    """What a fit learned about its columns."""
 
+class _Fields(NamedTuple):
     names: tuple[str, ...]
     is_categorical: tuple[bool, ...]
     is_ignored: tuple[bool, ...]
     is_named: bool
     """Whether the names are the caller's. Otherwise they are positions."""
-    contents: Mapping[str, str] | None = None
-    """By name, for the columns that are not plain; None if that is not known."""
+    readings: tuple[_core.Reading, ...]
+
+
+class Schema(_Fields):
+    """What a fit learned about its columns."""
+
+    @functools.cached_property
+    def is_read(self) -> tuple[bool, ...]:
+        """For each column, whether its values matter."""
+        return tuple(
+            not (is_ignored or reading.is_unused or reading.content == Content.BLANK)
+            for is_ignored, reading in zip(self.is_ignored, self.readings, strict=True)
+        )
+
+    @functools.cached_property
+    def _is_plain_number(self) -> tuple[bool, ...]:
+        return tuple(
+            not (is_categorical or reading.holds_times or reading.is_scored)
+            for is_categorical, reading in zip(self.is_categorical, self.readings, strict=True)
+        )
 
     def read(
         self, container: Container, argument: str = "X", owner: str = "the model"
     ) -> _core.Table:
         """Read a table with these columns: by name if both have names, and otherwise in order."""
-        positions: Sequence[int] = range(len(self.names))
-        if self.is_named and container.labels is not None:
-            positions = self._find(container.labels, argument)
-        elif container.width != len(self.names):
-            raise CatBoostError(
-                f"{argument} has {container.width} features, but {owner} is expecting "
-                f"{len(self.names)} features as input"
-            )
+        container, positions = self.locate(container, argument, owner)
         table = _core.Table(container.rows, len(self.names))
         is_set = container.set_numbers is not None and positions == range(container.width)
         if container.set_numbers is not None and is_set:
             container.set_numbers(table)
-            if not (any(self.is_categorical) or any(self.is_ignored) or self.contents):
-                return table
-        for index, (name, kind) in enumerate(zip(self.names, self.is_categorical, strict=True)):
-            content = None if self.contents is None else self.contents.get(name, PLAIN)
-            if self.is_ignored[index]:
+        for index in self._special_positions if is_set else range(len(self.names)):
+            if not self.is_read[index] or positions[index] == ABSENT:
                 table.clear_column(index)
-            elif content == BLANK:  # No tree uses it, and training could not tell its kind.
-                table.set_column(index, columns.for_core(np.full(container.rows, np.nan), False))
-            elif kind or not is_set or self.contents:
-                try:
-                    column = container.column(positions[index])
-                    if content and (content != PLAIN or not isinstance(column, _core.Column)):
-                        column = with_content(columns.without_objects(column, kind), content)
-                    table.set_column(index, columns.for_core(column, kind))
-                except (ValueError, TypeError) as error:
-                    raise _in_column(error, name, argument) from None
+                continue
+            try:
+                column = container.column(positions[index])
+                table.set_column(index, self.read_column(index, column))
+            except (ValueError, TypeError) as error:
+                raise in_column(error, self.names[index], argument) from None
         return table
+
+    def read_column(self, index: int, column: Any) -> _core.Column:
+        """Read the values of one column."""
+        reading = self.readings[index]
+        read = read_column(column, reading, self.is_categorical[index])
+        if (
+            not self._is_plain_number[index]
+            and reading.holds_times
+            and read.has_gained_zone(reading)
+        ):
+            warn(
+                f"column {self.names[index]!r} has a time zone, but in training it had none, so "
+                "its dates are taken in UTC. If they were local times, remove the zone"
+            )
+        return read
+
+    def read_all(self, container: Container) -> _core.Table:
+        """Read a table for display, with those of the unused columns that can be read."""
+        table = self.read(container)
+        container, positions = self.locate(container, "X", "the model")
+        for index, position in enumerate(positions):
+            if not (self.is_read[index] or self.is_ignored[index] or position == ABSENT):
+                with contextlib.suppress(ValueError, TypeError):
+                    table.set_column(index, self.read_column(index, container.column(position)))
+        return table
+
+    def locate(
+        self, container: Container, argument: str, owner: str
+    ) -> tuple[Container, Sequence[int]]:
+        """Return a container of the same rows, and each column's position in it, or `ABSENT`."""
+        if self.is_named and container.uneven_records is not None:
+            container = self._align_records(container.uneven_records, argument)
+        if self.is_named and container.labels is not None:
+            return container, self._find(container.labels, argument)
+        if container.width != len(self.names):
+            raise CatBoostError(
+                f"{argument} has {container.width} features, but {owner} is expecting "
+                f"{len(self.names)} features as input"
+            )
+        return container, range(len(self.names))
+
+    def serves(self, other: "Schema") -> bool:
+        """Tell whether a table that this schema has read will do for the other."""
+        return self.names == other.names and all(
+            (self.is_categorical[index], self.readings[index])
+            == (other.is_categorical[index], other.readings[index])
+            if is_read
+            else other.readings[index].is_unused or not self.is_read[index]
+            for index, is_read in enumerate(other.is_read)
+        )
 
     def positions(self, selection: Selection, parameter: str) -> set[int]:
         """Find the columns that a parameter lists by index or name."""
@@ -81,21 +140,14 @@ class Schema(NamedTuple):
         """Return the positions of the categorical columns."""
         return [index for index, kind in enumerate(self.is_categorical) if kind]
 
-    def narrowed(self, cat_features: Selection, ignored_features: Selection) -> "Schema":
-        """Return the schema with more columns categorical, and with some ignored."""
-        ignored = self.positions(ignored_features, "ignored_features")
-        listed = self.positions(cat_features, "cat_features")
-        kinds = [(x or i in listed) and i not in ignored for i, x in enumerate(self.is_categorical)]
-        contents = dict(self.contents or {})
-        for index, name in enumerate(self.names):
-            if index in ignored or (kinds[index] and contents.get(name) == BLANK):
-                contents.pop(name, None)
-        is_ignored = tuple(index in ignored for index in range(len(kinds)))
-        return Schema(self.names, tuple(kinds), is_ignored, self.is_named, contents)
+    def positions_holding(self, content: Content) -> list[int]:
+        """Return the positions of the columns with this content."""
+        return [index for index, own in enumerate(self.readings) if own.content == content]
 
-    def features(self) -> list[_core.Feature]:
-        """Return the columns as the core describes them, with nothing learned yet."""
-        return list(map(_core.Feature, self.names, self.is_categorical, self.is_ignored))
+    def features(self, *, has_date_parts: bool = False) -> list[_core.Feature]:
+        """Return the inputs, and the derived features that need no labels, with nothing learned."""
+        fields = self.names, self.is_categorical, self.is_ignored, self.readings
+        return _core.add_derived_features(list(map(_core.Feature, *fields)), has_date_parts)
 
     def names_array(self) -> Array:
         """Return scikit-learn's ``feature_names_in_``, which is absent if there were no names."""
@@ -103,93 +155,53 @@ class Schema(NamedTuple):
             raise AttributeError("the training table had no column names")
         return np.array(self.names, dtype=object)
 
+    @functools.cached_property
+    def _special_positions(self) -> list[int]:
+        """The columns that a matrix of numbers cannot simply stand for."""
+        kinds = zip(self._is_plain_number, self.is_ignored, strict=True)
+        return [
+            index
+            for index, (is_plain, is_ignored) in enumerate(kinds)
+            if is_ignored or not is_plain
+        ]
+
     def _find(self, labels: Sequence[Any], argument: str) -> Sequence[int]:
-        names = tuple(map(str, labels))
-        if names == self.names:
-            return range(len(names))
-        position_of = {name: position for position, name in enumerate(names)}
-        needed = [x for x, ignored in zip(self.names, self.is_ignored, strict=True) if not ignored]
-        if absent := [name for name in needed if name not in position_of]:
+        positions = find_names(self.names, labels, argument)
+        if isinstance(positions, range):
+            return positions
+        if absent := [
+            self.names[index]
+            for index, position in enumerate(positions)
+            if position == ABSENT and self.is_read[index] and not self.readings[index].may_be_absent
+        ]:
             raise CatBoostError(f"{argument} lacks the columns {absent}")
-        if len(position_of) < len(names):
-            _refuse_duplicates(filter(set(needed).__contains__, names), argument)
-        return [position_of.get(name, -1) for name in self.names]
+        return positions
+
+    def _align_records(self, records: Sequence[Mapping[Any, Any]], argument: str) -> Container:
+        """Match each record's keys as if it had come alone."""
+        positions_of: dict[tuple[Any, ...], Sequence[int]] = {}
+        rows = []
+        for index, record in enumerate(records):
+            if (keys := tuple(record)) not in positions_of:
+                positions_of[keys] = self._find(keys, f"row {index} of {argument}")
+            rows.append(((*record.values(), None), positions_of[keys]))  # ABSENT finds the None.
+
+        def column(index: int) -> Array:
+            return np.fromiter((row[places[index]] for row, places in rows), object, len(rows))
+
+        return Container(len(rows), len(self.names), column, self.names)
 
 
-def learn_schema(
-    container: Container, cat_features: Selection, ignored_features: Selection = None
-) -> tuple[Schema, _core.Table]:
-    """Read a training table. Text and category columns are categorical without being listed."""
-    if container.rows == 0 or container.width == 0:
-        lacking = "sample(s)" if container.rows == 0 else "feature(s)"
-        raise CatBoostError(
-            f"X has 0 {lacking} (shape={container[:2]}) while a minimum of 1 is required."
-        )
-    if container.rows > _core.MAX_ROWS or container.width > _core.MAX_COLUMNS:
-        raise CatBoostError(
-            f"X has {container.rows:,} rows and {container.width:,} columns, and the limits are "
-            f"{_core.MAX_ROWS:,} and {_core.MAX_COLUMNS:,}"
-        )
-    every = range(container.width)
-    names = tuple(map(str, container.labels or every))
-    _refuse_duplicates(names, "X")
-    schema = Schema(names, (), (), container.labels is not None, {})
-    ignored = schema.positions(ignored_features, "ignored_features")
-    kinds = schema.positions(cat_features, "cat_features") - ignored
-    schema = schema._replace(
-        is_categorical=tuple(index in kinds for index in every),
-        is_ignored=tuple(index in ignored for index in every),
-    )
-    if container.set_numbers is not None:
-        return schema, schema.read(container)
-    table = _core.Table(container.rows, container.width)
-    contents = {}
-    for index, name in enumerate(names):
-        if index in ignored:
-            continue
-        try:
-            column = container.column(index)
-            if index in kinds:
-                column = columns.without_objects(column, is_categorical=True)
-            else:
-                column, is_categorical = with_own_kind(column, name, container.is_all_text)
-                kinds |= {index} if is_categorical else set()
-            content, read = find_content(column), columns.for_core(column, index in kinds)
-        except (ValueError, TypeError) as error:
-            raise _in_column(error, name, "X") from None
-        table.set_column(index, read)
-        contents[name] = BLANK if index not in kinds and is_blank(read) else content
-    return schema._replace(
-        is_categorical=tuple(index in kinds for index in every),
-        contents={name: content for name, content in contents.items() if content != PLAIN},
-    ), table
+def readings_of_format_1(
+    names: Sequence[str], contents: Mapping[str, str] | None
+) -> tuple[_core.Reading, ...]:
+    """Translate how release 0.1.0 recorded the columns that held times or nothing."""
+    if contents is None:
+        return (_core.Reading(),) * len(names)
+    return tuple(_FORMAT_1_CONTENTS.get(contents.get(name), _core.Reading()) for name in names)
 
 
-def merge_contents(schemas: Sequence[Schema]) -> dict[str, str] | None:
-    """Return the contents for a model that builds on others, in which a blank column may fill."""
-    first_seen: dict[str, str] = {}
-    for schema in schemas:
-        for name, is_ignored in zip(schema.names, schema.is_ignored, strict=True):
-            content = BLANK if schema.contents is None else schema.contents.get(name, PLAIN)
-            if (
-                not is_ignored
-                and content != BLANK
-                and first_seen.setdefault(name, content) != content
-            ):
-                raise CatBoostError(
-                    f"column {name!r} holds {first_seen[name]} in one model, and {content} in "
-                    "another"
-                )
-    known = [schema.contents for schema in schemas if schema.contents is not None]
-    merged = {name: x for contents in known for name, x in contents.items() if x != BLANK}
-    return merged if len(known) == len(schemas) else None
-
-
-def _refuse_duplicates(names: Iterable[str], argument: str) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise CatBoostError(f"{argument} has more than one column named each of {repeated}")
-
-
-def _in_column(error: Exception, name: str, argument: str) -> Exception:
+def in_column(error: Exception, name: str, argument: str) -> Exception:
+    """Return the error with the name of the column that caused it."""
     kind = TypeError if isinstance(error, TypeError) else CatBoostError
     return kind(f"column {name!r} of {argument}: {error}")

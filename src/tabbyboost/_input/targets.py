@@ -1,5 +1,6 @@
 """Targets, class labels and weights."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input import _objects
-from tabbyboost._input.columns import Array, Codes, Column, as_numeric, for_core, infer
+from tabbyboost._input.columns import Array, Codes, Column, TableColumn, as_values, infer
 from tabbyboost._input.containers import is_single_value, open_column, open_container
 
 Floats = NDArray[np.float64]
@@ -25,7 +26,7 @@ def read_matrix(values: Any, rows: int, argument: str) -> Floats:
     if container.rows != rows:
         raise CatBoostError(f"{argument} has {container.rows} rows, but its table has {rows}")
     columns = map(container.column, range(container.width))
-    return np.column_stack([_finite(for_core(x, False).numbers(), argument) for x in columns])
+    return np.column_stack([_read_finite(x, argument) for x in columns])
 
 
 def has_columns(values: Any) -> bool:
@@ -47,18 +48,20 @@ def read_baseline(baseline: Any, rows: int) -> Floats | None:
 
 def read_targets(y: Any, rows: int, argument: str = "y") -> Floats:
     """Read one finite number for each row."""
-    column = _open(y, rows, argument)
-    try:
-        values, missing = as_numeric(column)
-    except ValueError as error:
-        raise CatBoostError(f"{argument}: {error}") from None
-    if values.dtype.kind in "mM":
-        raise CatBoostError(f"{argument} holds dates or durations; convert them to numbers")
-    numbers = values.astype(np.float64, copy=False)
-    return _finite(numbers if missing is None else np.where(missing, np.nan, numbers), argument)
+    return _read_finite(_open(y, rows, argument), argument)
 
 
-def _finite(numbers: Floats, argument: str) -> Floats:
+def _read_finite(column: TableColumn, argument: str) -> Floats:
+    if isinstance(column, np.ndarray) and column.dtype == np.float64:
+        numbers = column
+    else:
+        try:
+            values = as_values(column).read_as(_core.Reading(), False)
+        except ValueError as error:
+            raise CatBoostError(f"{argument}: {error}") from None
+        if values.holds_times:
+            raise CatBoostError(f"{argument} holds dates or durations; convert them to numbers")
+        numbers = values.numbers()
     _refuse_rows(np.isnan(numbers), argument)
     _refuse_rows(np.abs(numbers) > MAX_MAGNITUDE, argument, "is infinite or beyond 1e150")
     return numbers
@@ -167,9 +170,14 @@ def _refuse_rows(is_bad: Array, argument: str, fault: str = "is missing (NaN)") 
         raise CatBoostError(f"{argument} {fault} in row {is_bad.argmax()}")
 
 
+def _plain_decimal(label: Decimal) -> float:
+    return int(label) if label.is_finite() and label == int(label) else float(label)
+
+
 def _sort_levels(column: Codes, argument: str) -> tuple[Array, Array]:
     used = np.flatnonzero(np.bincount(column.codes))
     levels = [level.item() if isinstance(level, np.generic) else level for level in column.levels]
+    levels = [_plain_decimal(level) if isinstance(level, Decimal) else level for level in levels]
     for code in used:
         if not isinstance(levels[code], str | int | float):
             raise TypeError(

@@ -25,8 +25,13 @@ def check_known(
 
 def refuse_missing(schema: Schema, table: _core.Table, argument: str) -> None:
     """Carry out ``nan_mode="Forbidden"``."""
-    kinds = zip(schema.is_categorical, schema.is_ignored, strict=True)
-    if found := _core.find_missing(table, [i for i, kind in enumerate(kinds) if not any(kind)]):
+    numeric = [
+        index
+        for index, reading in enumerate(schema.readings)
+        if not (schema.is_categorical[index] or schema.is_ignored[index])
+        and not (reading.is_unused or reading.is_scored)
+    ]
+    if found := _core.find_missing(table, numeric):
         where = _describe(found, schema)
         raise CatBoostError(f"nan_mode is 'Forbidden', but {argument} has missing values: {where}")
 

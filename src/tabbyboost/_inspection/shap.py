@@ -7,7 +7,7 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import import_extra
 from tabbyboost._input.targets import Floats
-from tabbyboost._inspection.cells import cell_values
+from tabbyboost._inspection.cells import cell_values, shown_values
 from tabbyboost._model.predictor import Predictor, Request
 
 CELLS_AT_ONCE = 2**23
@@ -36,10 +36,13 @@ def shap_explanation(model: Predictor, request: Request) -> Any:
     values = np.moveaxis(shap_values(model, request), 1, 2)
     has_several_outputs = values.shape[2] > 1
     values = values if has_several_outputs else values[..., 0]
+    cells = cell_values(model.schema, model.schema.read_all(request.dataset.container))
+    shown = shown_values(model.schema, cells)
     return import_extra("shap", "explain", "plot").Explanation(
         values[:, :-1],
         base_values=values[:, -1],
-        data=cell_values(model.schema, request.table),
+        data=cells,
+        display_data=None if shown is cells else shown,
         feature_names=list(model.schema.names),
         output_names=model.output_names() if has_several_outputs else None,
     )

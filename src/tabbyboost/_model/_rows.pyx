@@ -6,44 +6,26 @@ Anything unusual gives None, and is left to the general input layer with its rul
 
 import numpy as np
 
-from tabbyboost._input.contents import BLANK
-
 cimport cython
 from cpython.buffer cimport (
     PyBUF_RECORDS_RO, PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 )
 from cpython.dict cimport PyDict_GetItemWithError
-from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.ref cimport PyObject
 from libc.math cimport NAN
-from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 from libcpp cimport bool as cpp_bool
 
-cdef extern from "Python.h":
-    const char *PyUnicode_AsUTF8AndSize(object text, Py_ssize_t *size) noexcept
-    void PyErr_Clear()
+from tabbyboost._input._cells cimport Cell, fill_cell, fill_vector, number_cell, text_cell
 
 cdef extern from "predict/row_call.h" namespace "tabbyboost":
-    cdef enum class CellKind:
-        kNumber
-        kInteger
-        kText
-
-    cdef cppclass Cell:
-        CellKind kind
-        double number
-        int64_t integer
-        const char *text
-        size_t size
-
-    int kRowHasUnknownCategory, kRowHasMissingNumber, kRowFailed
+    int kRowHasUnknownCategory, kRowHasMissingNumber, kRowGainedZone, kRowFailed
     ctypedef int (*RowFunction)(const void *, const Cell *, cpp_bool, double *) noexcept
 
 cdef enum:
-    NUMERIC, CATEGORICAL, IGNORED, SPECIAL
+    UNREAD, PLAIN, CATEGORICAL, VECTOR
 
 cdef object contiguous = np.ascontiguousarray
 cdef object empty = np.empty
@@ -51,7 +33,6 @@ cdef object float64 = np.float64
 cdef object intp = np.intp
 cdef object ndarray = np.ndarray
 cdef object float32 = np.float32
-cdef object int64 = np.int64
 
 
 cdef inline Py_ssize_t likeliest_class(const double *scores, Py_ssize_t count) noexcept:
@@ -77,39 +58,26 @@ def class_indices(scores):
     return indices
 
 
-cdef inline bint read_cell(PyObject *pointer, char kind, Cell *cell) except -1:
+cdef inline bint read_cell(PyObject *pointer, char kind, Cell *cell, list vectors) except -1:
     """Fill a cell, or tell that the value needs the general input layer."""
-    cdef int overflow = 0
-    cdef Py_ssize_t size = 0
-    cell.kind = CellKind.kNumber
-    cell.number = NAN
-    if kind == IGNORED:
+    if kind == UNREAD:
+        cell[0] = number_cell(NAN)
         return True
-    if pointer == NULL or kind == SPECIAL:
+    if pointer == NULL:
         return False
     value = <object>pointer
-    if isinstance(value, float):
-        cell.number = <double>value
-    elif type(value) is str:
-        cell.kind = CellKind.kText
-        cell.text = PyUnicode_AsUTF8AndSize(value, &size)
-        cell.size = size
-        if cell.text == NULL:
-            PyErr_Clear()
-        return kind == CATEGORICAL and cell.text != NULL
-    elif type(value) is int or type(value) is int64:
-        cell.kind = CellKind.kInteger
-        cell.integer = PyLong_AsLongLongAndOverflow(value, &overflow)
-        return overflow == 0
-    elif kind == NUMERIC and (type(value) is bool or type(value) is float32):
-        cell.number = value
-    elif type(value) is bool:
-        cell.kind = CellKind.kText
-        cell.text = <const char *>b"True" if value else <const char *>b"False"
-        cell.size = 4 if value else 5
-    else:
-        return value is None
-    return True
+    if type(value) is float:
+        cell[0] = number_cell(<double>value)
+        return True
+    if kind == CATEGORICAL and type(value) is bool:
+        cell[0] = text_cell(b"True", 4) if value else text_cell(b"False", 5)
+        return True
+    if fill_cell(value, cell):
+        return kind != CATEGORICAL or type(value) is not float32  # That is spelled in its own way.
+    if kind != VECTOR:
+        return False
+    vectors.append(fill_vector(value, cell))
+    return vectors[len(vectors) - 1] is not None
 
 
 @cython.final
@@ -122,7 +90,7 @@ cdef class RowPredictor:
     cdef tuple names
     cdef bytes kinds
     cdef Py_ssize_t width, outputs, prediction_width
-    cdef bint is_named, is_all_numeric
+    cdef bint is_named, is_all_numeric, has_vectors
     cdef int refused_flags
 
     def __cinit__(self, evaluator, schema, bint checks_levels, bint checks_missing):
@@ -131,18 +99,16 @@ cdef class RowPredictor:
         self.function = <RowFunction>PyCapsule_GetPointer(function, NULL)
         self.address = PyCapsule_GetPointer(address, NULL)
         self.names, self.is_named = schema.names, schema.is_named
-        special = {
-            name: IGNORED if content == BLANK else SPECIAL
-            for name, content in (schema.contents or {}).items()
-        }
         self.kinds = bytes([
-            IGNORED if ignored else special.get(name, kind)
-            for name, kind, ignored in zip(self.names, schema.is_categorical, schema.is_ignored)
+            UNREAD if not is_read else VECTOR if reading.dimension else CATEGORICAL if kind else PLAIN
+            for is_read, kind, reading in zip(schema.is_read, schema.is_categorical, schema.readings)
         ])
-        self.is_all_numeric = CATEGORICAL not in self.kinds and SPECIAL not in self.kinds
+        self.is_all_numeric = CATEGORICAL not in self.kinds
+        self.has_vectors = VECTOR in self.kinds
         self.width = len(self.names)
         self.refused_flags = (
             kRowFailed
+            | kRowGainedZone
             | (kRowHasUnknownCategory if checks_levels else 0)
             | (kRowHasMissingNumber if checks_missing else 0)
         )
@@ -175,18 +141,19 @@ cdef class RowPredictor:
 
     cdef bint call(self, row, bint raw, double *result) except -1:
         cdef int flags
+        cdef list vectors = [] if self.has_vectors else None
         cdef Cell *cells = <Cell *>PyMem_Malloc(self.width * sizeof(Cell))
         if cells == NULL:
             raise MemoryError
         try:
-            if not self.read(row, cells):
+            if not self.read(row, cells, vectors):
                 return False
             flags = self.function(self.address, cells, raw, result)
         finally:
             PyMem_Free(cells)
         return not flags & self.refused_flags
 
-    cdef bint read(self, row, Cell *cells) except -1:
+    cdef bint read(self, row, Cell *cells, list vectors) except -1:
         cdef Py_ssize_t index
         cdef const char *kinds = self.kinds
         cdef PyObject *value
@@ -202,7 +169,7 @@ cdef class RowPredictor:
                 value = <PyObject *>(<tuple>row)[index]
             else:
                 value = PyDict_GetItemWithError(row, self.names[index])
-            if not read_cell(value, kinds[index], cells + index):
+            if not read_cell(value, kinds[index], cells + index, vectors):
                 return False
         return True
 
@@ -210,6 +177,7 @@ cdef class RowPredictor:
         cdef Py_buffer view
         cdef Py_ssize_t index
         cdef float narrow
+        cdef double number
         cdef const char *place
         if row.dtype.kind != "f":
             return False
@@ -217,11 +185,11 @@ cdef class RowPredictor:
         cdef bint fits = view.ndim == 1 and view.shape[0] == self.width and view.format[0] in b"fd"
         for index in range(self.width if fits else 0):
             place = <const char *>view.buf + index * view.strides[0]
-            cells[index].kind = CellKind.kNumber
             if view.itemsize == sizeof(float):
                 memcpy(&narrow, place, sizeof(float))
-                cells[index].number = narrow
+                number = narrow
             else:
-                memcpy(&cells[index].number, place, sizeof(double))
+                memcpy(&number, place, sizeof(double))
+            cells[index] = number_cell(number)
         PyBuffer_Release(&view)
         return fits

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
-from tabbyboost._input.schema import merge_contents
 from tabbyboost._model.predictor import Predictor
 
 
@@ -34,7 +33,6 @@ def add_up(models: Sequence[Predictor], weights: Sequence[float]) -> Predictor:
             raise CatBoostError("the models' columns differ, and not all have names to match by")
     metadata = dataclasses.replace(
         first.metadata.without_history(),
-        contents=merge_contents([model.schema for model in models]),
         is_centred=any(model.metadata.is_centred for model in models),
         used_parameters={**first.parameters, **_lost_constraints(models, weights)},
     )

@@ -43,8 +43,9 @@ class ModelMetadata:
     used_parameters: Mapping[str, Any]
     """With the overrides of the fit, and the values that it chose from the data."""
     is_named: bool = False
+    """As in `Schema`."""
     contents: Mapping[str, str] | None = None
-    """As in `Schema`, and so is `is_named`."""
+    """What a file in format 1 says of its columns. Loading turns that into readings."""
     classes: Array | None = None
     class_weights: Array | None = None
     is_multilabel: bool = False
@@ -79,6 +80,7 @@ class ModelMetadata:
         stored = {
             _KEYS.get(name, name): None if value is None else _WRITERS.get(name, _same)(value)
             for name, value in vars(self).items()
+            if name != "contents"
         }
         return json.dumps(stored, default=lambda _: None)
 

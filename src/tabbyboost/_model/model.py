@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tabbyboost._errors import CatBoostError
 from tabbyboost._files import write_atomically
+from tabbyboost._model.description import describe_features
 from tabbyboost._model.export.json_dump import to_json_dump
 from tabbyboost._model.export.onnx_model import to_onnx
 from tabbyboost._model.predictor import Predictor
@@ -47,6 +48,18 @@ class Model:
     def tree_count(self) -> int:
         """The number of trees."""
         return self._predictor.tree_count
+
+    def describe_features(self) -> dict[str, dict[str, Any]]:
+        """Tell how each column was read, and what was derived from it.
+
+        Returns
+        -------
+        dict
+            For each column, its ``kind``, whether it ``is_used`` by any tree, and the names of the
+            ``derived`` features that trees use. Where they apply, also its ``format``, ``unit``,
+            ``missing_words``, ``zone``, ``order`` and ``dimension``.
+        """
+        return describe_features(self._predictor)
 
     def predict(self, X: Any, *, thread_count: int | None = None) -> NDArray[Any]:
         """Predict each row's value, or its likeliest label.

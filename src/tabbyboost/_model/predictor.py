@@ -11,7 +11,7 @@ from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._input.containers import table_of_row
 from tabbyboost._input.dataset import Dataset
-from tabbyboost._input.schema import Schema
+from tabbyboost._input.schema import Schema, readings_of_format_1
 from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_missing
 from tabbyboost._model._rows import RowPredictor
@@ -39,12 +39,15 @@ class Predictor:
     """The core's evaluator with the model's metadata. It never changes."""
 
     def __init__(self, evaluator: _core.Evaluator) -> None:
-        self.evaluator = evaluator
         self.metadata = metadata = ModelMetadata.from_json(evaluator.metadata)
+        if metadata.contents is not None:
+            readings = readings_of_format_1(evaluator.feature_names, metadata.contents)
+            evaluator = evaluator.with_readings(readings, metadata.describe())
+        self.evaluator = evaluator
         self.parameters, self.classes = metadata.used_parameters, metadata.classes
         self.tree_count = evaluator.tree_count
         kinds = evaluator.is_categorical, evaluator.is_ignored
-        self.schema = Schema(evaluator.feature_names, *kinds, metadata.is_named, metadata.contents)
+        self.schema = Schema(evaluator.feature_names, *kinds, metadata.is_named, evaluator.readings)
         self._labels = [] if self.classes is None else list(self.classes)
         if self._labels and len(self._labels) != evaluator.prediction_width:
             raise CatBoostError("the model is damaged: its classes do not fit its outputs")

@@ -56,7 +56,7 @@ DEFINITIONS = (
         "cat_features",
         kinds.COLUMNS,
         None,
-        "Columns to treat as categorical, besides those of text or of a category dtype.",
+        "Columns to treat as categorical, besides those of short text or of a category dtype.",
     ),
     Parameter(
         "verbose",
@@ -166,6 +166,30 @@ DEFINITIONS = (
         None,
         "Whether missing numbers count as the least or the greatest, or are refused, in prediction "
         "too. None lets each split learn their side.",
+    ),
+    Parameter(
+        "text_features",
+        kinds.COLUMNS,
+        None,
+        "The columns of free text. None finds them, and [] makes all text categorical.",
+    ),
+    Parameter(
+        "embedding_features",
+        kinds.COLUMNS,
+        None,
+        "The columns that hold a vector of numbers in each row.",
+    ),
+    Parameter(
+        "column_formats",
+        kinds.FORMATS,
+        None,
+        "How columns of text spell their dates or numbers, where the rows cannot tell.",
+    ),
+    Parameter(
+        "date_parts",
+        kinds.FLAG,
+        True,
+        "Whether trees also see the calendar parts of dates, and the days between date columns.",
     ),
     Parameter(
         "ignored_features",
@@ -343,8 +367,6 @@ DEFINITIONS = (
             ("leaf_estimation_method", kinds.choice("Newton", advice="the loss decides"), None, ()),
             ("devices", kinds.lacking("there is no GPU mode; see thread_count"), None, ()),
             ("max_leaves", kinds.lacking("trees are symmetric; set depth"), None, ("num_leaves",)),
-            ("text_features", kinds.lacking("vectorise the text, or use cat_features"), None, ()),
-            ("embedding_features", kinds.lacking("give each dimension a column"), None, ()),
             ("od_pval", kinds.lacking("use early_stopping_rounds"), None, ()),
             ("train_dir", kinds.lacking("no logs are written; read `evals_result_`"), None, ()),
         )

@@ -140,6 +140,11 @@ def _column_sets(value: Any) -> list[list[Any]]:
     return list(map(_columns, value))
 
 
+def _formats(value: Any) -> Any:
+    _require(isinstance(value, Mapping), TypeError)
+    return each(_FORMAT, "column").convert(value)
+
+
 def _byte_size(value: Any) -> Any:
     if isinstance(value, str):
         if (match := re.match(_SIZE, value)) is None:
@@ -175,6 +180,7 @@ def _directions(value: Any) -> Any:
 
 
 _COUNT, _POSITION, _UINT64 = integer(0, _LARGEST), integer(0, 2**31), integer(0, 2**64 - 1)
+_FORMAT = choice("day first", "month first", "decimal point", "decimal comma")
 _SIGNS = each(integer(-1, 1), "column")
 
 FLAG = Kind("True or False", {"type": "boolean"}, _flag)
@@ -197,6 +203,11 @@ COLUMN_SETS = Kind(
     "a list of lists of column indices or names",
     {"type": "array", "items": COLUMNS.schema},
     _column_sets,
+)
+FORMATS = Kind(
+    f"a dict with, for some columns, {_FORMAT.words}",
+    {"type": "object", "additionalProperties": _FORMAT.schema},
+    _formats,
 )
 CODE = Kind("a name or a function", {"type": "string"}, _code)
 CODES = Kind(

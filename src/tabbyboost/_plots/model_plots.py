@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tabbyboost._errors import CatBoostError
-from tabbyboost._inspection.cells import MISSING, cell_values
+from tabbyboost._inspection.cells import MISSING, cell_values, show, shown_values
 from tabbyboost._inspection.dependence import partial_dependence
 from tabbyboost._inspection.importance import feature_importance
 from tabbyboost._inspection.shap import shap_values
@@ -60,7 +60,9 @@ def plot_partial_dependence(model: Predictor, request: Request, feature: Any, ax
     title = "mean prediction" if model.classes is None else "mean probability"
     if means.shape[1] > model.evaluator.outputs:  # Of two classes, the second tells all.
         means, names, title = means[:, 1:], names[1:], f"{title} of {shorten(names[1], 24)}"
-    shown = [MISSING if value is None else value for value in grid]
+    reading, shown = model.schema.readings[index], grid
+    if model.schema.is_categorical[index]:
+        shown = [show(reading, MISSING if value is None else value) for value in grid]
     return charts.draw_dependence(shown, means, model.schema.names[index], names, title, ax)
 
 
@@ -70,7 +72,8 @@ def plot_explanation(
     """Draw the `count` greatest SHAP values of one row."""
     if request.table.rows != 1:
         raise CatBoostError(f"row must be one row, not {request.table.rows}")
-    (values,), (cells,) = shap_values(model, request), cell_values(model.schema, request.table)
+    (values,), schema = shap_values(model, request), model.schema
+    (cells,) = shown_values(schema, cell_values(schema, schema.read_all(request.dataset.container)))
     likeliest = 0 if model.classes is None else int(values.sum(axis=1).argmax())
     output, title = _name_score(model, likeliest if output is None else output)
     count = check_argument("max_features", _FEATURE_COUNTS, count)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._inspection.cells import MISSING
+from tabbyboost._inspection.cells import MISSING, show
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._plots.canvas import FAINT, LOWERS, NEUTRAL, RAISES, axes_or_new, literal, shorten
 
@@ -87,7 +87,12 @@ def _key(key: int, table: _core.CategoryTable, features: list[_core.Feature]) ->
     for member in reversed(table.features):
         levels = [MISSING, *features[member].levels, "(other)"]
         key, level = divmod(key, len(levels))
-        values.append(shorten(levels[level], 18))
+        is_known = level < len(levels) - 1
+        values.append(
+            shorten(
+                show(features[member].reading, levels[level]) if is_known else levels[level], 18
+            )
+        )
     return " × ".join(reversed(values))
 
 
@@ -95,8 +100,8 @@ def _condition(split: _core.Split, features: list[_core.Feature], limit: int) ->
     feature = features[split.source]
     name = shorten(feature.name, limit)
     if split.kind == _core.SplitKind.ONE_HOT:
-        return f"{name} = {shorten([MISSING, *feature.levels][split.value], 20)}"
+        return f"{name} = {shorten(show(feature.reading, [MISSING, *feature.levels][split.value]), 20)}"
     if split.border == math.inf:
         return f"{name} is missing"
     or_missing = " or missing" * (split.missing_goes_right and feature.had_missing)
-    return f"{name} > {split.border + feature.origin:.6g}{or_missing}"
+    return f"{name} > {show(feature.reading, split.border + feature.origin)}{or_missing}"

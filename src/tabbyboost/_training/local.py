@@ -18,7 +18,8 @@ from tabbyboost._input.labels import (
     learn_classifier_labels,
     read_labelled,
 )
-from tabbyboost._input.schema import Schema, merge_contents
+from tabbyboost._input.learning import Declarations
+from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
 from tabbyboost._input.unknown import check_known, refuse_missing
 from tabbyboost._model.metadata import Task
@@ -46,7 +47,7 @@ def fit_model(
     began, parameters = time.perf_counter(), config.parameters
     named = dict(zip(eval_set_names(len(evaluation)), evaluation, strict=True))
     summary, tables = _read_datasets(config, training, named, classes)
-    if (times := read_times(training)) is not None:
+    if (times := read_times(training, summary.schema)) is not None:
         config = config.overridden(has_time=True)
         summary = summary._replace(groups_are_implicit=tables[0].groups is None)
         tables[0] = tables[0]._replace(groups=in_time_order(tables[0].groups, times))
@@ -82,16 +83,24 @@ def fit_model(
 
 
 def _read_training_table(config: FitConfig, training: Dataset) -> tuple[Schema, _core.Table]:
-    listed, init_model = config.parameters["cat_features"], config.init_model
+    declared, init_model = Declarations.among(config.parameters), config.init_model
     if init_model is None:
-        return training.learn(listed, config.parameters["ignored_features"])
+        return training.learn(declared)
     if (task := init_model.metadata.task) is not config.task:
         raise CatBoostError(f"init_model is a {task.value}, not a {config.task.value}")
-    schema = init_model.schema._replace(contents=merge_contents([init_model.schema]))
-    for index in schema.positions(listed, "cat_features"):
-        if not schema.is_categorical[index] and not schema.is_ignored[index]:
-            raise CatBoostError(f"cat_features has {schema.names[index]!r}, numeric in init_model")
-    return schema, training.read(schema, "X", "init_model")
+    known = init_model.schema
+    for index in known.positions(declared.cat_features, "cat_features"):
+        if known.is_read[index] and not known.is_categorical[index]:
+            kind = "text or vectors" if known.readings[index].is_scored else "numeric"
+            raise CatBoostError(f"cat_features has {known.names[index]!r}, {kind} in init_model")
+    schema, table = training.learn(declared._replace(ignored_features=None), known)
+    for index, name in enumerate(known.names):
+        if known.is_read[index] and schema.readings[index] != known.readings[index]:
+            raise CatBoostError(
+                f"init_model reads column {name!r} otherwise than text_features, "
+                "embedding_features or column_formats say"
+            )
+    return schema, table
 
 
 def _read_datasets(
@@ -139,5 +148,6 @@ def _binning(config: FitConfig, schema: Schema) -> Binning:
     are_numbers = [False] * len(schema.names)
     if config.init_model is not None:
         are_numbers = [x.levels_are_numbers for x in config.init_model.evaluator.parts.features]
-    sizes = config.parameters["border_count"], config.parameters["one_hot_max_size"]
-    return Binning(schema, *sizes, are_numbers)
+    parameters = config.parameters
+    sizes = parameters["border_count"], parameters["one_hot_max_size"]
+    return Binning(schema, *sizes, parameters["date_parts"], are_numbers[: len(schema.names)])

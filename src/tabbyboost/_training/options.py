@@ -123,12 +123,13 @@ def _directions(
         if init_model is None
         else _by_column(init_model.parameters[name], schema, name, 0)
     )
-    for column, kind, direction, old in zip(
-        schema.names, schema.is_categorical, directions, before, strict=True
-    ):
-        if direction and kind:
+    for index in (index for index, direction in enumerate(directions) if direction):
+        column, reading = schema.names[index], schema.readings[index]
+        if schema.is_categorical[index] and not (reading.order or reading.is_also_number):
             raise CatBoostError(f"{name} has the categorical column {column!r}, which has no order")
-        if direction and direction != old:
+        if reading.is_scored:
+            raise CatBoostError(f"{name} has {column!r}, whose text or vectors have no order")
+        if directions[index] != before[index]:
             raise CatBoostError(f"{name} cannot hold for {column!r}, since init_model lacked it")
     return directions if any(directions) else []
 

@@ -12,6 +12,7 @@ from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._files import write_atomically
 from tabbyboost._input.columns import Array
 from tabbyboost._input.labels import LabelledTable
+from tabbyboost._input.learning import found_parameters
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
 from tabbyboost._metrics import collect_metrics, is_for_each_class, metric_name
@@ -105,13 +106,14 @@ class Run:
     def finish(self, options: _core.Options, result: _core.TrainResult) -> Predictor:
         """Return the model, which includes the trees of an init model."""
         config, schema, init_model = self._config, self._summary.schema, self._config.init_model
-        used = config.parameters | chosen_parameters(options, result.plan)
+        used = (
+            config.parameters | chosen_parameters(options, result.plan) | found_parameters(schema)
+        )
         description = ModelMetadata(
             task=config.task,
             parameters=config.given,
             used_parameters=used | ({"loss_function": "Custom"} if self._loss.derivatives else {}),
             is_named=schema.is_named,
-            contents=schema.contents,
             classes=self._summary.classes,
             class_weights=self._summary.class_weights,
             is_multilabel=self._class_count > 0 and bool(self._target_shape),

@@ -14,7 +14,7 @@ from tabbyboost._estimators.base import Estimator
 from tabbyboost._estimators.classifier import CatBoostClassifier
 from tabbyboost._estimators.regressor import CatBoostRegressor
 from tabbyboost._estimators.scores import ACCURACY, R2
-from tabbyboost._input.containers import is_instance
+from tabbyboost._input.libraries import is_instance
 from tabbyboost._model.metadata import Task
 from tabbyboost._model.model import Model
 from tabbyboost._parameters.keywords import also_takes

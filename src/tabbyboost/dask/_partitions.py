@@ -10,9 +10,10 @@ import numpy as np
 
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
-from tabbyboost._input.containers import is_instance, is_single_value, take_rows
+from tabbyboost._input.containers import is_single_value, take_rows
 from tabbyboost._input.dataset import Dataset
 from tabbyboost._input.labels import LabelledTable, read_labelled
+from tabbyboost._input.libraries import is_instance
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, read_targets
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._input.contents import BLANK, PLAIN
-from tabbyboost._input.detection import has_words
 from tabbyboost._input.labels import LabelledTable
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats
@@ -41,57 +39,34 @@ class LevelSummary(NamedTuple):
     has_missing: bool
 
 
-class Sketch(NamedTuple):
-    """One column of some partitions."""
-
-    content: str
-    summary: NumberSummary | LevelSummary
-    is_disputed: bool = False
-    """Whether partitions took it for different kinds, so that the summary is not of them all."""
+Sketch = NumberSummary | LevelSummary
+"""One feature of some partitions."""
 
 
 def sketch_columns(
-    schema: Schema, data: LabelledTable, border_count: int, partitions: int
+    features: Sequence[_core.Feature], data: LabelledTable, border_count: int, partitions: int
 ) -> list[Sketch]:
     """Summarise one of so many partitions, whose weights are those that borders follow."""
     rows, most = data.count_present(), _core.border_sample_size(border_count)
     size = min(max(2 * most // partitions, most // 8, rows // 32), most, rows)
-    features, samples = _core.sample_columns(
-        data.table, data.weights, schema.features(), border_count, size
-    )
+    features, samples = _core.sample_columns(data.table, data.weights, features, border_count, size)
     unit = 1.0 if data.weights is None else float(data.weights.max())
     return [
-        Sketch(
-            (schema.contents or {}).get(feature.name, PLAIN),
-            LevelSummary(feature.levels, feature.levels_are_numbers, feature.had_missing)
-            if feature.is_categorical
-            else _compress(
-                NumberSummary(feature.origin, values, weights, unit, extremes), border_count
-            ),
-        )
+        LevelSummary(feature.levels, feature.levels_are_numbers, feature.had_missing)
+        if feature.is_categorical
+        else _compress(NumberSummary(feature.origin, values, weights, unit, extremes), border_count)
         for feature, (values, weights, extremes) in zip(features, samples, strict=True)
     ]
 
 
 def merge_column_sketches(sketches: Sequence[Sketch], border_count: int) -> Sketch:
     """Summarise one column of all these partitions."""
-    contents = {sketch.content for sketch in sketches} - {BLANK}
-    content = min(contents - {PLAIN} or contents or {BLANK})
-    is_disputed = len(contents) > 1 or any(sketch.is_disputed for sketch in sketches)
-    summaries = [sketch.summary for sketch in sketches]
-    levels = [x for x in summaries if isinstance(x, LevelSummary)]
-    numbers = [x for x in summaries if isinstance(x, NumberSummary) and len(x.values)]
-    if levels:
+    if levels := [x for x in sketches if isinstance(x, LevelSummary)]:
         texts = list(dict.fromkeys(itertools.chain.from_iterable(x.texts for x in levels)))
         are_numbers = bool(texts) and all(x.are_numbers for x in levels if x.texts)
-        # A partition with nothing but missing values passes for numeric.
-        has_missing = len(levels) < len(summaries) or any(x.has_missing for x in levels)
-        return Sketch(
-            content, LevelSummary(texts, are_numbers, has_missing), is_disputed or bool(numbers)
-        )
-    if not numbers:
-        return Sketch(content, summaries[0], is_disputed)
-    return Sketch(content, _compress(_join(numbers), border_count), is_disputed)
+        return LevelSummary(texts, are_numbers, any(x.has_missing for x in levels))
+    numbers = [x for x in sketches if isinstance(x, NumberSummary) and len(x.values)]
+    return _compress(_join(numbers), border_count) if numbers else sketches[0]
 
 
 def _join(parts: Sequence[NumberSummary]) -> NumberSummary:
@@ -123,38 +98,30 @@ def _compress(summary: NumberSummary, border_count: int) -> NumberSummary:
     return summary._replace(values=values, weights=weights)
 
 
-def settle_schema(schema: Schema, sketches: Sequence[Sketch]) -> Schema:
-    """Return a partition's schema with the kinds and contents of the whole table."""
-    kinds = [
-        isinstance(summary, LevelSummary)
-        and (not is_disputed or content != PLAIN or has_words(summary.texts))
-        for content, summary, is_disputed in sketches
-    ]
-    named = zip(schema.names, sketches, strict=True)
-    return schema._replace(
-        is_categorical=tuple(kinds),
-        contents={name: sketch.content for name, sketch in named if sketch.content != PLAIN},
-    )
-
-
 class Layout:
     """How every worker bins rows. It travels as sketches, from which each derives the same."""
 
-    def __init__(self, schema: Schema, sketches: Sequence[Sketch], sizes: tuple[int, int]) -> None:
-        self._schema, self._sketches, self._sizes = schema, sketches, sizes
+    def __init__(
+        self, schema: Schema, sketches: Sequence[Sketch], parameters: Mapping[str, Any]
+    ) -> None:
+        self._schema, self._sketches = schema, sketches
+        self._parameters = {
+            x: parameters[x] for x in ("border_count", "one_hot_max_size", "date_parts")
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Layout, (self._schema, self._sketches, self._sizes)
+        return Layout, (self._schema, self._sketches, self._parameters)
 
     @functools.cached_property
     def empty_table(self) -> _core.BinnedRows:
         """A binned table with no rows."""
-        features, samples = self._schema.features(), []
-        for feature, (_, summary, _) in zip(features, self._sketches, strict=True):
+        border_count, one_hot_max_size, has_date_parts = self._parameters.values()
+        features, samples = self._schema.features(has_date_parts=has_date_parts), []
+        for feature, summary in zip(features, self._sketches, strict=True):
             if isinstance(summary, LevelSummary):
                 feature.levels, feature.levels_are_numbers, feature.had_missing = summary
                 samples.append((np.empty(0), np.empty(0), np.empty(0)))
             else:
                 feature.origin = summary.origin
                 samples.append((summary.values, summary.weights, summary.extremes))
-        return _core.lay_out(features, samples, *self._sizes)
+        return _core.lay_out(features, samples, border_count, one_hot_max_size)

@@ -10,18 +10,21 @@ import dask
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.class_weights import find_class_weights
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import Dataset
+from tabbyboost._input.detection import PLAIN
+from tabbyboost._input.evidence import Evidence, merge_evidence
 from tabbyboost._input.labels import LabelledTable, has_probability_labels, read_labelled
+from tabbyboost._input.learning import Declarations, SchemaLearner, blank_schema
 from tabbyboost._input.schema import Schema
 from tabbyboost._input.targets import Floats, check_classes, read_labels, read_targets, read_weights
 from tabbyboost._model.metadata import Task
 from tabbyboost._training.config import FitConfig
 from tabbyboost.dask._monitor import Monitor
 from tabbyboost.dask._partitions import Partition, Reader, has_weight, in_partition, open_partition
-from tabbyboost.dask._sketches import Sketch, merge_column_sketches, settle_schema, sketch_columns
+from tabbyboost.dask._sketches import Sketch, merge_column_sketches, sketch_columns
 
 _MERGED_AT_ONCE = 16
 
@@ -31,7 +34,10 @@ class Survey(NamedTuple):
 
     rows: int
     schema: Schema
+    """The first partition's."""
+    evidence: dict[int, Evidence]
     sketches: list[Sketch]
+    """By feature. There are none if partitions were read in different ways."""
     no_targets: Floats
     """An array with no rows, and the targets' other dimension if they have one."""
 
@@ -40,7 +46,8 @@ _Labels = tuple[Array, Floats]
 """A classifier's distinct labels, even those of rows with no weight, and their weights."""
 
 _Findings = tuple[Survey | None, _Labels | None]
-_Look = Callable[[Dataset], tuple[Schema, LabelledTable | None]]
+_Sight = tuple[Schema, dict[int, Evidence], LabelledTable | None]
+_Look = Callable[[Dataset], _Sight]
 
 
 def survey_table(
@@ -56,30 +63,49 @@ def survey_table(
         by_class = find_class_weights(config.parameters, classes, indices, totals)
     else:
         find_class_weights(config.parameters, None, survey.no_targets, None)  # To refuse them.
-    reader = Reader("X", settle_schema(survey.schema, survey.sketches), classes, by_class)
+    reader = Reader("X", _settle_schema(survey, config), classes, by_class)
     lacks_a_class = by_class is not None and not by_class.all()
-    if lacks_a_class or any(sketch.is_disputed for sketch in survey.sketches):
+    if lacks_a_class or not survey.sketches or reader.schema != survey.schema:
         survey, _ = _survey(monitor, partitions, config, functools.partial(_look_again, reader))
     return survey, reader
+
+
+def _settle_schema(survey: Survey, config: FitConfig) -> Schema:
+    """Return the schema of the whole table, which is the one that a local fit would learn."""
+    declared = Declarations.among(config.parameters)
+    schema = SchemaLearner(survey.schema, declared).settle(survey.evidence)
+    if texts := schema.positions_holding(_core.Content.TEXT):
+        warn(
+            f"the columns {[schema.names[index] for index in texts]} hold free text, but "
+            "text_features cannot go with Dask, so they are taken as categorical. To say that this "
+            "is meant, list them in cat_features"
+        )
+        readings = (PLAIN if index in texts else x for index, x in enumerate(schema.readings))
+        kinds = (x or index in texts for index, x in enumerate(schema.is_categorical))
+        schema = schema._replace(is_categorical=tuple(kinds), readings=tuple(readings))
+    return schema
 
 
 def _has_classes(config: FitConfig, dataset: Dataset) -> bool:
     return config.task is Task.CLASSIFICATION and not has_probability_labels(dataset, config.loss)
 
 
-def _look_at(config: FitConfig, dataset: Dataset) -> tuple[Schema, LabelledTable]:
-    parameters = config.parameters
-    schema, table = dataset.learn(parameters["cat_features"], parameters["ignored_features"])
+def _look_at(config: FitConfig, dataset: Dataset) -> _Sight:
+    declared = Declarations.among(config.parameters)._replace(text_features=[])
+    learner = SchemaLearner(blank_schema(dataset.container), declared)
+    evidence, container = learner.survey(dataset.container)
+    schema = learner.settle(evidence, is_final=False)
+    table = schema.read(container)
     if not _has_classes(config, dataset):
-        return schema, read_labelled(dataset, table, None, "")
+        return schema, evidence, read_labelled(dataset, table, None, "")
     weights = read_weights(dataset.weight, table.rows)
-    return schema, LabelledTable(table, np.empty(0), weights, None, None)
+    return schema, evidence, LabelledTable(table, np.empty(0), weights, None, None)
 
 
-def _look_again(reader: Reader, dataset: Dataset) -> tuple[Schema, LabelledTable | None]:
+def _look_again(reader: Reader, dataset: Dataset) -> _Sight:
     if (data := reader.read(dataset)) is not None:
         data = data._replace(weights=dataset.border_weights(data.weights))
-    return reader.schema, data
+    return reader.schema, {}, data
 
 
 def _weigh_labels(y: object, rows: int, weights: Floats | None) -> _Labels:
@@ -117,11 +143,14 @@ def _survey_partition(
             labels = _weigh_labels(dataset.label, rows, weights)
         if not has_weight(dataset):
             return None, labels
-        schema, data = look(dataset)
+        schema, evidence, data = look(dataset)
         if data is None:
             return None, labels
-        sketches = sketch_columns(schema, data, config.parameters["border_count"], count)
-        return Survey(data.count_present(), schema, sketches, data.targets[:0].copy()), labels
+        features = schema.features(has_date_parts=config.parameters["date_parts"])
+        sketches = sketch_columns(features, data, config.parameters["border_count"], count)
+        return Survey(
+            data.count_present(), schema, evidence, sketches, data.targets[:0].copy()
+        ), labels
 
 
 def _merge_findings(border_count: int, *findings: _Findings) -> _Findings:
@@ -141,9 +170,11 @@ def _merge_surveys(border_count: int, surveys: Sequence[Survey]) -> Survey:
                 f"the partitions of X have different columns: {list(first.schema.names)} and "
                 f"{list(survey.schema.names)}"
             )
-    by_column = zip(*(survey.sketches for survey in surveys), strict=True)
+    are_alike = all(survey.sketches and survey.schema == first.schema for survey in surveys)
+    by_column = zip(*(survey.sketches for survey in surveys if are_alike), strict=True)
     return first._replace(
         rows=sum(survey.rows for survey in surveys),
+        evidence={i: merge_evidence([x.evidence[i] for x in surveys]) for i in first.evidence},
         sketches=[merge_column_sketches(sketches, border_count) for sketches in by_column],
     )
 

@@ -64,8 +64,7 @@ def fit_on_cluster(
     snapshot, save_snapshot = run.open_snapshot()
 
     workers = monitor.choose_workers(max(survey.rows // _LEAST_ROWS_FOR_A_WORKER, 1))
-    sizes = parameters["border_count"], parameters["one_hot_max_size"]
-    layout = monitor.scatter(Layout(reader.schema, survey.sketches, sizes))
+    layout = monitor.scatter(Layout(reader.schema, survey.sketches, parameters))
     plans = [ShufflePlan(reader, parameters, workers, survey.rows)] + [
         ShufflePlan(reader._replace(name=name), parameters, workers, None)
         for name in eval_set_names(len(tables) - 1)
@@ -110,6 +109,8 @@ def _refuse_what_needs_all_rows(config: FitConfig) -> None:
         "boosting_type='Ordered'": parameters["boosting_type"] == "Ordered",
         "has_time=True": parameters["has_time"],
         "validation with your own folds": parameters["validation"] not in (None, "random"),
+        "text_features": parameters["text_features"],
+        "embedding_features": parameters["embedding_features"],
         "group_copies=True": parameters["group_copies"],
         "init_model": config.init_model is not None,
         "a custom loss_function": is_code(parameters["loss_function"]),

@@ -4,12 +4,14 @@ import json
 from typing import Any
 
 from tabbyboost import _core
+from tabbyboost._model.export.refusals import refuse_scored
 from tabbyboost._model.metadata import label_texts
 from tabbyboost._model.predictor import Predictor
 
 
 def to_json_dump(model: Predictor) -> bytes:
     """Return all that prediction needs, as strict JSON."""
+    refuse_scored(model, "JSON")
     parts = model.evaluator.parts
     classes = None
     if model.classes is not None:
@@ -29,6 +31,14 @@ def to_json_dump(model: Predictor) -> bytes:
 
 
 def _feature(feature: _core.Feature) -> dict[str, Any]:
+    if feature.inputs:
+        return {
+            "name": feature.name,
+            "kind": "derived",
+            "operation": feature.operation.name.lower(),
+            "inputs": feature.inputs,
+            "levels": feature.levels,
+        }
     if feature.is_categorical:
         return {
             "name": feature.name,
@@ -36,5 +46,10 @@ def _feature(feature: _core.Feature) -> dict[str, Any]:
             "levels": feature.levels,
             "missing_id": feature.missing_id,
         }
-    kind = "ignored" if feature.is_ignored else "numeric"
-    return {"name": feature.name, "kind": kind, "origin": feature.origin}
+    kind = "ignored" if feature.is_ignored or feature.reading.is_scored else "numeric"
+    dump = {"name": feature.name, "kind": kind, "origin": feature.origin}
+    if (zone := feature.reading.zone).kind == _core.ZoneKind.RULES:
+        dump["zone"] = {"changes": zone.changes, "offsets": zone.offsets}
+    elif zone.kind == _core.ZoneKind.OWN_OFFSETS:
+        dump["zone"] = "own"
+    return dump

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
+from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.columns import Array
-from tabbyboost._input.contents import BLANK
-from tabbyboost._model.export.onnx_graph import Graph
+from tabbyboost._model.export.onnx_dates import Date
+from tabbyboost._model.export.onnx_graph import DOUBLE, INT64, STRING, Graph
+from tabbyboost._model.export.refusals import refuse_scored
 from tabbyboost._model.metadata import label_texts
 from tabbyboost._model.predictor import Predictor
 
 _MAX_LEAF_VALUES = 2**23  # A file must stay under protobuf's 2 GB.
-DOUBLE, INT64, STRING = map(np.dtype, (np.float64, np.int64, object))
 _MODES = np.array([b"LEAF", b"BRANCH_GT"], object)
 
 _Test = tuple[int, float, bool]
@@ -34,6 +34,12 @@ def to_onnx(model: Predictor) -> bytes:
             f"the model has {len(parts.leaf_values):,} leaf values, and ONNX export takes at most "
             f"{_MAX_LEAF_VALUES:,}; use fewer or shallower trees"
         )
+    refuse_scored(model, "ONNX")
+    refusals = {"unknown_categories": "error", "nan_mode": "Forbidden"}
+    if lost := [f"{name}={x!r}" for name, x in refusals.items() if model.parameters[name] == x]:
+        warn(
+            f"an ONNX graph cannot refuse a row, so it scores those that {' and '.join(lost)} would"
+        )
     graph = Graph()
     splits = parts.splits
     columns = _Columns(graph, parts, splits)
@@ -43,7 +49,7 @@ def to_onnx(model: Predictor) -> bytes:
         "Add", graph("Mul", graph("Cast", sums, to=DOUBLE), np.float64(parts.scale)), parts.bias
     )
     _add_outputs(graph, raw, parts.link, model)
-    times = [name for name, x in (model.schema.contents or {}).items() if x != BLANK]
+    times = [x.name for x in parts.features if x.reading.holds_times]
     return graph.finish(columns.metadata | {"nanoseconds": json.dumps(times)})
 
 
@@ -52,8 +58,13 @@ class _Columns:
 
     def __init__(self, graph: Graph, parts: _core.ModelParts, splits: list[_core.Split]) -> None:
         self._graph, features = graph, parts.features
+        derived = {i: x for i, x in enumerate(features) if x.inputs}
+        spelled = {x.inputs[0] for x in derived.values() if x.operation == _core.Operation.NUMBER}
         numeric = {
-            i: x for i, x in enumerate(features) if not x.is_categorical and not x.is_ignored
+            i: x
+            for i, x in enumerate(features)
+            if i in spelled
+            or not (x.is_categorical or x.is_ignored or x.inputs or x.reading.is_scored)
         }
         levels = {i: x.levels for i, x in enumerate(features) if x.is_categorical}
         missing = ""
@@ -65,28 +76,27 @@ class _Columns:
             "missing_category": missing,
         }
         self._blocks: list[str] = []
-        self._place_of = {feature: place for place, feature in enumerate(numeric)}
+        self._place_of = {feature: place for place, feature in enumerate([*numeric, *derived])}
         self._ids: dict[int, str] = {}
-        if numeric:
-            origins = np.array([feature.origin for feature in numeric.values()])
-            self._blocks.append(graph("Sub", graph.input("numbers", DOUBLE, len(numeric)), origins))
+        numbers = graph.input("numbers", DOUBLE, len(numeric)) if numeric else ""
         texts = graph.input("categories", STRING, len(levels)) if levels else ""
-        for place, index in enumerate(levels):
+        self._texts = {index: graph.column(texts, place) for place, index in enumerate(levels)}
+        self._dates: dict[int, Date] = {}
+        if self._place_of:
+            made = [self._derive(feature, features, numbers) for feature in derived.values()]
+            values = graph("Concat", *filter(None, [numbers, *made]), axis=1)
+            origins = np.array([features[index].origin for index in self._place_of])
+            self._blocks.append(graph("Sub", values, origins))
+        for index in levels:
             id_of = _spellings(features[index]) | {missing: features[index].missing_id}
-            self._ids[index] = graph(
-                "LabelEncoder",
-                graph.column(texts, place),
-                keys_strings=[text.encode() for text in id_of],
-                values_int64s=list(id_of.values()),
-                default_int64=len(levels[index]) + 1,
-            )
+            self._ids[index] = self._encode(index, id_of, len(levels[index]) + 1)
         # The ensemble has equality tests of its own, but onnxruntime 1.22 gets them wrong.
         tests = sorted({(x.source, x.value) for x in splits if x.kind == _core.SplitKind.ONE_HOT})
-        self._test_places = {test: len(numeric) + place for place, test in enumerate(tests)}
+        self._test_places = {test: len(self._place_of) + place for place, test in enumerate(tests)}
         for index, own in itertools.groupby(tests, key=lambda test: test[0]):
             is_equal = graph("Equal", self._ids[index], np.array([x for _, x in own], np.int64))
             self._blocks.append(graph("Cast", is_equal, to=DOUBLE))
-        self._table_places = [len(numeric) + len(tests)]
+        self._table_places = [len(self._place_of) + len(tests)]
         for table in parts.tables:
             self._blocks.append(self._look_up(table, [len(levels[x]) + 2 for x in table.features]))
             self._table_places.append(self._table_places[-1] + len(table.statistics))
@@ -103,6 +113,30 @@ class _Columns:
         if kind == _core.SplitKind.ONE_HOT:
             return self._test_places[split.source, split.value], 0, False
         return self._table_places[split.source] + split.statistic, split.value, False
+
+    def _encode(self, index: int, id_of: dict[str, int], other: int) -> str:
+        return self._graph(
+            "LabelEncoder",
+            self._texts[index],
+            keys_strings=[text.encode() for text in id_of],
+            values_int64s=list(id_of.values()),
+            default_int64=other,
+        )
+
+    def _derive(self, feature: _core.Feature, features: list[_core.Feature], numbers: str) -> str:
+        graph, first = self._graph, feature.inputs[0]
+        if feature.operation == _core.Operation.RANK:
+            id_of = _spellings(feature)
+            ranks = np.array([np.nan, *range(1, len(feature.levels) + 1)])
+            return graph("Gather", ranks, self._encode(first, id_of, 0))
+        if feature.operation == _core.Operation.NUMBER:
+            return graph.column(numbers, self._place_of[first])
+        for index in set(feature.inputs) - set(self._dates):
+            nanoseconds = graph.column(numbers, self._place_of[index])
+            self._dates[index] = Date(graph, nanoseconds, features[index])
+        if feature.operation == _core.Operation.DAYS_BETWEEN:
+            return self._dates[first].days_until(self._dates[feature.inputs[1]])
+        return self._dates[first].part(feature.operation)
 
     def _goes_right(self, split: _core.Split) -> str:
         graph = self._graph
@@ -143,7 +177,9 @@ def _spellings(feature: _core.Feature) -> dict[str, int]:
         *_core.BOOLEAN_SPELLINGS,
     ]
     if feature.levels_are_numbers:
-        others += [f"{level}.0" for level in id_of if level.lstrip("-").isdigit()]
+        numbers = [x for x in map(_core.parse_number, id_of) if x is not None and abs(x) < 1e38]
+        others += [repr(float(number)) for number in numbers]
+        others += [repr(float(np.float32(number))) for number in numbers if number % 1]
     found = {text: feature.find_level(text) for text in others}
     return {text: index for text, index in found.items() if index <= len(id_of)} | id_of
 

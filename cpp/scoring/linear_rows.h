@@ -1,0 +1,64 @@
+// Text and vectors as the `Rows` of a `CrossFit`. The mean squared norm of a row is 1.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "scoring/term_rows.h"
+
+namespace tabbyboost {
+
+/// Each term has its inverse document frequency, and then each row is scaled to unit length.
+class TfIdfRows {
+ public:
+  TfIdfRows(const TermRows& terms, std::span<const float> rarities);
+
+  std::size_t size() const { return scales_.size(); }
+  std::size_t width() const { return rarities_.size(); }
+  std::size_t values() const { return values_; }
+  float squared_norm(std::size_t row) const { return scales_[row] > 0 ? 1 : 0; }
+  std::uint64_t hash(std::size_t row) const { return terms_.hash(row); }
+  /// From a coefficient to a scorer's weight.
+  float factor(std::size_t /*term*/) const { return 1; }
+
+  void visit(std::size_t row, const auto& work) const {
+    const float scale = scales_[row];
+    for (const Term term : terms_[row]) work(term, scale, scale * rarities_[term]);
+  }
+
+ private:
+  const TermRows& terms_;
+  std::span<const float> rarities_;
+  std::vector<float> scales_;
+  std::size_t values_ = 0;
+};
+
+/// Each dimension is centred and scaled. A missing value is at the centre.
+class VectorRows {
+ public:
+  VectorRows(const Column& column, RowSelection rows, std::size_t dimension);
+
+  std::size_t size() const { return squared_norms_.size(); }
+  std::size_t width() const { return centres_.size(); }
+  std::size_t values() const { return values_.size(); }
+  float squared_norm(std::size_t row) const { return squared_norms_[row]; }
+  std::uint64_t hash(std::size_t row) const;
+  float factor(std::size_t index) const { return factors_[index]; }
+  const std::vector<float>& centres() const { return centres_; }
+
+  void visit(std::size_t row, const auto& work) const {
+    const float* own = &values_[row * width()];
+    for (std::size_t index = 0; index < width(); ++index) work(index, own[index], own[index]);
+  }
+
+ private:
+  void measure_dimensions();
+
+  Buffer<float> values_;
+  std::vector<float> centres_;
+  std::vector<float> factors_;
+  std::vector<float> squared_norms_;
+};
+
+}  // namespace tabbyboost
