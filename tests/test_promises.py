@@ -160,6 +160,8 @@ def expected_refusal(case, name, value):
         return f"{name} has 1 values for {columns} columns"
     if name == "embedding_features" and value == [0] and case.X["x0"].notna().any():
         return "column 'x0' of X: row .* not a vector"
+    if name == "smoothed_dates" and value == [0]:
+        return f"{name} has 'x0', which holds no dates"
     if name == "loss_function":
         return f"{name}={value!r} does not suit"
     if name in ("eval_metric", "custom_metric") and checked:  # An empty one counts as none.
@@ -189,7 +191,7 @@ def test_any_value_of_a_parameter_is_refused_for_its_reason_or_reproducible(name
         expected = DEFINITIONS[name].check(value)
         if name == "permutation_count" and used[name] == 1 and used["boosting_type"] == "Plain":
             expected = 1  # Plain boosting on a table without statistics has nothing to permute.
-        if name in ("text_features", "embedding_features", "column_formats"):
+        if name in ("text_features", "embedding_features", "column_formats", "smoothed_dates"):
             expected = used[name]  # These are reported by name, as they were found.
         assert used[name] == (list(expected) if isinstance(expected, tuple) else expected)
         others = {"depth", "l2_leaf_reg", "border_count", "random_strength", "nan_mode"} - {name}

@@ -34,6 +34,7 @@ struct Options {
   bool groups_are_implicit = false;
   bool trusts_random_rows = false;  ///< Whether the pilot goes without its guard.
   std::optional<std::size_t> permutation_count;
+  std::optional<std::vector<std::uint32_t>> smoothed_dates;
 
   double bagging_temperature = 0;
   RowSampling row_sampling = RowSampling::kNone;
@@ -74,6 +75,7 @@ struct Plan {
   double learning_rate = 0;
   bool ordered = false;
   bool group_copies = false;
+  std::vector<std::uint32_t> smoothed_dates = {};
   std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
   double subsample = 1;

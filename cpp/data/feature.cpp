@@ -2,8 +2,25 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace tabbyboost {
+
+Feature derived_feature(std::string name, Derivation derivation) {
+  Feature feature;
+  feature.name = std::move(name);
+  feature.derivation = std::move(derivation);
+  return feature;
+}
+
+Feature without_values(const Feature& input) {
+  Feature bare;
+  bare.name = input.name;
+  bare.is_categorical = input.is_categorical;
+  bare.is_ignored = input.is_ignored;
+  bare.reading = input.reading;
+  return bare;
+}
 
 std::span<const Feature> inputs_of(std::span<const Feature> features) {
   const auto is_input = [](const Feature& feature) { return !feature.is_derived(); };

@@ -72,6 +72,11 @@ struct Feature {
   }
 };
 
+Feature derived_feature(std::string name, Derivation derivation);
+
+/// The input's name, kind and reading, with nothing that was learned of its values.
+Feature without_values(const Feature& input);
+
 /// The features that are not derived.
 std::span<const Feature> inputs_of(std::span<const Feature> features);
 

@@ -67,8 +67,7 @@ void add_derived_features(std::vector<Feature>& features, bool has_date_parts) {
     const Reading& reading = input.reading;
     if (input.is_ignored) continue;
     const auto add = [&](Operation operation, const char* name) -> Feature& {
-      return added.emplace_back(
-          Feature{.name = input.name + ": " + name, .derivation = Derivation{operation, {index}}});
+      return added.emplace_back(derived_feature(input.name + ": " + name, {operation, {index}}));
     };
     if (reading.is_also_number) add(Operation::kNumber, "number");
     if (!reading.order.empty()) {
@@ -85,8 +84,7 @@ void add_derived_features(std::vector<Feature>& features, bool has_date_parts) {
     }
     if (dates.size() == kMostComparedDates) continue;
     for (const FeatureIndex other : dates) {
-      added.push_back({.name = "days from " + features[other].name + " to " + input.name,
-                       .derivation = Derivation{Operation::kDaysBetween, {other, index}}});
+      added.push_back(derived_feature("days from " + features[other].name + " to " + input.name, {Operation::kDaysBetween, {other, index}}));
     }
     dates.push_back(index);
   }

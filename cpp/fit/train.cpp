@@ -7,6 +7,7 @@
 #include "data/pieces.h"
 #include "fit/auto/copies.h"
 #include "fit/auto/defaults.h"
+#include "fit/auto/last_dates.h"
 #include "fit/auto/pilot.h"
 #include "fit/derived_features.h"
 #include "fit/setup.h"
@@ -182,6 +183,7 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
       job.training.labels.groups = copies;
       options.groups_are_implicit = true;
     }
+    const std::vector<FeatureIndex> smoothed = smooth_last_dates(job.training, options, binned.table);
     std::vector<std::vector<double>> baselines;
     const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
       check_baseline(source, job.init_model->model().outputs());
@@ -199,6 +201,7 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     baselines.clear();
     const std::uint64_t data_hash = observer.save_snapshot ? hash_data(pool, data) : 0;
     result = Fit(pool, data, job, options, observer).run(clock, data_hash);
+    result.plan.smoothed_dates = smoothed;
     result.model.row_sketch = std::move(sketch);
     result.parallel_seconds = pool.parallel_seconds();
   });

@@ -101,11 +101,8 @@ void merge_inputs(const Model& part, std::vector<Feature>& sum, Renumbering& pla
     Feature& merged = is_new ? sum.emplace_back() : sum[known->second];
     places.features.push_back(known->second);
     if (is_new || merged.is_ignored || (!has_values(merged) && has_values(feature))) {
-      merged = {.name = feature.name,
-                .is_categorical = feature.is_categorical,
-                .is_ignored = feature.is_ignored,
-                .origin = feature.origin,
-                .reading = feature.reading};
+      merged = without_values(feature);
+      merged.origin = feature.origin;
     }
     if (!has_values(feature)) continue;
     merge_reading(feature, merged);

@@ -23,15 +23,14 @@ void for_each_use(Model& model, const Work& work) {
 
 /// What is left tells only what kind of column it was.
 void forget(Feature& input) {
-  const Reading& reading = input.reading;
-  input = {.name = input.name,
-           .is_categorical = input.is_categorical,
-           .is_ignored = input.is_ignored,
-           .reading = {.content = reading.content,
-                       .is_lenient = reading.is_lenient,
-                       .is_unused = true,
-                       .format = reading.format,
-                       .unit = reading.unit}};
+  input = without_values(input);
+  Reading& reading = input.reading;
+  reading.is_unused = true;
+  reading.is_also_number = false;
+  reading.strays.clear();
+  reading.order.clear();
+  reading.zone = Zone();
+  reading.days = 0;
 }
 
 /// A count of words needs no vocabulary.

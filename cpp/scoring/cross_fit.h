@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -50,10 +51,7 @@ struct LinearTask {
   double penalty = 1;              ///< On the squared coefficients.
 };
 
-/// `Rows` has `size()`, `width()`, `values()` (their total), `squared_norm(row)`, and
-/// `visit(row, work)`, which calls `work(index, value, step)` for each of the row's values. A
-/// coefficient moves by `step` where a plain one would move by `value`, so that it can include a
-/// factor of the value.
+/// `Rows` is one of the classes of linear_rows.h.
 template <class Rows>
 class CrossFit {
  public:
@@ -61,12 +59,15 @@ class CrossFit {
       : rows_(rows),
         parts_(parts),
         task_(task),
-        coefficients_(rows.width(), LaneValues{}),
+        coefficients_(rows.width(), Coefficient{}),
         duals_(rows.size(), LaneValues{}) {
     find_means();
-    // The count of passes depends on no label. A large table needs fewer, and so does its user.
+    for (std::size_t index = 0; index < rows.width(); ++index)
+      coefficients_[index].variance.fill(rows.prior_variance(index));
+    if constexpr (Rows::kHasTerms) favour_telling_terms();
+    // The count of passes depends on no label. More rows need fewer.
     constexpr std::size_t kVisits = 100'000'000;
-    const std::size_t passes = std::clamp<std::size_t>(kVisits / (rows.values() + 1), 3, 12);
+    const std::size_t passes = std::clamp<std::size_t>(kVisits / (rows.values() + 1), 3, 10);
     Permutation order = identity_permutation(rows.size());
     for (std::size_t pass = 0; pass < passes; ++pass) {
       random.shuffle(std::span(order));
@@ -76,21 +77,29 @@ class CrossFit {
 
   /// The score from a model that never saw the row's label, or NaN.
   float held_out_score(std::size_t row) const {
-    if (!parts_.is_scored(row) || rows_.squared_norm(row) == 0) return NAN;
-    return scores(row)[parts_.scoring_lane(row)];
+    if (!parts_.is_scored(row) || rows_.is_empty(row)) return NAN;
+    const std::size_t lane = parts_.scoring_lane(row);
+    float score = means_[lane];
+    rows_.visit(row, [&](std::size_t index, float x) { score += x * coefficients_[index].value[lane]; });
+    return score;
   }
   // The model for new rows.
   float bias() const { return means_[kWholeLane]; }
-  float coefficient(std::size_t index) const { return coefficients_[index][kWholeLane]; }
+  float coefficient(std::size_t index) const { return coefficients_[index].value[kWholeLane]; }
 
  private:
+  struct Coefficient {
+    LaneValues value;
+    LaneValues variance;  ///< Of its prior, which divides the penalty on it.
+  };
+
   float weight(std::size_t row) const { return task_.weights == nullptr ? 1 : task_.weights[row]; }
 
   void find_means() {
     std::array<double, kLanes> sums = {};
     std::array<double, kLanes> totals = {};
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      for (std::size_t lane = 0; lane < kLanes && rows_.squared_norm(row) > 0; ++lane) {
+      for (std::size_t lane = 0; lane < kLanes && !rows_.is_empty(row); ++lane) {
         const double share = parts_.learners(row)[lane] * weight(row);
         sums[lane] += share * task_.targets[row];
         totals[lane] += share;
@@ -100,28 +109,64 @@ class CrossFit {
       means_[lane] = totals[lane] > 0 ? static_cast<float>(sums[lane] / totals[lane]) : 0;
   }
 
-  LaneValues scores(std::size_t row) const {
-    LaneValues sums = means_;
-    rows_.visit(row, [&](std::size_t index, float value, float) {
-      for (std::size_t lane = 0; lane < kLanes; ++lane)
-        sums[lane] += value * coefficients_[index][lane];
-    });
-    return sums;
+  /// Widens the prior of a term by how far the mean of its rows is from that of all, much as Wang
+  /// and Manning (2012) scale terms by naive Bayes. Each lane looks at its own rows alone.
+  void favour_telling_terms() {
+    constexpr float kPriorRows = 5;
+    constexpr double kShareForAll = 1.0 / 3;
+    struct Sums {
+      LaneValues effect, weight, squares;
+    };
+    Buffer<Sums> sums(rows_.width(), Sums{});
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      LaneValues shares = parts_.learners(row);
+      for (float& share : shares) share *= weight(row);
+      rows_.visit(row, [&, shares, means = means_, target = task_.targets[row]](std::size_t index, float x) {
+        for (std::size_t lane = 0; lane < kLanes; ++lane) {
+          sums[index].effect[lane] += shares[lane] * (target - means[lane]);
+          sums[index].weight[lane] += shares[lane];
+          sums[index].squares[lane] += shares[lane] * x * x;
+        }
+      });
+    }
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const auto effect = [&](std::size_t index) {
+        return std::abs(sums[index].effect[lane]) / (sums[index].weight[lane] + kPriorRows);
+      };
+      double total = 0;
+      double effects = 0;
+      for (std::size_t index = 0; index < sums.size(); ++index) {
+        const double part = sums[index].squares[lane] * rows_.prior_variance(index);
+        total += part;
+        effects += part * effect(index);
+      }
+      for (std::size_t index = 0; index < sums.size() && effects > 0; ++index) {
+        const double factor = kShareForAll + (1 - kShareForAll) * effect(index) * total / effects;
+        coefficients_[index].variance[lane] *= static_cast<float>(factor);
+      }
+    }
   }
 
   void step(std::size_t row) {
-    const float target = task_.targets[row];
     const auto slack = static_cast<float>(std::min(task_.penalty / weight(row), 1e30));
-    const float curvature = rows_.squared_norm(row) + slack;
-    LaneValues changes = scores(row);
+    LaneValues scores = means_;
+    LaneValues curvatures = {};
+    rows_.visit(row, [&](std::size_t index, float x) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        scores[lane] += x * coefficients_[index].value[lane];
+        curvatures[lane] += x * x * coefficients_[index].variance[lane];
+      }
+    });
+    LaneValues changes;
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      float& dual = duals_[row][lane];
-      changes[lane] = parts_.learners(row)[lane] * (target - changes[lane] - slack * dual) / curvature;
-      dual += changes[lane];
+      const float gradient = task_.targets[row] - scores[lane] - slack * duals_[row][lane];
+      changes[lane] = parts_.learners(row)[lane] * gradient / (curvatures[lane] + slack);
+      duals_[row][lane] += changes[lane];
     }
-    rows_.visit(row, [&, changes](std::size_t index, float, float size) {
+    rows_.visit(row, [&, changes](std::size_t index, float x) {
+      Coefficient& own = coefficients_[index];
       for (std::size_t lane = 0; lane < kLanes; ++lane)
-        coefficients_[index][lane] += size * changes[lane];
+        own.value[lane] += x * changes[lane] * own.variance[lane];
     });
   }
 
@@ -129,7 +174,7 @@ class CrossFit {
   const Parts& parts_;
   const LinearTask& task_;
   LaneValues means_ = {};
-  Buffer<LaneValues> coefficients_;
+  Buffer<Coefficient> coefficients_;
   Buffer<LaneValues> duals_;
 };
 

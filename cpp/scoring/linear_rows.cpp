@@ -19,7 +19,7 @@ TfIdfRows::TfIdfRows(const TermRows& terms, std::span<const float> rarities)
 }
 
 VectorRows::VectorRows(const Column& column, RowSelection rows, std::size_t dimension)
-    : centres_(dimension), factors_(dimension), squared_norms_(rows.size()) {
+    : centres_(dimension), factors_(dimension), is_empty_(rows.size(), true) {
   require_memory(4.0 * static_cast<double>(rows.size()) * static_cast<double>(dimension),
                  "a column of vectors");
   values_.assign(rows.size() * dimension, NAN);
@@ -32,10 +32,10 @@ VectorRows::VectorRows(const Column& column, RowSelection rows, std::size_t dime
   for (std::size_t row = 0; row < size(); ++row) {
     for (std::size_t index = 0; index < dimension; ++index) {
       float& value = values_[row * dimension + index];
+      if (!std::isnan(value)) is_empty_[row] = false;
       value = std::isnan(value)
                   ? 0
                   : static_cast<float>((double{value} - centres_[index]) * factors_[index]);
-      squared_norms_[row] += value * value;
     }
   }
 }
@@ -45,7 +45,7 @@ void VectorRows::measure_dimensions() {
     std::vector<double> sums(width());
     std::vector<double> counts(width());
     for (std::size_t row = 0; row < size(); ++row) {
-      visit(row, [&](std::size_t index, float value, float) {
+      visit(row, [&](std::size_t index, float value) {
         sums[index] += std::isnan(value) ? 0 : measure(index, value);
         counts[index] += std::isnan(value) ? 0 : 1;
       });

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <optional>
+
+#include "objective/wild_targets.h"
 
 namespace tabbyboost {
 

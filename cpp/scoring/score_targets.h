@@ -3,14 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "objective/labels.h"
-#include "objective/wild_targets.h"
 
-#include <cstdlib>
-#define TUNE(n, d) (std::getenv(n) ? std::atof(std::getenv(n)) : d)
 namespace tabbyboost {
 
 class ScoreTargets {

@@ -64,7 +64,7 @@ class ColumnScoring {
     std::vector<Column> columns(count);
     pool_.for_each(count, [&](std::size_t score, std::size_t) {
       const std::vector<float> values = targets_.values(scorer.targets[score]);
-      const LinearTask task{values, labels_.view().weights, TUNE("PS", kPenalty)};
+      const LinearTask task{values, labels_.view().weights, kPenalty};
       const CrossFit<Rows> model(rows, parts, task, Random(job_.seed).fork(Purpose::kScoreOrder));
       columns[score] = column_of([&](std::size_t row) { return model.held_out_score(row); });
       scorer.bias[score] = model.bias();
@@ -100,13 +100,13 @@ ScoredFeatures learn_scored_features(ThreadPool& pool, const ScoringJob& job, co
   ScoredFeatures result;
   const auto add = [&](const std::string& name, Operation operation, std::size_t item, Column column) {
     const Derivation how{operation, {index}, scorer, static_cast<std::uint32_t>(item)};
-    result.features.push_back({.name = input.name + ": " + name, .derivation = how});
+    result.features.push_back(derived_feature(input.name + ": " + name, how));
     result.columns.push_back(std::move(column));
   };
   const auto add_scores = [&](std::vector<Column> columns) {
     for (std::size_t score = 0; score < columns.size(); ++score) {
-      const std::string which = columns.size() > 1 ? " " + std::to_string(scorer->targets[score]) : "";
-      add("score" + which, Operation::kScore, score, std::move(columns[score]));
+      const std::string name = columns.size() > 1 ? "score " + std::to_string(scorer->targets[score]) : "score";
+      add(name, Operation::kScore, score, std::move(columns[score]));
     }
   };
   if (input.reading.content == Content::kVectors) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <functional>
 
 namespace tabbyboost {
@@ -55,7 +54,7 @@ std::vector<Term> find_telling_words(const TermRows& rows, std::size_t words,
     if (best[word] > least) telling.push_back(word);
   }
   std::ranges::stable_sort(telling, std::greater{}, [&](Term word) { return best[word]; });
-  telling.resize(std::min<std::size_t>(telling.size(), TUNE("WORDS", kMostTellingWords)));
+  telling.resize(std::min(telling.size(), kMostTellingWords));
   return telling;
 }
 

@@ -28,6 +28,7 @@ enum class Purpose : std::uint8_t {
   kLeaves,
   kScoreParts,
   kScoreOrder,
+  kLastDates,
 };
 
 class Random {

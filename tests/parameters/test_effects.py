@@ -127,7 +127,7 @@ PLACEHOLDERS = {
 
 def test_every_parameter_has_one_case():
     # These need tables of their own, so their cases are in test_related_rows.py and in raw/.
-    others = "validation", "embedding_features", "column_formats", "date_parts"
+    others = "validation", "embedding_features", "column_formats", "date_parts", "smoothed_dates"
     assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, *others]) == sorted(PARAMETERS)
     assert set(NEUTRAL) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
 

@@ -92,6 +92,7 @@ class Estimator(BaseEstimator):
         embedding_features: Iterable[int | str] | None = None,
         column_formats: Mapping[int | str, str] | None = None,
         date_parts: bool = True,
+        smoothed_dates: Iterable[int | str] | None = None,
         ignored_features: Iterable[int | str] | None = None,
         feature_weights: Sequence[float] | Mapping[int | str, float] | None = None,
         monotone_constraints: Sequence[int] | Mapping[int | str, int] | str | None = None,

@@ -192,6 +192,13 @@ DEFINITIONS = (
         "Whether trees also see the calendar parts of dates, and the days between date columns.",
     ),
     Parameter(
+        "smoothed_dates",
+        kinds.COLUMNS,
+        None,
+        "The date columns in which later dates are treated like the recent past, and not like the "
+        "very last dates. None chooses them by how well each way would have done in training.",
+    ),
+    Parameter(
         "ignored_features",
         kinds.COLUMNS,
         None,

@@ -59,6 +59,7 @@ def make_options(
         "nan_mode": _NAN_MODES.get(parameters["nan_mode"], _core.NanMode.LEARNED),
         "use_best_model": has_eval_set and parameters["use_best_model"] is not False,
         "thread_count": max(parameters["thread_count"] or 0, 0),
+        "smoothed_dates": _smoothed_dates(parameters, schema),
         "feature_weights": _feature_weights(parameters, schema),
         "monotone_constraints": _directions(parameters, schema, init_model),
         "interaction_constraints": _interactions(parameters, schema, init_model),
@@ -72,11 +73,12 @@ def make_options(
     return options
 
 
-def chosen_parameters(options: _core.Options, plan: _core.Plan) -> dict[str, Any]:
+def chosen_parameters(options: _core.Options, plan: _core.Plan, schema: Schema) -> dict[str, Any]:
     """Return the values that a fit used for the parameters that may be None."""
     return {
         **{name: getattr(plan, name) for name in _fields(_core.Plan) if name in PARAMETERS},
         "boosting_type": "Ordered" if plan.ordered else "Plain",
+        "smoothed_dates": [schema.names[x] if schema.is_named else x for x in plan.smoothed_dates],
         "loss_function": options.loss_function,
         "random_state": options.random_state,
         "use_best_model": options.use_best_model,
@@ -104,6 +106,16 @@ def _by_column(value: Any, schema: Schema, parameter: str, default: Any) -> list
             raise CatBoostError(f"{parameter} has {len(value)} values for {len(values)} columns")
         values = list(value)
     return values
+
+
+def _smoothed_dates(parameters: dict[str, Any], schema: Schema) -> list[int] | None:
+    if (listed := parameters["smoothed_dates"]) is None:
+        return None
+    positions = sorted(schema.positions(listed, "smoothed_dates"))
+    for index in positions:
+        if schema.is_categorical[index] or schema.readings[index].content != _core.Content.DATES:
+            raise CatBoostError(f"smoothed_dates has {schema.names[index]!r}, which holds no dates")
+    return positions
 
 
 def _feature_weights(parameters: dict[str, Any], schema: Schema) -> list[float]:

@@ -107,7 +107,7 @@ class Run:
         """Return the model, which includes the trees of an init model."""
         config, schema, init_model = self._config, self._summary.schema, self._config.init_model
         used = (
-            config.parameters | chosen_parameters(options, result.plan) | found_parameters(schema)
+            config.parameters | chosen_parameters(options, result.plan, schema) | found_parameters(schema)
         )
         description = ModelMetadata(
             task=config.task,
