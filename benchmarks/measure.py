@@ -71,6 +71,21 @@ def quickest(call: Callable[[], object], seconds: float = 0.5, first: float | No
     return min(times)
 
 
+def seconds_and_memory(call: Callable[[], object]) -> tuple[float, float]:
+    """Return a call's time, and the MB by which it raised the process's memory at its peak."""
+    Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # Resets the peak.
+    before = _memory_mb("VmRSS")
+    return _seconds(call), _memory_mb("VmHWM") - before
+
+
+def held_out_loss(table: tables.Table, predictions: np.ndarray) -> float:
+    """Return the RMSE, or the log loss of probabilities, on the test rows."""
+    if table.task == "regression":
+        return float(root_mean_squared_error(table.test_target, predictions))
+    probabilities = predictions / predictions.sum(axis=1, keepdims=True, dtype=np.float64)
+    return float(log_loss(table.test_target, probabilities, labels=np.unique(table.train_target)))
+
+
 def _measure_here(job: Job) -> Result:
     if job.simd:
         os.environ["TABBYBOOST_SIMD"] = job.simd
@@ -90,16 +105,8 @@ def _measure_here(job: Job) -> Result:
         method = estimator.predict if table.task == "regression" else estimator.predict_proba
         return method(table.test, **contender.predict_arguments)
 
-    Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # Resets the peak.
-    memory_before = _memory_mb("VmRSS")
-    first_fit = _seconds(fit)
-    memory = _memory_mb("VmHWM") - memory_before
+    first_fit, memory = seconds_and_memory(fit)
     fit_seconds = quickest(fit, FIT_SECONDS, first_fit)
     predict_seconds = quickest(predict, PREDICT_SECONDS)
-    if table.task == "regression":
-        loss = root_mean_squared_error(table.test_target, predict())
-    else:
-        probabilities = predict().astype(np.float64)
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        loss = log_loss(table.test_target, probabilities, labels=np.unique(table.train_target))
-    return {"loss": float(loss), "fit": fit_seconds, "predict": predict_seconds, "memory": memory}
+    loss = held_out_loss(table, predict())
+    return {"loss": loss, "fit": fit_seconds, "predict": predict_seconds, "memory": memory}

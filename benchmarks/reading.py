@@ -53,7 +53,7 @@ def catboost_seconds(table: Any, threads: int) -> tuple[float, float] | None:
     start = time.perf_counter()
     try:
         pool = catboost.Pool(table, cat_features=list(range(10, 20)), thread_count=threads)
-    except (catboost.CatBoostError, TypeError):
+    except catboost.CatBoostError, TypeError:
         return None
     read = time.perf_counter() - start
     pool.quantize(border_count=BORDERS)

@@ -62,7 +62,9 @@ class Reader(io.BytesIO):
             unit=self.text(),
             has_thousands_points=self.number("?"),
             strays=self.many(self.text),
-            zone=Record(kind=self.number("B"), changes=self.array("<i8"), offsets=self.array("<i4")),
+            zone=Record(
+                kind=self.number("B"), changes=self.array("<i8"), offsets=self.array("<i4")
+            ),
             days=self.number("I"),
             is_also_number=self.number("?"),
             order=self.many(self.text),
@@ -195,7 +197,9 @@ def text_values(feature, text):
     """For text of ASCII words alone."""
     words, scorer = re.findall("[a-z0-9]+", "" if pd.isna(text) else text.lower()), feature.scorer
     if feature.operation != SCORE:
-        return len(words) if feature.operation == WORD_COUNT else scorer.words[feature.item] in words
+        return (
+            len(words) if feature.operation == WORD_COUNT else scorer.words[feature.item] in words
+        )
     pairs = [(scorer.words[x >> 32], scorer.words[x & 0xFFFFFFFF]) for x in scorer.pairs.tolist()]
     present = {*words, *itertools.pairwise(words)}
     found = np.array([term in present for term in [*scorer.words, *pairs]], bool)

@@ -111,7 +111,7 @@ def test_any_table_trains_to_the_finite_scores_that_its_file_states(case):
 
 @given(st.integers(0, 2**32), st.sampled_from(TASKS), st.integers(1, 8), SETTINGS)
 def test_no_leak(seed, task, rows_of_a_level, parameters):
-    """Pure noise stays unlearned, though a row's own label would nearly give its mean or its score."""
+    """Pure noise stays unlearned, though a row's own label would nearly give its mean or score."""
     rng = np.random.default_rng(seed)
     X = {name: rng.integers(4000 // rows_of_a_level, size=4000) for name in "ab"}
     X["text"] = [f"w{a} w{b} w{c}" for a, b, c in rng.integers(1500, size=(4000, 3))]
@@ -147,7 +147,7 @@ def expected_refusal(case, name, value):
     """Return the pattern of the error that a fit must raise, or None if it must succeed."""
     try:
         checked = DEFINITIONS[name].check(value)
-    except (CatBoostError, TypeError):
+    except CatBoostError, TypeError:
         return f"{name} must be .*, not "
     columns, classes = case.X.shape[1], len(set(case.y))
     if name in ("class_weights", "scale_pos_weight") and case.task == "regression":

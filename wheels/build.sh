@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the sdist and, from it, a Linux wheel for each CPython. Each wheel gets OpenMP bundled, and
 # is tried in a clean environment.
-# Usage: wheels/build.sh [output folder [python ...]]. The default is every CPython from 3.10 here.
+# Usage: wheels/build.sh [output folder [python ...]]. The default is every CPython from 3.14 here.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,7 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 if ((${#pythons[@]} == 0)); then
-  for minor in {10..29}; do
+  for minor in {14..29}; do
     for python in $(type -ap "python3.$minor") "${PYENV_ROOT:-$HOME/.pyenv}/versions/3.$minor."*/bin/python; do
       "$python" -c 'import ensurepip' 2>/dev/null && pythons+=("$python") && break
     done

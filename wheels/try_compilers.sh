@@ -34,7 +34,8 @@ for way in "${@:2}"; do
       mkdir -p "$builds/corpus"
       cp "$root"/tests/models/*/*.tbm "$builds/corpus"
       "$builds/fuzz/fuzz_model" -max_total_time=600 -timeout=20 \
-        -artifact_prefix="$root/tests/models/fuzzed/" "$builds/corpus" ;;
+        -artifact_prefix="$root/tests/models/fuzzed/" "$builds/corpus"
+      "$builds/fuzz/fuzz_text" -max_total_time=300 -timeout=20 -artifact_prefix="$builds/" ;;
     *) echo "There is no way called $way" >&2 && exit 2 ;;
   esac
 done

@@ -60,14 +60,18 @@ void bind_feature(py::module_& module) {
   });
   py::class_<Feature>(module, "Feature")
       .def(py::init([](std::string name, bool is_categorical, bool is_ignored, Reading reading) {
-        return Feature{.name = std::move(name), .is_categorical = is_categorical,
-                       .is_ignored = is_ignored, .levels_are_numbers = reading.is_also_number, .reading = std::move(reading)};
+        return Feature{.name = std::move(name),
+                       .is_categorical = is_categorical,
+                       .is_ignored = is_ignored,
+                       .levels_are_numbers = reading.is_also_number,
+                       .reading = std::move(reading)};
       }))
       .def_readonly("name", &Feature::name)
       .def_readonly("is_categorical", &Feature::is_categorical)
       .def_readonly("is_ignored", &Feature::is_ignored)
       .def_readonly("reading", &Feature::reading)
-      .def_property_readonly("operation", [](const Feature& self) { return self.derivation.operation; })
+      .def_property_readonly("operation",
+                             [](const Feature& self) { return self.derivation.operation; })
       .def_property_readonly("inputs", [](const Feature& self) { return self.derivation.inputs; })
       .def_readwrite("origin", &Feature::origin)
       .def_property_readonly("missing_id", &Feature::missing_id)

@@ -68,16 +68,20 @@ void bind_reading(py::module_& module) {
   });
   py::class_<Zone>(module, "Zone")
       .def(py::init<ZoneKind, std::vector<std::int64_t>, std::vector<std::int32_t>>())
-      .def("__reduce__", [](const Zone& self) {
-        return py::make_tuple(py::type::of<Zone>(), py::make_tuple(self.kind, self.changes, self.offsets));
-      })
+      .def("__reduce__",
+           [](const Zone& self) {
+             return py::make_tuple(py::type::of<Zone>(),
+                                   py::make_tuple(self.kind, self.changes, self.offsets));
+           })
       .def_readonly("kind", &Zone::kind)
       .def_readonly("changes", &Zone::changes)
       .def_readonly("offsets", &Zone::offsets);
   py::class_<Reading>(module, "Reading")
       .def(py::init([](const py::kwargs& fields) { return with_changes({}, fields); }))
       .def("replace", with_changes)
-      .def("__eq__", [](const Reading& self, const Reading& other) { return self == other; }, py::is_operator())
+      .def(
+          "__eq__", [](const Reading& self, const Reading& other) { return self == other; },
+          py::is_operator())
       .def(py::pickle([](const Reading& self) { return py::bytes(serialize(self)); },
                       [](const py::bytes& file) { return deserialize_reading(file); }))
       .def_readwrite("content", &Reading::content)

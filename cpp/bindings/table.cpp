@@ -48,8 +48,9 @@ SizedColumn from_numbers(const py::array& values,
   return {std::move(column), rows};
 }
 
-SizedColumn from_times(const py::array_t<std::int64_t>& counts, const ContiguousArray<bool>& missing,
-                       std::int64_t unit, bool are_dates, const std::optional<Zone>& zone) {
+SizedColumn from_times(const py::array_t<std::int64_t>& counts,
+                       const ContiguousArray<bool>& missing, std::int64_t unit, bool are_dates,
+                       const std::optional<Zone>& zone) {
   SizedColumn times = from_numbers(counts, missing);
   times.column.time_kind = are_dates ? CellKind::kDate : CellKind::kDuration;
   times.column.unit = unit;
@@ -113,7 +114,8 @@ py::tuple factorize(const SizedColumn& self, std::size_t most_rows) {
 py::array_t<double> numbers(const SizedColumn& self, bool centred) {
   py::array_t<double> values(static_cast<py::ssize_t>(self.rows));
   const RowSelection rows{{0, self.rows}};
-  read_numbers(self.column, rows, centred ? choose_origin(self.column, rows) : 0, values.mutable_data());
+  read_numbers(self.column, rows, centred ? choose_origin(self.column, rows) : 0,
+               values.mutable_data());
   return values;
 }
 
@@ -145,7 +147,8 @@ py::tuple survey(const SizedColumn& self, std::size_t most_rows) {
 }
 
 std::optional<ParsedNumber> parse_python_text(const std::variant<py::bytes, py::str>& text) {
-  if (const auto* bytes = std::get_if<py::bytes>(&text)) return parse_number(std::string_view(*bytes));
+  if (const auto* bytes = std::get_if<py::bytes>(&text))
+    return parse_number(std::string_view(*bytes));
   Py_ssize_t size = 0;
   const char* utf8 = PyUnicode_AsUTF8AndSize(std::get<py::str>(text).ptr(), &size);
   if (utf8 != nullptr) return parse_number({utf8, static_cast<std::size_t>(size)});
@@ -205,23 +208,36 @@ void bind_table(py::module_& module) {
       .def_property_readonly("is_coded",
                              [](const SizedColumn& self) { return self.column.is_coded(); })
       .def_readonly("rows", &SizedColumn::rows)
-      .def_property_readonly("holds_cells", [](const SizedColumn& self) { return self.column.holds_cells(); })
-      .def_property_readonly("holds_times", [](const SizedColumn& self) { 
- return self.column.holds_times() && find_row(self, [](Cell cell) { return cell.is_time(); }); })
-      .def_property_readonly("zone", [](const SizedColumn& self) {
-        return self.column.zone ? std::optional(*self.column.zone) : std::nullopt;
-      })
-      .def("is_blank", [](const SizedColumn& self) {
-        return !find_row(self, [](Cell cell) { return !cell.is_missing(); });
-      })
-      .def("has_gained_zone", [](const SizedColumn& self, const Reading& reading) {
-        return find_row(self, [&](Cell cell) { return has_gained_zone(reading, cell); }).has_value();
-      })
+      .def_property_readonly("holds_cells",
+                             [](const SizedColumn& self) { return self.column.holds_cells(); })
+      .def_property_readonly("holds_times",
+                             [](const SizedColumn& self) {
+                               return self.column.holds_times() &&
+                                      find_row(self, [](Cell cell) { return cell.is_time(); });
+                             })
+      .def_property_readonly("zone",
+                             [](const SizedColumn& self) {
+                               return self.column.zone ? std::optional(*self.column.zone)
+                                                       : std::nullopt;
+                             })
+      .def("is_blank",
+           [](const SizedColumn& self) {
+             return !find_row(self, [](Cell cell) { return !cell.is_missing(); });
+           })
+      .def("has_gained_zone",
+           [](const SizedColumn& self, const Reading& reading) {
+             return find_row(self, [&](Cell cell) { return has_gained_zone(reading, cell); })
+                 .has_value();
+           })
       .def("first_dimension", first_dimension)
       .def("survey", survey)
-      .def("read_as", [](const SizedColumn& self, const Reading& reading, bool is_categorical) {
-        return SizedColumn{read_column(reading, is_categorical, self.column, self.rows), self.rows};
-      })
+      .def("has_repeated_texts",
+           [](const SizedColumn& self) { return has_repeated_texts(self.column, self.rows); })
+      .def("read_as",
+           [](const SizedColumn& self, const Reading& reading, bool is_categorical) {
+             return SizedColumn{read_column(reading, is_categorical, self.column, self.rows),
+                                self.rows};
+           })
       .def("numbers", numbers, py::arg("centred") = false)
       .def("factorize", factorize);
   py::class_<Table>(module, "Table")

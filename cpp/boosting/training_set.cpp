@@ -31,8 +31,8 @@ BinnedRows::BinnedRows(ThreadPool& pool, const Table& source, std::span<const do
                        std::vector<Feature> named_features, const BinningOptions& binning)
     : features(std::move(named_features)), options(binning) {
   check_row_count(source.rows);
-  table = bin_table(pool, with_derived(pool, source, features), PresentRows(source.rows, weights).selection(), weights, features,
-                    options);
+  table = bin_table(pool, with_derived(pool, source, features),
+                    PresentRows(source.rows, weights).selection(), weights, features, options);
 }
 
 TrainingSet::TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTable& training,
@@ -44,7 +44,8 @@ TrainingSet::TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTab
     check_row_count(labels_.size() + extra.table->rows);
     const PresentRows rows = present_rows(extra);
     evaluation_rows.push_back({labels_.size(), labels_.size() + rows.selection().size()});
-    if (!table.workers.is_distributed()) append_rows(pool, with_derived(pool, *extra.table, table.features), rows.selection(), table);
+    if (!table.workers.is_distributed())
+      append_rows(pool, with_derived(pool, *extra.table, table.features), rows.selection(), table);
     labels_.append({extra.labels, rows.selection(), table.workers});
   }
   check_row_count(table.rows);

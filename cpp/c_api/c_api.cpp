@@ -199,7 +199,8 @@ tabbyboost_status tabbyboost_predict_batch(const tabbyboost_model* model, const 
     require_argument(
         result != nullptr && rows <= result_size / result_width,
         "result is null or too small: it needs tabbyboost_result_width() for each row");
-    tabbyboost::predict_rows(model->evaluator, {model->evaluator.model(), numbers, strings, rows, width},
+    tabbyboost::predict_rows(model->evaluator,
+                             {model->evaluator.model(), numbers, strings, rows, width},
                              output == TABBYBOOST_RAW, threads, result);
   });
 }

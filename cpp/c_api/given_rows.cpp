@@ -28,10 +28,12 @@ bool spells_time(std::string_view text) {
 Cell time_of_nanoseconds(const Reading& reading, Cell number) {
   if (number.is_missing()) return number;
   constexpr double kFarthest = 0x1p90;
-  const WideInteger all = number.kind == CellKind::kNumber
-                              ? static_cast<WideInteger>(std::clamp(number.number, -kFarthest, kFarthest))
-                              : number.whole();
-  const WideInteger rest = (all % kNanosecondsPerSecond + kNanosecondsPerSecond) % kNanosecondsPerSecond;
+  const WideInteger all =
+      number.kind == CellKind::kNumber
+          ? static_cast<WideInteger>(std::clamp(number.number, -kFarthest, kFarthest))
+          : number.whole();
+  const WideInteger rest =
+      (all % kNanosecondsPerSecond + kNanosecondsPerSecond) % kNanosecondsPerSecond;
   return time_cell(reading.content == Content::kDates ? CellKind::kDate : CellKind::kDuration,
                    static_cast<std::int64_t>((all - rest) / kNanosecondsPerSecond),
                    static_cast<std::int32_t>(rest), reading.zone.is_required() ? 0 : kNoZone);
@@ -40,13 +42,16 @@ Cell time_of_nanoseconds(const Reading& reading, Cell number) {
 Cell read_given_text(const Feature& feature, std::string_view text, std::size_t row) {
   const Reading& reading = feature.reading;
   constexpr std::size_t kDigitsOfYear = 4;
-  if (reading.holds_times() && (reading.content == Content::kDurations || text.size() != kDigitsOfYear)) {
-    if (const auto number = parse_number(text)) return time_of_nanoseconds(reading, cell_of(*number));
+  if (reading.holds_times() &&
+      (reading.content == Content::kDurations || text.size() != kDigitsOfYear)) {
+    if (const auto number = parse_number(text))
+      return time_of_nanoseconds(reading, cell_of(*number));
   }
   // A file in format 1 does not say which columns held dates. Their levels are numbers, so a date
   // as text would silently pass for a new level.
-  if (reading.content == Content::kUnknown && (!feature.is_categorical || feature.levels_are_numbers) &&
-      spells_time(text) && feature.levels.find(text) == feature.levels.unseen()) {
+  if (reading.content == Content::kUnknown &&
+      (!feature.is_categorical || feature.levels_are_numbers) && spells_time(text) &&
+      feature.levels.find(text) == feature.levels.unseen()) {
     throw std::invalid_argument("row " + std::to_string(row) + " holds " + quote(text) +
                                 ", which is not a number; give a date or a time as nanoseconds");
   }
@@ -60,10 +65,12 @@ Cell GivenRows::cell(std::size_t row, std::size_t feature) const {
   if (!own.is_read()) return number_cell(kMissingNumber);
   try {
     if (const char* given = text(row, feature)) return read_given_text(own, given, row);
-    const Cell number = number_cell(numbers == nullptr ? kMissingNumber : numbers[row * width + feature]);
+    const Cell number =
+        number_cell(numbers == nullptr ? kMissingNumber : numbers[row * width + feature]);
     if (own.reading.content <= Content::kPlain) return number;
     return read_cell(own.reading, own.is_categorical,
-                     own.reading.holds_times() ? time_of_nanoseconds(own.reading, number) : number, row);
+                     own.reading.holds_times() ? time_of_nanoseconds(own.reading, number) : number,
+                     row);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument("feature '" + own.name + "': " + error.what());
   }

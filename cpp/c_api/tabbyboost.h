@@ -75,8 +75,9 @@ TABBYBOOST_API size_t tabbyboost_result_width(const tabbyboost_model* model, int
  * Feature i is strings[i] unless that is NULL, and otherwise numbers[i], where NaN is missing.
  * Either array may be NULL. A category may be given as a number, and a number as text, which is how
  * to pass an integer beyond 2^53 exactly. Text is read as Python reads it: as the column was
- * spelled in training, or as a plain number or in ISO 8601. A date may also be its nanoseconds since
- * 1970 in UTC, and a time of day or a duration its nanoseconds. A vector is text: "0.5, -1, 2". */
+ * spelled in training, or as a plain number or in ISO 8601. A date may also be its nanoseconds
+ * since 1970 in UTC, and a time of day or a duration its nanoseconds. A vector is text: "0.5, -1,
+ * 2". */
 TABBYBOOST_API tabbyboost_status tabbyboost_predict_row(const tabbyboost_model* model,
                                                         const double* numbers,
                                                         const char* const* strings, size_t width,

@@ -58,6 +58,8 @@ struct Feature {
 
   bool is_derived() const { return !derivation.inputs.empty(); }
   bool has_scorer() const { return derivation.scorer != nullptr; }
+  /// Whether trees may split on it, and not just on what is derived from it.
+  bool has_own_values() const { return is_categorical || !reading.is_scored(); }
   /// Whether an input is needed for a prediction.
   bool is_read() const { return !is_ignored && !reading.is_unused; }
   /// The id that a missing value gets. If training met none, but met a level such as "" or "nan",
@@ -67,7 +69,8 @@ struct Feature {
     return id == levels.unseen() ? kMissingCategory : id;
   }
   bool is_unknown(CategoryId id) const {
-    if (reading.is_also_number && levels.size() == 0) return false;  // Only its number is used.
+    // Any text can be scored, and a number needs no level.
+    if (reading.is_scored() || (reading.is_also_number && levels.size() == 0)) return false;
     return id == levels.unseen() || (id == kMissingCategory && !had_missing);
   }
 };

@@ -15,8 +15,8 @@ namespace tabbyboost {
 namespace {
 
 constexpr std::string_view kMissingWords[] = {
-    "",     "-",       "--",      "–",     "—",     "?",      ".",      "na",   "n/a",
-    "n.a.", "nan",     "nat",     "null",  "none",  "nil",    "<na>",   "\\n",  "missing",
+    "",     "-",       "--",      "–",     "—",     "?",      ".",      "na",     "n/a",
+    "n.a.", "nan",     "nat",     "null",  "none",  "nil",    "<na>",   "\\n",    "missing",
     "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "unknown"};
 
 /// A value that is being read, and its place for an error to name.
@@ -93,8 +93,7 @@ Cell read_time(const Given& given) {
     }
   }
   if (cell.kind != wanted) {
-    given.refuse(std::string("but in training it held ") +
-                 name_of(given.reading.content) +
+    given.refuse(std::string("but in training it held ") + name_of(given.reading.content) +
                  "; give them as such, as they were spelled then, or as ISO 8601 text");
   }
   if (wants_date) check_zone(given, cell.time);

@@ -30,8 +30,8 @@ inline bool has_gained_zone(const Reading& reading, Cell cell) {
          cell.time.offset != kNoZone && cell.time.offset != 0;
 }
 
-/// The values of a vector, or of text such as "[0.5, 1]", which are put in `storage`. There are none
-/// if the cell holds no vector.
+/// The values of a vector, or of text such as "[0.5, 1]", which are put in `storage`. There are
+/// none if the cell holds no vector.
 std::span<const float> vector_of(Cell cell, std::vector<float>& storage);
 
 }  // namespace tabbyboost

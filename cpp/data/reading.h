@@ -35,12 +35,12 @@ struct Reading {
   /// Whether levels match loosely and words such as "n/a" are missing values. Imported models, and
   /// those in format 1, must read neither so.
   bool is_lenient = false;
-  bool is_unused = false;     ///< Whether no tree depends on the column, which is then never read.
+  bool is_unused = false;      ///< Whether no tree depends on the column, which is then never read.
   bool may_be_absent = false;  ///< Whether some of the training records lacked its key.
 
   Format format = Format::kPlain;
-  std::string unit = {};                 ///< The currency or the percent sign that amounts may have.
-  bool has_thousands_points = false;     ///< With a decimal comma, whether "1.234" is 1234.
+  std::string unit = {};              ///< The currency or the percent sign that amounts may have.
+  bool has_thousands_points = false;  ///< With a decimal comma, whether "1.234" is 1234.
   std::vector<std::string> strays = {};  ///< Other text that training took for missing values.
 
   Zone zone = {};
@@ -51,7 +51,7 @@ struct Reading {
   std::uint32_t dimension = 0;          ///< Of vectors.
 
   bool holds_times() const { return content == Content::kDates || content == Content::kDurations; }
-  /// Whether trees see the column only through features that are learned from it.
+  /// Whether linear scores are learned from the column.
   bool is_scored() const { return content == Content::kText || content == Content::kVectors; }
   bool operator==(const Reading&) const = default;
 };

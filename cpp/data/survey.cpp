@@ -56,7 +56,8 @@ Look look_at_amount(std::string_view text) {
 }
 
 Look look_at_text(std::string_view text) {
-  if (const auto time = parse_date(text, DateOrder::kYearFirstOnly)) return {kIsAnyDate, {}, {*time, *time}};
+  if (const auto time = parse_date(text, DateOrder::kYearFirstOnly))
+    return {kIsAnyDate, {}, {*time, *time}};
   if (spells_missing(text)) return {kIsMissingWord};
   Look look = look_at_amount(text);
   if (look.traits != 0) return look;
@@ -156,6 +157,19 @@ class Surveyor {
 };
 
 }  // namespace
+
+bool has_repeated_texts(const Column& column, std::size_t rows) {
+  constexpr std::size_t kRowsPerText = 3;
+  KeyIndex texts;
+  std::size_t present = 0;
+  for (std::size_t row = 0; row < rows && kRowsPerText * texts.size() <= rows; ++row) {
+    const Cell cell = cell_at(column, row);
+    if (cell.kind != CellKind::kText) continue;
+    texts.insert(hash_text(cell.text()));
+    ++present;
+  }
+  return present > 0 && kRowsPerText * texts.size() <= present;
+}
 
 Survey survey_column(const Column& column, std::size_t rows) {
   Surveyor surveyor;

@@ -57,4 +57,7 @@ struct Survey {
 
 Survey survey_column(const Column& column, std::size_t rows);
 
+/// Whether the average text fills three rows or more, as names and addresses may.
+bool has_repeated_texts(const Column& column, std::size_t rows);
+
 }  // namespace tabbyboost

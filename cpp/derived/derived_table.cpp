@@ -9,7 +9,8 @@
 namespace tabbyboost {
 namespace {
 
-Column computed_column(const Table& table, std::span<const Feature> inputs, const Feature& derived) {
+Column computed_column(const Table& table, std::span<const Feature> inputs,
+                       const Feature& derived) {
   const Column& first = table.columns[derived.derivation.inputs.front()];
   const Column& last = table.columns[derived.derivation.inputs.back()];
   Column column;
@@ -59,7 +60,7 @@ Table with_derived(ThreadPool& pool, const Table& table, std::span<const Feature
   Table result = table;
   if (table.columns.size() != inputs.size()) return result;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (inputs[index].reading.is_scored()) result.columns[index] = {};
+    if (!inputs[index].has_own_values()) result.columns[index] = {};
   }
   while (result.columns.size() < features.size()) {
     const std::span run = first_run(features.subspan(result.columns.size()));

@@ -35,7 +35,8 @@ double calendar_part(Operation operation, Time time, const Zone& zone) {
   // The calendar repeats after 400 years, which keeps any date within the range of std::chrono.
   constexpr std::int64_t kCycle = 146097 * kSecondsPerDay;
   const std::int64_t seconds = modulo(time.seconds % kCycle + zone.offset_at(time), kCycle);
-  if (operation == Operation::kTimeOfDay) return static_cast<double>(seconds % kSecondsPerDay) / 3600;
+  if (operation == Operation::kTimeOfDay)
+    return static_cast<double>(seconds % kSecondsPerDay) / 3600;
   const std::chrono::sys_days day{std::chrono::days(seconds / kSecondsPerDay)};
   if (operation == Operation::kWeekday) return std::chrono::weekday(day).iso_encoding();
   const std::chrono::year_month_day date(day);
@@ -84,7 +85,8 @@ void add_derived_features(std::vector<Feature>& features, bool has_date_parts) {
     }
     if (dates.size() == kMostComparedDates) continue;
     for (const FeatureIndex other : dates) {
-      added.push_back(derived_feature("days from " + features[other].name + " to " + input.name, {Operation::kDaysBetween, {other, index}}));
+      added.push_back(derived_feature("days from " + features[other].name + " to " + input.name,
+                                      {Operation::kDaysBetween, {other, index}}));
     }
     dates.push_back(index);
   }

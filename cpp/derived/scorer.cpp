@@ -41,8 +41,10 @@ void ScoreReader::read(const Scorer& scorer, Cell cell) {
 }
 
 float ScoreReader::value(const Derivation& derivation) const {
-  if (derivation.operation == Operation::kScore) return static_cast<float>(scores_[derivation.item]);
-  if (derivation.operation == Operation::kHasWord) return finder_.has_found(derivation.item) ? 1 : 0;
+  if (derivation.operation == Operation::kScore)
+    return static_cast<float>(scores_[derivation.item]);
+  if (derivation.operation == Operation::kHasWord)
+    return finder_.has_found(derivation.item) ? 1 : 0;
   return static_cast<float>(finder_.word_terms().size());
 }
 

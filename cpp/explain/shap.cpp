@@ -169,7 +169,8 @@ void compute_shap(const Evaluator& evaluator, const Table& table, bool pairs, st
   const bool is_small = table.rows * evaluator.model().leaf_values.size() < kLeavesWorthThreads;
   ThreadPool::run(is_small ? 1 : (thread_count(threads)), [&](ThreadPool& pool) {
     pool.set_poll(poll);
-    Explainer(pool, evaluator, pairs).explain(with_derived(pool, table, evaluator.model().features), result);
+    Explainer(pool, evaluator, pairs)
+        .explain(with_derived(pool, table, evaluator.model().features), result);
   });
 }
 

@@ -27,7 +27,7 @@ std::vector<TreeFeature> tree_features(const Model& model, std::span<const Split
           std::size_t{1} << depth;
     };
     if (splits[depth].kind == SplitKind::kStatistic ||
- model.features[splits[depth].source].is_derived()) {
+        model.features[splits[depth].source].is_derived()) {
       std::ranges::for_each(split_features(model, splits[depth]), note);
     } else {
       note(splits[depth].source);

@@ -58,9 +58,9 @@ void add_scored_features(ThreadPool& pool, const ScoringJob& job, const Options&
     const bool is_wanted = options.feature_weights.empty() || options.feature_weights[index] > 0;
     if (!input.reading.is_scored() || input.is_ignored || !is_wanted) continue;
     auto [features, columns] = learn_scored_features(pool, job, input, index);
-    BinnedTable added = bin_table(pool, {source.rows, std::move(columns)},
-                                  PresentRows(source.rows, weights).selection(), weights, features,
-                                  binned.options);
+    BinnedTable added =
+        bin_table(pool, {source.rows, std::move(columns)},
+                  PresentRows(source.rows, weights).selection(), weights, features, binned.options);
     std::ranges::move(features, std::back_inserter(binned.features));
     std::ranges::move(added.columns, std::back_inserter(binned.table.columns));
   }
@@ -77,7 +77,7 @@ void spread_to_derived(std::span<const Feature> features, Options& options) {
     weights[index] = std::min(weights[own.front()], weights[own.back()]);
   }
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (inputs[index].reading.is_scored()) weights[index] = 0;
+    if (!inputs[index].has_own_values()) weights[index] = 0;
   }
   if (!options.monotone_constraints.empty()) spread_directions(features, options);
   if (!options.interaction_constraints.empty()) spread_interactions(features, options);

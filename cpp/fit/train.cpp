@@ -183,13 +183,14 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
       job.training.labels.groups = copies;
       options.groups_are_implicit = true;
     }
-    const std::vector<FeatureIndex> smoothed = smooth_last_dates(job.training, options, binned.table);
+    const std::vector<FeatureIndex> smoothed =
+        smooth_last_dates(job.training, options, binned.table);
     std::vector<std::vector<double>> baselines;
     const auto continue_from_init_model = [&](LabelledTable& source, bool are_its_own_rows) {
       check_baseline(source, job.init_model->model().outputs());
       source.labels.baseline = baselines.emplace_back(
           are_its_own_rows ? replay_scores(pool, *job.init_model, source, scoring, options)
- : plain_scores(pool, *job.init_model, source));
+                           : plain_scores(pool, *job.init_model, source));
     };
     if (job.init_model != nullptr) {
       check_can_continue(job.init_model->model());

@@ -15,7 +15,8 @@ namespace tabbyboost {
 namespace {
 
 std::uint64_t hash_scored(const Reading& reading, Cell cell) {
-  if (reading.content == Content::kText) return cell.kind == CellKind::kText ? hash_text(cell.text()) : hash_text("");
+  if (reading.content == Content::kText)
+    return cell.kind == CellKind::kText ? hash_text(cell.text()) : hash_text("");
   std::vector<float> storage;
   const std::span values = vector_of(cell, storage);
   return hash_text({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
@@ -53,7 +54,7 @@ RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,
     if (feature.is_ignored || (!feature.is_categorical && ++numeric > kNumericFeatures)) continue;
     std::vector<std::uint64_t> level_hashes(feature.levels.id_count());
     for (CategoryId id = 1; id <= feature.levels.size(); ++id) {
-      level_hashes[id] = hash_text(feature.levels.level(id));
+      level_hashes[id] = hash_level(feature.levels.level(id));
     }
     pool.for_each(ceil_div(hashes.size(), kBlockRows), [&](std::size_t block, std::size_t) {
       const Range rows = nth_block(block, kBlockRows, hashes.size());
@@ -83,9 +84,9 @@ std::vector<double> replay_scores(ThreadPool& pool, const Evaluator& init_model,
   const std::vector<Feature>& features = init_model.model().features;
   Table table = with_derived(pool, *source.table, features);
   hold_out_scores(pool, scoring, features, table);
-  return replay_trees(pool, init_model, {&table, source.labels},
-                      {count_permutations(options, table.rows), options.random_state,
-                       options.shuffle_seed()});
+  return replay_trees(
+      pool, init_model, {&table, source.labels},
+      {count_permutations(options, table.rows), options.random_state, options.shuffle_seed()});
 }
 
 std::vector<double> plain_scores(ThreadPool& pool, const Evaluator& init_model,

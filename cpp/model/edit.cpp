@@ -71,7 +71,8 @@ void merge_reading(const Feature& part, Feature& merged) {
   Reading& own = merged.reading;
   require(merged.is_categorical == part.is_categorical,
           "is categorical in one model and numeric in another");
-  const std::string contents = std::string("holds ") + name_of(own.content) + " in one model, and " + name_of(other.content) + " in another";
+  const std::string contents = std::string("holds ") + name_of(own.content) +
+                               " in one model, and " + name_of(other.content) + " in another";
   require(own.is_scored() == other.is_scored() && agree_on(own.content, other.content), contents);
   require(agree_on(own.dimension, other.dimension), "holds vectors of another size in each model");
   require(agree_on(own.format, other.format) && agree_on(own.unit, other.unit),

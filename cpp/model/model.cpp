@@ -34,7 +34,7 @@ void validate_split(const Model& model, const Split& split) {
   const Feature& feature = model.features[split.source];
   require(feature.is_categorical == (split.kind == SplitKind::kOneHot),
           "a split does not suit its feature");
-  require(!feature.reading.is_unused && !feature.reading.is_scored(),
+  require(!feature.reading.is_unused && feature.has_own_values(),
           "a split is on a column that has no values");
   require(!std::isnan(split.border), "a border is not a number");
   require(split.value <= feature.levels.size(), "a split names no category");
@@ -49,7 +49,7 @@ void validate_table(const Model& model, const CategoryTable& category_table) {
   }
   for (const FeatureIndex feature : category_table.features) {
     require(feature < model.features.size() && model.features[feature].is_categorical &&
- !model.features[feature].reading.is_unused,
+                !model.features[feature].reading.is_unused,
             "a category table names no categorical feature");
   }
   const auto space =
@@ -118,7 +118,8 @@ void validate_features(std::span<const Feature> features) {
     require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
             "an origin is out of range");
     validate_reading(feature.reading);
-    require(!feature.is_categorical || !feature.reading.is_scored(), "text is categorical");
+    require(!feature.is_categorical || feature.reading.content != Content::kVectors,
+            "vectors are categorical");
     if (feature.is_derived()) validate_derived(inputs_of(features), feature);
   }
 }

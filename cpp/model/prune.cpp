@@ -70,7 +70,7 @@ void drop_unused(Model& model) {
     // A model in format 1, or an imported one, goes on reading all its columns.
     if (is_split[index] || !input.reading.is_lenient) continue;
     if (!is_source[index]) forget(input);
-    if (input.reading.is_also_number) input.levels = {};
+    if (input.reading.is_also_number || input.reading.is_scored()) input.levels = {};
   }
 }
 

@@ -29,7 +29,8 @@ RowPlan::RowPlan(const Model& model, const SlotPlan& slots, const LeafLayout& le
   for (FeatureIndex index = 0; index < first_derived_; ++index) {
     const Feature& input = model.features[index];
     const bool is_plain = !input.reading.holds_times() && !input.reading.is_scored();
-    if (input.is_read()) inputs_.push_back({index, is_plain && !input.is_categorical, input.origin});
+    if (input.is_read())
+      inputs_.push_back({index, is_plain && !input.is_categorical, input.origin});
   }
   for (const FeaturePlan& feature : slots.numeric) {
     for (const NumericSlot& slot : feature.numeric) {
@@ -84,7 +85,8 @@ int RowPlan::read_cells(const Cell* cells, Space& space) const {
 
 int RowPlan::read_other_cell(FeatureIndex index, Cell given, Space& space) const {
   const Feature& input = model_.features[index];
-  const bool is_level = input.is_categorical && given.kind == CellKind::kText && !input.reading.holds_times();
+  const bool is_level = input.is_categorical && given.kind == CellKind::kText &&
+                        input.reading.content <= Content::kPlain;
   const Cell cell = is_level ? given : read_cell(input.reading, input.is_categorical, given, 0);
   space.cells[index] = cell;
   const int findings = has_gained_zone(input.reading, cell) ? kRowGainedZone : 0;
@@ -105,9 +107,9 @@ void RowPlan::derive_features(Space& space) const {
     const Cell first = space.cells[how.inputs.front()];
     if (how.scorer && how.scorer.get() != last_scorer) space.score_reader.read(*how.scorer, first);
     last_scorer = how.scorer.get();
-    const double value = how.scorer
-                             ? space.score_reader.value(how)
-                             : derive(model_.features, derived, first, space.cells[how.inputs.back()]);
+    const double value =
+        how.scorer ? space.score_reader.value(how)
+                   : derive(model_.features, derived, first, space.cells[how.inputs.back()]);
     space.numbers[index] = value - derived.origin;
   }
 }

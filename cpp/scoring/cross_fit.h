@@ -1,9 +1,9 @@
 // Linear models that never score a row that they were fitted on.
 //
-// Eight models are fitted at once, one in each lane of a vector: seven that each leave out a part of
-// the rows, and one for new rows that leaves out none. Each is a ridge regression, fitted by
-// coordinate descent on the dual (Shalev-Shwartz and Zhang, 2013). For classes, that does as well as a
-// hinge loss, and on vectors it gives the direction of linear discriminant analysis.
+// Eight models are fitted at once, one in each lane of a vector: seven that each leave out a part
+// of the rows, and one for new rows that leaves out none. Each is a ridge regression, fitted by
+// coordinate descent on the dual (Shalev-Shwartz and Zhang, 2013). For classes, that does as well
+// as a hinge loss, and on vectors it gives the direction of linear discriminant analysis.
 #pragma once
 
 #include <algorithm>
@@ -80,7 +80,8 @@ class CrossFit {
     if (!parts_.is_scored(row) || rows_.is_empty(row)) return NAN;
     const std::size_t lane = parts_.scoring_lane(row);
     float score = means_[lane];
-    rows_.visit(row, [&](std::size_t index, float x) { score += x * coefficients_[index].value[lane]; });
+    rows_.visit(row,
+                [&](std::size_t index, float x) { score += x * coefficients_[index].value[lane]; });
     return score;
   }
   // The model for new rows.
@@ -121,7 +122,8 @@ class CrossFit {
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       LaneValues shares = parts_.learners(row);
       for (float& share : shares) share *= weight(row);
-      rows_.visit(row, [&, shares, means = means_, target = task_.targets[row]](std::size_t index, float x) {
+      rows_.visit(row, [&, shares, means = means_, target = task_.targets[row]](std::size_t index,
+                                                                                float x) {
         for (std::size_t lane = 0; lane < kLanes; ++lane) {
           sums[index].effect[lane] += shares[lane] * (target - means[lane]);
           sums[index].weight[lane] += shares[lane];

@@ -50,7 +50,8 @@ void VectorRows::measure_dimensions() {
         counts[index] += std::isnan(value) ? 0 : 1;
       });
     }
-    for (std::size_t index = 0; index < width(); ++index) sums[index] /= std::max(counts[index], 1.0);
+    for (std::size_t index = 0; index < width(); ++index)
+      sums[index] /= std::max(counts[index], 1.0);
     return sums;
   };
   const std::vector<double> means = means_of([](std::size_t, double value) { return value; });
@@ -65,7 +66,8 @@ void VectorRows::measure_dimensions() {
 }
 
 std::uint64_t VectorRows::hash(std::size_t row) const {
-  return hash_text({reinterpret_cast<const char*>(&values_[row * width()]), width() * sizeof(float)});
+  return hash_text(
+      {reinterpret_cast<const char*>(&values_[row * width()]), width() * sizeof(float)});
 }
 
 }  // namespace tabbyboost

@@ -1,4 +1,4 @@
-// Text and vectors as the `Rows` of a `CrossFit`. 
+// Text and vectors as the `Rows` of a `CrossFit`.
 //
 // `visit(row, work)` calls `work(index, x)` for each of a row's values, of which all rows together
 // have `values()`. Under the priors, a typical row's score has the variance 1.

@@ -12,8 +12,9 @@ namespace tabbyboost {
 
 ScoreTargets::ScoreTargets(Labels labels, std::size_t classes)
     : labels_(labels),
-      are_classes_(classes > 0 && labels.target_count == 1 &&
-                   std::ranges::all_of(labels.targets, [](double y) { return y == std::trunc(y); })),
+      are_classes_(
+          classes > 0 && labels.target_count == 1 &&
+          std::ranges::all_of(labels.targets, [](double y) { return y == std::trunc(y); })),
       scored_(are_classes_ ? classes : labels.target_count) {
   constexpr std::size_t kMostScores = 100;
   std::iota(scored_.begin(), scored_.end(), 0);
@@ -21,7 +22,8 @@ ScoreTargets::ScoreTargets(Labels labels, std::size_t classes)
   if (scored_.size() <= kMostScores) return;
   if (are_classes_) {
     const std::vector<double> shares = class_shares(labels, classes);
-    std::ranges::stable_sort(scored_, std::greater{}, [&](std::uint32_t own) { return shares[own]; });
+    std::ranges::stable_sort(scored_, std::greater{},
+                             [&](std::uint32_t own) { return shares[own]; });
   }
   scored_.resize(kMostScores);
 }

@@ -98,14 +98,16 @@ ScoredFeatures learn_scored_features(ThreadPool& pool, const ScoringJob& job, co
   const auto scorer = std::make_shared<Scorer>();
   scorer->targets = scoring.targets().scored();
   ScoredFeatures result;
-  const auto add = [&](const std::string& name, Operation operation, std::size_t item, Column column) {
+  const auto add = [&](const std::string& name, Operation operation, std::size_t item,
+                       Column column) {
     const Derivation how{operation, {index}, scorer, static_cast<std::uint32_t>(item)};
     result.features.push_back(derived_feature(input.name + ": " + name, how));
     result.columns.push_back(std::move(column));
   };
   const auto add_scores = [&](std::vector<Column> columns) {
     for (std::size_t score = 0; score < columns.size(); ++score) {
-      const std::string name = columns.size() > 1 ? "score " + std::to_string(scorer->targets[score]) : "score";
+      const std::string name =
+          columns.size() > 1 ? "score " + std::to_string(scorer->targets[score]) : "score";
       add(name, Operation::kScore, score, std::move(columns[score]));
     }
   };
@@ -126,7 +128,8 @@ ScoredFeatures learn_scored_features(ThreadPool& pool, const ScoringJob& job, co
     const auto has_word = [&](std::size_t row) {
       return std::ranges::count(terms[row], word) > 0 ? 1.0F : 0.0F;
     };
-    add("has '" + std::string(words[word]) + "'", Operation::kHasWord, word, scoring.column_of(has_word));
+    add("has '" + std::string(words[word]) + "'", Operation::kHasWord, word,
+        scoring.column_of(has_word));
   }
   return result;
 }

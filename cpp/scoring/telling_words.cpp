@@ -43,7 +43,8 @@ std::vector<Term> find_telling_words(const TermRows& rows, std::size_t words,
                                      const ScoreTargets& targets) {
   std::vector<double> best(words);
   for (const std::uint32_t target : targets.scored()) {
-    std::ranges::transform(best, explained_shares(rows, words, targets.labels(), targets.values(target)),
+    std::ranges::transform(best,
+                           explained_shares(rows, words, targets.labels(), targets.values(target)),
                            best.begin(), std::ranges::max);
   }
   // The best of n tests of noise explains about 2 ln(n) rows' worth. Twice that is seldom chance.

@@ -61,7 +61,8 @@ std::vector<RowIndex> sample_texts(const Column& column, RowSelection rows) {
     if (cell.kind == CellKind::kText) bytes += static_cast<double>(cell.text().size());
   }
   const double share = std::min(kSampleBytes / bytes, 1.0);
-  return sample_rows(rows, static_cast<std::size_t>(std::ceil(share * static_cast<double>(rows.size()))));
+  return sample_rows(rows,
+                     static_cast<std::size_t>(std::ceil(share * static_cast<double>(rows.size()))));
 }
 
 void learn_words(const Column& column, std::span<const RowIndex> rows, std::size_t most,

@@ -39,7 +39,7 @@ struct TextEnds {
 };
 
 /// The same on every platform. Model files depend on it, through their row sketches.
-inline std::uint64_t hash_text(std::string_view text) {
+inline std::uint64_t hash_level(std::string_view text) {
   const TextEnds ends(text);
   std::uint64_t hash = (ends.first + text.size()) * 0x9e3779b97f4a7c15;
   for (std::size_t place = 8; place + 8 < text.size(); place += 8) {
@@ -47,6 +47,9 @@ inline std::uint64_t hash_text(std::string_view text) {
   }
   return mix_bits(hash ^ (hash >> 32) ^ ends.last);
 }
+
+/// Good enough to stand for the text. `hash_level` is not, since it confuses "26" with "166".
+inline std::uint64_t hash_text(std::string_view text) { return hash_level(text) + text.size(); }
 
 inline bool same_text(std::string_view a, std::string_view b) {
   return a.size() == b.size() && (a.size() <= 16 ? TextEnds(a) == TextEnds(b) : a == b);

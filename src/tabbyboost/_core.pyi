@@ -1,16 +1,16 @@
 import enum
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Bytes: TypeAlias = NDArray[np.uint8]
-_Data: TypeAlias = tuple[Table, _Floats, _Floats | None, _Floats | None, NDArray[np.uint32] | None]
-CustomLoss: TypeAlias = Callable[[_Floats, _Floats], tuple[_Floats, _Floats]]
-Metric: TypeAlias = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
-AfterTree: TypeAlias = Callable[[int, int, bool, list[list[float | None]]], bool]
+type _Floats = NDArray[np.float64]
+type _Bytes = NDArray[np.uint8]
+type _Data = tuple[Table, _Floats, _Floats | None, _Floats | None, NDArray[np.uint32] | None]
+type CustomLoss = Callable[[_Floats, _Floats], tuple[_Floats, _Floats]]
+type Metric = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
+type AfterTree = Callable[[int, int, bool, list[list[float | None]]], bool]
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
@@ -21,25 +21,110 @@ CLASS_LOSSES: dict[str, str]
 RANKING_LOSSES: dict[str, str]
 BOOLEAN_SPELLINGS: list[str]
 MISSING_SPELLINGS: list[str]
+MOST_EXAMPLES: int
 
 def parse_number(text: str | bytes) -> int | float | None: ...
-def parse_numeric_cell(text: str | bytes) -> int | float | None: ...
+def fold_text(text: str | bytes, /) -> str: ...
+def split_words(text: str, /) -> list[str]: ...
+
+class Content(enum.Enum):
+    UNKNOWN = 0
+    PLAIN = 1
+    BLANK = 2
+    DATES = 3
+    DURATIONS = 4
+    TEXT = 5
+    VECTORS = 6
+
+class Format(enum.Enum):
+    PLAIN = 0
+    DECIMAL_POINT = 1
+    DECIMAL_COMMA = 2
+    DAY_FIRST = 3
+    MONTH_FIRST = 4
+
+class ZoneKind(enum.Enum):
+    UNKNOWN = 0
+    NONE = 1
+    RULES = 2
+    OWN_OFFSETS = 3
+
+class Trait(enum.IntEnum):
+    IS_MISSING_WORD = ...
+    IS_PLAIN_NUMBER = ...
+    IS_POINT_AMOUNT = ...
+    IS_COMMA_AMOUNT = ...
+    IS_YEAR_FIRST_DATE = ...
+    IS_DAY_FIRST_DATE = ...
+    IS_MONTH_FIRST_DATE = ...
+    IS_DURATION = ...
+    IS_WHOLE = ...
+    HAS_LEADING_ZERO = ...
+    HAS_THREE_DIGITS = ...
+    HAS_LEADING_UNIT = ...
+    HAS_THOUSANDS_COMMA = ...
+    HAS_THOUSANDS_POINT = ...
+
+class Zone:
+    kind: ZoneKind
+    changes: list[int]
+    offsets: list[int]
+    def __init__(
+        self, kind: ZoneKind, changes: Sequence[int], offsets: Sequence[int], /
+    ) -> None: ...
+
+class Reading:
+    content: Content
+    is_lenient: bool
+    is_unused: bool
+    may_be_absent: bool
+    format: Format
+    unit: str
+    has_thousands_points: bool
+    strays: list[str]
+    zone: Zone
+    days: int
+    is_also_number: bool
+    order: list[str]
+    dimension: int
+    holds_times: bool
+    is_scored: bool
+    def __init__(self, **fields: Any) -> None: ...
+    def replace(self, **changes: Any) -> Reading: ...
 
 class Column:
     rows: int
     is_text: bool
     is_coded: bool
+    holds_cells: bool
+    holds_times: bool
+    zone: Zone | None
     @staticmethod
-    def from_numbers(
-        values: NDArray[Any], missing: NDArray[np.bool_] | None, unit: int, /
+    def from_numbers(values: NDArray[Any], missing: NDArray[np.bool_] | None, /) -> Column: ...
+    @staticmethod
+    def from_times(
+        counts: NDArray[np.int64],
+        missing: NDArray[np.bool_],
+        unit: int,
+        are_dates: bool,
+        zone: Zone | None,
+        /,
     ) -> Column: ...
+    @staticmethod
+    def from_cells(cells: _Bytes, owner: object, /) -> Column: ...
     @staticmethod
     def from_levels(levels: list[Any], /) -> Column: ...
     @staticmethod
     def from_codes(codes: NDArray[Any], levels: Column, /) -> Column | None: ...
     @staticmethod
     def from_arrow(stream: object, /) -> Column | None: ...
-    def numbers(self) -> _Floats: ...
+    def numbers(self, centred: bool = False) -> _Floats: ...
+    def has_repeated_texts(self) -> bool: ...
+    def is_blank(self) -> bool: ...
+    def has_gained_zone(self, reading: Reading, /) -> bool: ...
+    def first_dimension(self) -> int: ...
+    def survey(self, most_rows: int, /) -> tuple[list[tuple[Any, ...]], int, int, int]: ...
+    def read_as(self, reading: Reading, is_categorical: bool, /) -> Column: ...
     def factorize(self, most_rows: int, /) -> tuple[NDArray[np.uint32], list[str]]: ...
 
 class Table:
@@ -76,6 +161,19 @@ class SplitKind(enum.Enum):
     ONE_HOT = 1
     STATISTIC = 2
 
+class Operation(enum.Enum):
+    TIME_OF_DAY = 0
+    WEEKDAY = 1
+    DAY_OF_MONTH = 2
+    DAY_OF_YEAR = 3
+    MONTH = 4
+    DAYS_BETWEEN = 5
+    NUMBER = 6
+    RANK = 7
+    SCORE = 8
+    WORD_COUNT = 9
+    HAS_WORD = 10
+
 class Feature:
     name: str
     is_categorical: bool
@@ -87,7 +185,14 @@ class Feature:
     levels_are_numbers: bool
     missing_id: int
     by_plain_spelling: dict[str, int]
-    def __init__(self, name: str, is_categorical: bool, is_ignored: bool, /) -> None: ...
+    reading: Reading
+    operation: Operation
+    inputs: list[int]
+    def __init__(
+        self, name: str, is_categorical: bool, is_ignored: bool, reading: Reading, /
+    ) -> None: ...
+
+def add_derived_features(features: Sequence[Feature], has_date_parts: bool, /) -> list[Feature]: ...
 
 class Split:
     kind: SplitKind
@@ -157,6 +262,7 @@ class Evaluator:
     feature_names: tuple[str, ...]
     is_categorical: tuple[bool, ...]
     is_ignored: tuple[bool, ...]
+    readings: tuple[Reading, ...]
     prediction_width: int
     link: Link
     parts: ModelParts
@@ -181,6 +287,7 @@ class Evaluator:
     def find_unknown(
         self, table: Table, numeric: bool, categorical: bool, /
     ) -> list[UnknownValues]: ...
+    def with_readings(self, readings: Sequence[Reading], about: Description, /) -> Evaluator: ...
     def redescribe(self, about: Description, /) -> Evaluator: ...
     def slice(self, first: int, end: int, about: Description, /) -> Evaluator: ...
     @staticmethod

@@ -1,7 +1,5 @@
 """Metrics: those that a caller names or supplies, and measuring a fitted model by them."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Iterable, Sequence

@@ -133,17 +133,17 @@ class Pool:
         """Return the positions of the columns of vectors."""
         return self._dataset.schema.positions_holding(_core.Content.VECTORS)
 
-    def set_weight(self, weight: Any) -> "Pool":
+    def set_weight(self, weight: Any) -> Pool:
         """Replace the weights, and return the pool."""
         self._dataset.weight = read_weights(weight, self.num_row(), "weight")
         return self
 
-    def set_baseline(self, baseline: Any) -> "Pool":
+    def set_baseline(self, baseline: Any) -> Pool:
         """Replace the baseline, and return the pool."""
         self._dataset.baseline = read_baseline(baseline, self.num_row())
         return self
 
-    def slice(self, rindex: Any) -> "Pool":
+    def slice(self, rindex: Any) -> Pool:
         """Return a pool of the rows at these positions, whose columns keep their kinds."""
         return _pool_of(self._dataset.take(rindex))
 

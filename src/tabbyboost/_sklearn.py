@@ -2,7 +2,7 @@
 
 import importlib.util
 import inspect
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 __all__ = [
     "BaseEstimator",
@@ -13,7 +13,6 @@ __all__ = [
     "TransformerMixin",
 ]
 
-_Self = TypeVar("_Self", bound="BaseEstimator")
 
 if not TYPE_CHECKING and importlib.util.find_spec("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
@@ -42,7 +41,7 @@ else:
             """Return the constructor's arguments."""
             return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
-        def set_params(self: _Self, **params: Any) -> _Self:
+        def set_params(self, **params: Any) -> Self:
             """Change some of the constructor's arguments."""
             if unknown := sorted(params.keys() - self.get_params().keys()):
                 raise ValueError(f"{type(self).__name__} has no parameters {unknown}")

@@ -69,7 +69,8 @@ class ProbeRows {
       if (reading.holds_times()) text.append("0").append(digit).append(":30");
       if (reading.zone.is_required()) text += "+01:00";
       if (reading.content == Content::kText) text = "good late word" + digit;
-      for (std::size_t left = std::min(reading.dimension, 100U); left > 0; --left) text += digit + " ";
+      for (std::size_t left = std::min(reading.dimension, 100U); left > 0; --left)
+        text += digit + " ";
       texts.push_back(text);
     }
     return read_column(reading, feature.is_categorical, text_column(std::move(texts)), kRows);

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from business import spelled, tickets
 from clusters import dask_estimator, spread, start_cluster
 from jobs import labelled
 from reference_model import parse
@@ -352,3 +353,20 @@ def test_labels_in_memory_go_with_an_array_as_they_are(convert):
     assert model.predict(X).tolist() == labels
     with pytest.raises(CatBoostError, match=r"in partition 2: y is missing \(NaN\) in row 99"):
         model.fit(lazy, convert(["a", "b"] * 299 + ["a", np.nan]))
+
+
+def test_dates_and_amounts_are_read_as_in_a_local_fit():
+    typed, y = tickets(120)
+    X = spelled(typed).drop(columns="remark")
+    model = DaskCatBoostRegressor(**EXACT).fit(*spread(X, y))
+    local = estimator("regression", **EXACT).fit(X, y)
+    assert model.describe_features() == local.describe_features()
+    np.testing.assert_allclose(model.predict(*spread(X)).compute(), local.predict(X), atol=1e-5)
+
+
+def test_free_text_is_refused_by_name():
+    X, y = spread(*tickets(300))
+    with pytest.raises(CatBoostError, match="text_features"):
+        DaskCatBoostRegressor(**EXACT, text_features=["remark"]).fit(X, y)
+    with pytest.warns(UserWarning, match="'remark'"):
+        assert DaskCatBoostRegressor(**EXACT).fit(X, y).get_cat_feature_indices() == [3]

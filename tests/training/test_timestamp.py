@@ -48,7 +48,10 @@ def test_the_latest_rows_are_held_out():
 def test_statistics_see_neither_later_rows_nor_those_of_the_same_time(mode):
     """A day's rows share a random target, which any other row of that day would give away."""
     day = rng(0).permutation(np.arange(200).repeat(15))
-    X, y = pd.DataFrame({"day": pd.Categorical(day), "x": rng(1).random(3000)}), rng(2).random(200)[day]
+    X, y = (
+        pd.DataFrame({"day": pd.Categorical(day), "x": rng(1).random(3000)}),
+        rng(2).random(200)[day],
+    )
 
     def training_loss(**time):
         model = CatBoostRegressor(50, boosting_type=mode, max_ctr_complexity=1).fit(X, y, **time)

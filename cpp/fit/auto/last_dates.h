@@ -10,8 +10,8 @@
 
 namespace tabbyboost {
 
-/// Smooths the columns that the options list or, if they leave it open, those in which a longer time
-/// has foretold the targets better than a single bin. Returns them.
+/// Smooths the columns that the options list or, if they leave it open, those in which a longer
+/// time has foretold the targets better than a single bin. Returns them.
 std::vector<FeatureIndex> smooth_last_dates(const LabelledTable& training, const Options& options,
                                             BinnedTable& table);
 

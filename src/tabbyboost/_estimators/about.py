@@ -12,6 +12,7 @@ CAPABILITIES = (
     "plain boosting",
     "oblivious trees",
     "missing values",
+    "dates, amounts, free text and vectors",
     "sample weights",
     "Bayesian bagging",
     "row and column sampling",

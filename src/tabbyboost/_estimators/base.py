@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,6 @@ from tabbyboost._training.config import FitConfig
 from tabbyboost._training.local import FitInterrupted, fit_model
 from tabbyboost._training.losses import LOSSES
 
-Self = TypeVar("Self", bound="Estimator")
 ClassWeights = Sequence[float] | Mapping[Any, float] | str | None
 
 _PERIODS = PARAMETERS["metric_period"].kind
@@ -150,7 +149,7 @@ class Estimator(BaseEstimator):
     # Fitting
 
     def fit(
-        self: Self,
+        self,
         X: Any,
         y: Any = None,
         sample_weight: Any = None,
@@ -629,18 +628,18 @@ class Estimator(BaseEstimator):
 
     # Changing, saving and loading
 
-    def set_params(self: Self, **params: Any) -> Self:
+    def set_params(self, **params: Any) -> Self:
         """Change parameters. Setting one by any of its names resets its other names."""
         super().set_params(**other_spellings(params) | params)
         if "unknown_categories" in params and self.is_fitted():
             self.model_ = Model(self._serving())
         return self
 
-    def copy(self: Self) -> Self:
+    def copy(self) -> Self:
         """Return an independent estimator with the same parameters and model."""
         return copy.deepcopy(self)
 
-    def shrink(self: Self, ntree_end: int, ntree_start: int = 0) -> Self:
+    def shrink(self, ntree_end: int, ntree_start: int = 0) -> Self:
         """Keep only the trees in this half-open range.
 
         Returns
@@ -667,7 +666,7 @@ class Estimator(BaseEstimator):
 
     @also_takes(fname="path")
     def load_model(
-        self: Self, path: Any = None, format: str = "tbm", *, stream: Any = None, blob: Any = None
+        self, path: Any = None, format: str = "tbm", *, stream: Any = None, blob: Any = None
     ) -> Self:
         """Replace this estimator's model and parameters by those that `save_model` wrote.
 
@@ -843,7 +842,7 @@ class Estimator(BaseEstimator):
     def _configure(self, **fit_arguments: Any) -> FitConfig:
         return configure(self._TASK, vars(self), **fit_arguments)
 
-    def _fit(self: Self, config: FitConfig, training: Dataset, evaluation: list[Dataset]) -> Self:
+    def _fit(self, config: FitConfig, training: Dataset, evaluation: list[Dataset]) -> Self:
         try:
             self.model_ = Model(fit_model(config, training, evaluation))
         except FitInterrupted as interruption:

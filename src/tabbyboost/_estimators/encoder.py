@@ -59,7 +59,7 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
         self.has_time = has_time
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "OrderedTargetEncoder":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> OrderedTargetEncoder:
         """Learn the statistics of all rows.
 
         Parameters

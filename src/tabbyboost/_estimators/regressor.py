@@ -53,7 +53,7 @@ class CatBoostRegressor(RegressorMixin, Estimator):
         """
         return R2.of(*self._request(as_dataset(X, label=y, weight=sample_weight)))
 
-    def calibrate(self, X: Any, y: Any = None) -> "CatBoostRegressor":
+    def calibrate(self, X: Any, y: Any = None) -> CatBoostRegressor:
         """Learn the size of the model's errors, for `predict_interval`. It is saved with the model.
 
         Parameters

@@ -84,7 +84,7 @@ class Dataset:
         own = self.border_weights(weights)
         return _core.BinnedRows(table, own, features, border_count, one_hot_max_size, threads)
 
-    def take(self, rows: Any) -> "Dataset":
+    def take(self, rows: Any) -> Dataset:
         """Return the rows at these positions."""
         return Dataset(*self._parts_at(rows))
 
@@ -142,7 +142,7 @@ class CachedDataset(Dataset):
             cached = self._binned = key, super().bin(table, weights, binning, threads)
         return cached[1]
 
-    def take(self, rows: Any) -> "CachedDataset":
+    def take(self, rows: Any) -> CachedDataset:
         """Return the rows at these positions, whose columns keep their kinds."""
         rows = np.arange(self.rows)[rows]
         if rows.ndim != 1 or not len(rows):

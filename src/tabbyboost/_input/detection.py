@@ -79,8 +79,13 @@ def detect(evidence: Evidence, given_format: str | None, *, finds_text: bool) ->
     if fitting := [spelling for spelling in _rank(groups) if _has_few_strays(spelling, groups)]:
         return _read_as(_break_tie(fitting, groups), groups, evidence)
     if finds_text and _is_free_text(evidence):
-        return Verdict(False, PLAIN.replace(content=Content.TEXT))
+        return read_as_text(evidence)
     return Verdict(True, PLAIN, _describe_near_miss(_rank(groups)[0], groups))
+
+
+def read_as_text(evidence: Evidence) -> Verdict:
+    """Take texts that repeat as categories too, since a score never learns from a text's copies."""
+    return Verdict(evidence.has_repeated_texts, PLAIN.replace(content=Content.TEXT))
 
 
 def _has(groups: Sequence[ValueGroup], trait: Trait) -> bool:

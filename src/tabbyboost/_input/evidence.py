@@ -1,7 +1,5 @@
 """What a training column holds, in a form that adds up over the partitions of a table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -39,6 +37,7 @@ class Evidence(NamedTuple):
     is_all_text: bool = False
     """Whether its container has turned any numbers into text."""
     may_be_absent: bool = False
+    has_repeated_texts: bool = False
 
 
 def evidence_of_values(column: TableColumn) -> Evidence:
@@ -47,8 +46,10 @@ def evidence_of_values(column: TableColumn) -> Evidence:
     if not (values.is_text or values.is_coded or values.holds_cells or values.holds_times):
         groups = values.survey(_FIRST_NUMBERS)[0] or values.survey(values.rows)[0]
         return Evidence([ValueGroup(*group)._replace(rows=values.rows) for group in groups])
-    groups, *counts = values.survey(values.rows)
-    evidence = Evidence([ValueGroup(*group) for group in groups], *counts)
+    groups, sampled, distinct, phrases = values.survey(values.rows)
+    evidence = Evidence([ValueGroup(*group) for group in groups], sampled, distinct, phrases)
+    if phrases:
+        evidence = evidence._replace(has_repeated_texts=values.has_repeated_texts())
     if isinstance(column, Codes) and any(group.offset is not None for group in evidence.groups):
         return evidence._replace(zone=_common_zone(column.levels))
     return evidence._replace(zone=values.zone)
@@ -60,6 +61,11 @@ def evidence_of_categories(column: TableColumn, order: TableColumn | None) -> Ev
     evidence = evidence_of_values(column) if has_times else Evidence()
     levels = () if order is None else factorize(as_levels(order)).levels
     return evidence._replace(is_category=True, order=levels)
+
+
+def evidence_of_text(column: TableColumn) -> Evidence:
+    """Look at a column that is free text, whatever its values spell."""
+    return Evidence(has_repeated_texts=as_values(column).has_repeated_texts())
 
 
 def evidence_of_vectors(column: TableColumn) -> Evidence:
@@ -92,8 +98,8 @@ def _join(first: ValueGroup, second: ValueGroup) -> ValueGroup:
     return first._replace(
         rows=first.rows + second.rows,
         examples=list(dict.fromkeys(first.examples + second.examples))[: _core.MOST_EXAMPLES],
-        earliest=list(map(min, first.earliest, second.earliest)),
-        latest=list(map(max, first.latest, second.latest)),
+        earliest=list(map(min, first.earliest, second.earliest, strict=False)),
+        latest=list(map(max, first.latest, second.latest, strict=False)),
     )
 
 

@@ -36,7 +36,7 @@ class LabelledTable(NamedTuple):
         """Return the number of rows that have weight."""
         return self.table.rows if self.weights is None else int(np.count_nonzero(self.weights))
 
-    def with_class_weights(self, class_weights: Floats | None, name: str = "") -> "LabelledTable":
+    def with_class_weights(self, class_weights: Floats | None, name: str = "") -> LabelledTable:
         """Multiply each row's weight by its class's. A table with a `name` must keep some."""
         if class_weights is None:
             return self

@@ -11,10 +11,11 @@ from tabbyboost._core import Content, Format
 from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.columns import Codes, TableColumn, infer, without_objects
 from tabbyboost._input.containers import Container
-from tabbyboost._input.detection import BLANK, PLAIN, Verdict, detect, format_name
+from tabbyboost._input.detection import BLANK, PLAIN, Verdict, detect, format_name, read_as_text
 from tabbyboost._input.evidence import (
     Evidence,
     evidence_of_categories,
+    evidence_of_text,
     evidence_of_values,
     evidence_of_vectors,
 )
@@ -32,7 +33,7 @@ class Declarations(NamedTuple):
     column_formats: Mapping[int | str, str] | None = None
 
     @classmethod
-    def among(cls, parameters: Mapping[str, Any]) -> "Declarations":
+    def among(cls, parameters: Mapping[str, Any]) -> Declarations:
         """Pick them from a fit's parameters."""
         return cls(*(parameters[name] for name in cls._fields))
 
@@ -68,7 +69,7 @@ class SchemaLearner:
                 self._kinds[index] = _Kind.IGNORED
             elif reading.is_unused and reading.content == Content.VECTORS:
                 self._kinds.setdefault(index, _Kind.VECTORS)
-            elif reading.is_unused and draft.is_categorical[index]:
+            elif reading.is_unused and draft.is_categorical[index] and not reading.is_scored:
                 self._kinds.setdefault(index, _Kind.CATEGORY)
             elif reading.is_unused and reading.format != Format.PLAIN:
                 self._formats.setdefault(index, format_name(reading.format))
@@ -116,7 +117,7 @@ class SchemaLearner:
                 warn(f"column {draft.names[index]!r} {warning}")
             reading = BLANK if warning and not is_final else reading
             readings[index] = reading.replace(may_be_absent=True) if own.may_be_absent else reading
-        for index in np.flatnonzero(is_ignored):
+        for index in np.flatnonzero(is_ignored).tolist():
             kinds[index], readings[index] = False, BLANK
         return Schema(draft.names, tuple(kinds), tuple(is_ignored), draft.is_named, tuple(readings))
 
@@ -126,7 +127,7 @@ class SchemaLearner:
             return kind is not _Kind.IGNORED
         reading = draft.readings[index]
         if kind is _Kind.CATEGORY:
-            return not draft.is_categorical[index]
+            return not draft.is_categorical[index] or reading.is_scored
         if kind is not None:
             return reading.content != (Content.TEXT if kind is _Kind.TEXT else Content.VECTORS)
         if index in self._formats:
@@ -139,7 +140,7 @@ class SchemaLearner:
         """Return the column, if it has been made quicker to read, and the evidence on it."""
         kind = self._kinds.get(index)
         if kind is _Kind.TEXT:
-            return None, Evidence()
+            return None, evidence_of_text(container.column(position))
         if container.set_numbers is not None and kind is not _Kind.VECTORS:
             return None, _CATEGORIES if kind is _Kind.CATEGORY else _NUMBERS
         column = container.column(position)
@@ -158,7 +159,7 @@ class SchemaLearner:
         if evidence is _NUMBERS:
             return Verdict(False, PLAIN)
         if (kind := self._kinds.get(index)) is _Kind.TEXT:
-            return Verdict(False, PLAIN.replace(content=Content.TEXT))
+            return read_as_text(evidence)
         if kind is _Kind.VECTORS:
             vectors = PLAIN.replace(content=Content.VECTORS, dimension=evidence.dimension)
             return Verdict(False, vectors if evidence.dimension else BLANK)
@@ -217,8 +218,7 @@ def _declared_kinds(schema: Schema, declared: Declarations) -> dict[int, _Kind]:
     for kind in _Kind:
         for index in schema.positions(getattr(declared, kind.value), kind.value):
             if index in kinds and kind is not _Kind.IGNORED:
-                raise CatBoostError(
-                    f"column {schema.names[index]!r} is in both {kinds[index].value} and {kind.value}"
-                )
+                both = f"{kinds[index].value} and {kind.value}"
+                raise CatBoostError(f"column {schema.names[index]!r} is in both {both}")
             kinds[index] = kind
     return kinds

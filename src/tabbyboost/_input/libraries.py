@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import (
     Codes,
     Column,
     Numbers,
     TableColumn,
-    factorize,
     in_core_dtype,
     without_objects,
 )
@@ -117,13 +115,8 @@ def narwhals_column(series: Any) -> TableColumn:
     if dtype.is_nested():
         raise TypeError(f"its dtype {dtype} holds more than one value in a row")
     is_viewable = dtype.is_numeric() or dtype in (nw.String, nw.Categorical, nw.Enum)
-    try:
-        if is_viewable and (view := view_arrow(series)):
-            return view
-    except CatBoostError:  # Before version 1.33, polars cannot hand over its categories.
-        if not (view := view_arrow(series.cast(nw.String))) or dtype.is_numeric():
-            raise
-        return factorize(view)
+    if is_viewable and (view := view_arrow(series)):
+        return view
     if dtype == nw.Boolean:
         return Numbers(series.fill_null(False).to_numpy(), series.is_null().to_numpy())
     if dtype in (nw.Datetime, nw.Date, nw.Duration):

@@ -111,7 +111,7 @@ class Schema(_Fields):
             )
         return container, range(len(self.names))
 
-    def serves(self, other: "Schema") -> bool:
+    def serves(self, other: Schema) -> bool:
         """Tell whether a table that this schema has read will do for the other."""
         return self.names == other.names and all(
             (self.is_categorical[index], self.readings[index])
@@ -137,8 +137,9 @@ class Schema(_Fields):
         return found
 
     def categorical_positions(self) -> list[int]:
-        """Return the positions of the categorical columns."""
-        return [index for index, kind in enumerate(self.is_categorical) if kind]
+        """Return the positions of the categorical columns, apart from those of free text."""
+        kinds = enumerate(self.is_categorical)
+        return [index for index, kind in kinds if kind and not self.readings[index].is_scored]
 
     def positions_holding(self, content: Content) -> list[int]:
         """Return the positions of the columns with this content."""
@@ -147,7 +148,9 @@ class Schema(_Fields):
     def features(self, *, has_date_parts: bool = False) -> list[_core.Feature]:
         """Return the inputs, and the derived features that need no labels, with nothing learned."""
         fields = self.names, self.is_categorical, self.is_ignored, self.readings
-        return _core.add_derived_features(list(map(_core.Feature, *fields)), has_date_parts)
+        return _core.add_derived_features(
+            list(map(_core.Feature, *fields, strict=False)), has_date_parts
+        )
 
     def names_array(self) -> Array:
         """Return scikit-learn's ``feature_names_in_``, which is absent if there were no names."""

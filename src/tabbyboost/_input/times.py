@@ -12,7 +12,7 @@ from tabbyboost import _core
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _WEEK = 7 * 86400
 _WEEKS_OF_RULES = range(-70 * 52 * _WEEK, 131 * 52 * _WEEK, _WEEK)  # From 1900 to 2100.
 _known_zones: dict[str, _core.Zone] = {}  # By spelling, since not all zones can be hashed.

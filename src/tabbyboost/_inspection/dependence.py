@@ -19,7 +19,7 @@ def partial_dependence(model: Predictor, request: Request, index: int) -> tuple[
     if request.table.rows == 0:
         raise CatBoostError("X has no rows")
     is_categorical, reading = model.schema.is_categorical[index], model.schema.readings[index]
-    if reading.is_scored:
+    if reading.is_scored and not is_categorical:
         raise CatBoostError(
             f"column {model.schema.names[index]!r} holds text or vectors, which have no partial "
             "dependence; for text, use explain_words"

@@ -56,7 +56,7 @@ def value_changes(model: Predictor, request: Request | None = None) -> Floats:
     for first in range(0, len(sizes), step):
         end = min(first + step, len(sizes))
         leaves = model.evaluator.find_leaves(table, threads, first, end)
-        counts += map(np.bincount, leaves, [weights] * len(leaves), sizes[first:end])
+        counts += map(np.bincount, leaves, [weights] * len(leaves), sizes[first:end], strict=False)
     return np.array(_core.value_changes(model.evaluator, np.concatenate(counts)))
 
 

@@ -34,6 +34,8 @@ def describe_features(model: Predictor) -> dict[str, dict[str, Any]]:
 def _kind(feature: _core.Feature) -> str:
     if feature.is_ignored:
         return "ignored"
+    if feature.is_categorical and feature.reading.is_scored:
+        return "category and text"
     if feature.is_categorical:
         return "category and number" if feature.reading.is_also_number else "category"
     return _KINDS.get(feature.reading.content, "number")

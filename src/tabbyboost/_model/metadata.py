@@ -64,7 +64,7 @@ class ModelMetadata:
     higher_is_better: dict[str, bool] = dataclasses.field(default_factory=dict)
 
     @classmethod
-    def from_json(cls, text: str) -> "ModelMetadata":
+    def from_json(cls, text: str) -> ModelMetadata:
         """Read what `to_json` wrote. Keys from a later release are passed over."""
         try:
             stored, values = json.loads(text), {}
@@ -72,7 +72,7 @@ class ModelMetadata:
                 if (value := stored.get(_KEYS.get(field.name, field.name))) is not None:
                     values[field.name] = _READERS.get(field.name, _same)(value)
             return cls(**values)
-        except (AttributeError, KeyError, OverflowError, SyntaxError, TypeError, ValueError):
+        except AttributeError, KeyError, OverflowError, SyntaxError, TypeError, ValueError:
             raise CatBoostError("the model is damaged: its metadata is unreadable") from None
 
     def to_json(self) -> str:
@@ -93,7 +93,7 @@ class ModelMetadata:
             self.to_json(),
         )
 
-    def without_history(self) -> "ModelMetadata":
+    def without_history(self) -> ModelMetadata:
         """Drop the metrics and the calibration, for a model that they no longer describe."""
         return dataclasses.replace(
             self, evals_result={}, best_score={}, best_iteration=None, calibration=None

@@ -175,7 +175,7 @@ class Model:
         return self._predictor.to_bytes()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Model":
+    def from_bytes(cls, content: bytes) -> Model:
         """Read a model from the content of its file.
 
         Raises
@@ -200,7 +200,7 @@ class Model:
         write_atomically(path, _WRITERS[format](self._predictor))
 
     @classmethod
-    def load(cls, path: Any) -> "Model":
+    def load(cls, path: Any) -> Model:
         """Read what `save` or ``save_model`` wrote, from a path, a binary file or bytes.
 
         Raises
@@ -223,7 +223,7 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {self.tree_count} trees on {len(self.feature_names)} features>"
 
-    def __deepcopy__(self, memo: object) -> "Model":
+    def __deepcopy__(self, memo: object) -> Model:
         return self
 
 

@@ -60,7 +60,7 @@ class Predictor:
         )
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Predictor":
+    def from_bytes(cls, content: bytes) -> Predictor:
         """Read the content of a model's file."""
         try:
             return cls(_core.Evaluator(content))
@@ -74,12 +74,12 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return Predictor.from_bytes, (self.to_bytes(),)
 
-    def with_metadata(self, **changes: Any) -> "Predictor":
+    def with_metadata(self, **changes: Any) -> Predictor:
         """Return the same trees with some fields of the metadata replaced."""
         description = dataclasses.replace(self.metadata, **changes).describe()
         return Predictor(self.evaluator.redescribe(description))
 
-    def under_policy(self, unknown_categories: str | None) -> "Predictor":
+    def under_policy(self, unknown_categories: str | None) -> Predictor:
         """Follow an estimator's ``unknown_categories``, if that was set after the fit."""
         if unknown_categories == self._given_policy:
             return self

@@ -2,13 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._parameters.kinds import FLAG, PATH, choice, real
 from tabbyboost._parameters.parameter import check_argument
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MERGES = "FailIfCtrIntersects LeaveMostDiversifiedTable IntersectingCountersAverage KeepAllTables"
 _IDLE_KINDS = {
@@ -21,7 +19,9 @@ _IDLE_KINDS = {
 }
 
 
-def also_takes(*idle: str, **renamed: str) -> Callable[[Function], Function]:
+def also_takes[Function: Callable[..., Any]](
+    *idle: str, **renamed: str
+) -> Callable[[Function], Function]:
     """Accept keywords that are checked but have no effect here, and other names for arguments."""
 
     def decorate(function: Function) -> Function:

@@ -60,7 +60,7 @@ class Parameter(NamedTuple):
             value, source = other, alias
         return value
 
-    def as_alias(self, alias: str) -> "Parameter":
+    def as_alias(self, alias: str) -> Parameter:
         """Return the parameter that one of the aliases is."""
         kind = _TRANSLATIONS[alias][0] if alias in _TRANSLATIONS else self.kind
         return Parameter(alias, kind, None, f"An alias of {self.name}.")

@@ -100,7 +100,8 @@ def _condition(split: _core.Split, features: list[_core.Feature], limit: int) ->
     feature = features[split.source]
     name = shorten(feature.name, limit)
     if split.kind == _core.SplitKind.ONE_HOT:
-        return f"{name} = {shorten(show(feature.reading, [MISSING, *feature.levels][split.value]), 20)}"
+        level = show(feature.reading, [MISSING, *feature.levels][split.value])
+        return f"{name} = {shorten(level, 20)}"
     if split.border == math.inf:
         return f"{name} is missing"
     or_missing = " or missing" * (split.missing_goes_right and feature.had_missing)

@@ -1,7 +1,5 @@
 """Following a fit: the progress bar, the log and the caller's callbacks."""
 
-from __future__ import annotations
-
 import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence

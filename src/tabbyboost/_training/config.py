@@ -34,7 +34,7 @@ class FitConfig(NamedTuple):
             return self.init_model.parameters["loss_function"]
         return loss
 
-    def overridden(self, **parameters: Any) -> "FitConfig":
+    def overridden(self, **parameters: Any) -> FitConfig:
         """Return the configuration with more overrides."""
         return self._replace(overrides={**self.overrides, **parameters})
 

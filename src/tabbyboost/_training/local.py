@@ -89,8 +89,9 @@ def _read_training_table(config: FitConfig, training: Dataset) -> tuple[Schema, 
     if (task := init_model.metadata.task) is not config.task:
         raise CatBoostError(f"init_model is a {task.value}, not a {config.task.value}")
     known = init_model.schema
-    for index in known.positions(declared.cat_features, "cat_features"):
-        if known.is_read[index] and not known.is_categorical[index]:
+    listed = known.positions(declared.cat_features, "cat_features")
+    for index in sorted(listed.difference(known.categorical_positions())):
+        if known.is_read[index]:
             kind = "text or vectors" if known.readings[index].is_scored else "numeric"
             raise CatBoostError(f"cat_features has {known.names[index]!r}, {kind} in init_model")
     schema, table = training.learn(declared._replace(ignored_features=None), known)

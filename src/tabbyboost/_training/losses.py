@@ -1,7 +1,5 @@
 """Which loss a fit has, and what that says about its labels."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

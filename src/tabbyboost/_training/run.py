@@ -1,7 +1,5 @@
 """One run of the core, which a local fit and each Dask worker make in the same way."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -107,7 +105,9 @@ class Run:
         """Return the model, which includes the trees of an init model."""
         config, schema, init_model = self._config, self._summary.schema, self._config.init_model
         used = (
-            config.parameters | chosen_parameters(options, result.plan, schema) | found_parameters(schema)
+            config.parameters
+            | chosen_parameters(options, result.plan, schema)
+            | found_parameters(schema)
         )
         description = ModelMetadata(
             task=config.task,

@@ -5,7 +5,7 @@ import copy
 import inspect
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from distributed import Client, default_client
 
@@ -25,8 +25,6 @@ from tabbyboost.dask._partitions import COLUMNS, Partition, is_lazy, refuse_lazy
 from tabbyboost.dask._predict import predict_lazily, score_partitions
 from tabbyboost.dask._train import fit_on_cluster
 
-Self = TypeVar("Self", bound="DaskEstimator")
-
 
 class DaskEstimator(Estimator):
     """What the two estimators share."""
@@ -44,7 +42,7 @@ class DaskEstimator(Estimator):
     )
 
     def fit(
-        self: Self,
+        self,
         X: Any,
         y: Any = None,
         sample_weight: Any = None,
@@ -162,12 +160,12 @@ class DaskEstimator(Estimator):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"client": None}  # A connection cannot be pickled.
 
-    def __deepcopy__(self: Self, memo: dict[int, Any]) -> Self:
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = copy.copy(self)
         vars(twin).update(copy.deepcopy(self.__getstate__(), memo), client=self.client)
         return twin
 
-    def __sklearn_clone__(self: Self) -> Self:
+    def __sklearn_clone__(self) -> Self:
         parameters = copy.deepcopy(self.get_params(deep=False) | {"client": None})
         return type(self)(**parameters | {"client": self.client})
 

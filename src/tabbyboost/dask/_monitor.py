@@ -1,7 +1,5 @@
 """Waiting for a fit's tasks, and ending the fit with an error if a worker is lost or stuck."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import time

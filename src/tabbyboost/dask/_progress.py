@@ -1,7 +1,5 @@
 """Progress and snapshots, on their way from the first worker to the caller's process."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

@@ -5,8 +5,6 @@ must say nothing of its label. Each row is therefore drawn on its own. Even send
 the workers in turn would leak, since in a sorted table a row's neighbour has its label.
 """
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Iterator, Sequence

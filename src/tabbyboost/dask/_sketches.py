@@ -1,7 +1,5 @@
 """Summaries of columns that merge, from which the borders and levels of a whole table follow."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Mapping, Sequence

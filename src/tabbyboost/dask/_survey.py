@@ -1,7 +1,5 @@
 """The first pass over the training partitions, which finds their columns and classes."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """One fit across workers: survey the table, shuffle it, and run the core on each share."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import itertools

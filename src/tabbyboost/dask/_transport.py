@@ -19,7 +19,7 @@ _BYTES_WORTH_A_FRAME = 2**15  # Dask sends a frame uncopied, but takes longer to
 
 Message = NDArray[np.uint8]
 
-_open_transports: dict[tuple[str, int], "Transport"] = {}
+_open_transports: dict[tuple[str, int], Transport] = {}
 
 
 def accept_messages() -> None:

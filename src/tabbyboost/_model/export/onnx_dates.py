@@ -50,7 +50,7 @@ class Date:
             "Add", graph("Cast", self._part_of_day(operation, day), to=DOUBLE), self._zero_or_nan
         )
 
-    def days_until(self, later: "Date") -> str:
+    def days_until(self, later: Date) -> str:
         """Return the days from this date to the other."""
         graph = self._graph
         seconds = graph("Sub", later.seconds, self.seconds)

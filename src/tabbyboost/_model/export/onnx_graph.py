@@ -6,7 +6,7 @@ import numpy as np
 
 from tabbyboost._errors import import_extra
 
-DOUBLE, INT64, STRING = map(np.dtype, (np.float64, np.int64, object))
+DOUBLE, INT64, STRING = np.dtype(np.float64), np.dtype(np.int64), np.dtype(object)
 _ML = "ai.onnx.ml"
 
 
