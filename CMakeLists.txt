@@ -52,6 +52,8 @@ glob_sources(shared_sources cpp/support cpp/data cpp/derived cpp/model cpp/predi
 list(FILTER shared_sources EXCLUDE REGEX "/thread_pool\\.cpp$")
 add_library(tabbyboost_shared_code STATIC ${shared_sources} cpp/simd/dispatch.cpp)
 target_link_libraries(tabbyboost_shared_code PUBLIC tabbyboost_settings)
+# Much of the time to compile a source goes to the standard headers.
+set_target_properties(tabbyboost_shared_code PROPERTIES UNITY_BUILD ON)
 
 function(add_kernels isa)
   add_library(kernels_${isa} OBJECT cpp/simd/kernels.cpp)
@@ -93,6 +95,7 @@ if(TABBYBOOST_PYTHON OR TABBYBOOST_TESTS OR TABBYBOOST_FUZZER)
   glob_sources(training_sources cpp/objective cpp/explain cpp/categorical cpp/tree cpp/leaves
     cpp/boosting cpp/scoring cpp/fit/auto cpp/fit)
   add_library(tabbyboost_core STATIC ${training_sources})
+  set_target_properties(tabbyboost_core PROPERTIES UNITY_BUILD ON)
   add_library(tabbyboost_thread_pool OBJECT cpp/support/thread_pool.cpp)
   target_link_libraries(tabbyboost_thread_pool PUBLIC tabbyboost_settings)
   target_link_libraries(tabbyboost_core

@@ -53,6 +53,19 @@ auto each_feature(const Evaluator& self) {
   return py::tuple(values);
 }
 
+/// For each column that has one, a level that differs from another only as `fold_text` allows.
+std::map<std::size_t, std::string_view> find_twin_levels(const Evaluator& self) {
+  std::map<std::size_t, std::string_view> twins;
+  const std::span inputs = self.model().inputs();
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const Dictionary& levels = inputs[index].levels;
+    for (CategoryId id = 1; id <= levels.size() && !twins.contains(index); ++id) {
+      if (levels.find_loosely(levels.level(id)) != id) twins[index] = levels.level(id);
+    }
+  }
+  return twins;
+}
+
 }  // namespace
 
 std::unique_ptr<Evaluator> make_evaluator(Model model, Description about) {
@@ -134,6 +147,7 @@ void bind_model(py::module_& module) {
                              [](const Evaluator& self) { return self.model().outputs(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
+      .def("find_twin_levels", find_twin_levels)
       .def_property_readonly("readings", each_feature<&Feature::reading>)
       .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>);
 }

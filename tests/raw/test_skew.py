@@ -32,7 +32,10 @@ def test_levels_and_names_find_their_one_match(respell):
 
 
 def test_a_level_with_two_matches_is_unknown():
-    model = fit_kinds({"x": np.array(["ab", "AB", "c", "d"], object)[KINDS]})
+    X = {"x": np.array(["ab", "AB", "c", "d"], object)[KINDS]}
+    with pytest.warns(UserWarning, match="column 'x' has levels that differ from 'ab' only in"):
+        fit_kinds(X)
+    model = fit_kinds(X, cat_features=["x"])
     assert model.predict_one(["Ab"]) == model.predict_one(["new"])
     assert model.predict_one(["ab"]) != model.predict_one(["AB"])
 

@@ -161,7 +161,16 @@ def describe_overfit(result: _core.TrainResult) -> str | None:
 
 
 def warn_about(model: Predictor, overfit: str | None) -> None:
-    """Tell the caller of ``fit`` if the guard has acted, or if no tree has a split."""
+    """Tell the caller of ``fit`` of the guard, of a constant model, and of misspelt levels."""
+    schema = model.schema
+    listed = schema.positions(model.parameters["cat_features"], "cat_features")
+    for index, level in model.evaluator.find_twin_levels().items():
+        if index not in listed and not schema.readings[index].is_scored:
+            warn(
+                f"column {schema.names[index]!r} has levels that differ from {level!r} only in "
+                "letter case, spaces or the encoding of accents, and they are kept apart. Spell "
+                "them alike or, if they do differ, list the column in cat_features"
+            )
     if overfit is not None:
         warn(overfit)
     if model.evaluator.split_count == 0:
