@@ -169,7 +169,7 @@ def memory(_: argparse.Namespace) -> None:
 def traffic(arguments: argparse.Namespace) -> None:
     """Count what a worker sends for each tree, as the difference between 20 trees and 60."""
     names = arguments.tables or ["binary:20000x28", "binary:1000000x28", "amazon", "flights"]
-    for workers in (2, 4):
+    for workers in (2, 4, 8):
         with cluster(workers) as client:
             for name in names:
                 X, y = spread(tables.load(name, arguments.data))
@@ -180,10 +180,10 @@ def traffic(arguments: argparse.Namespace) -> None:
                     time.sleep(0.2)  # Events arrive in batches.
                     sent = [event for _, event in client.get_events("tabbyboost")[-workers:]]
                     size = np.mean([event["bytes_sent"] for event in sent])
-                    totals.append([sent[0]["rounds"], size, seconds])
-                rounds, size, seconds = np.diff(totals, axis=0)[0] / 40
+                    totals.append([sent[0]["messages"], size, seconds])
+                messages, size, seconds = np.diff(totals, axis=0)[0] / 40
                 print(
-                    f"{name:20} {workers} workers: {rounds:5.1f} rounds, {size / 1e6:6.2f} MB, "
+                    f"{name:20} {workers} workers: {messages:5.1f} messages, {size / 1e6:6.2f} MB, "
                     f"{seconds * 1000:5.1f} ms",
                     flush=True,
                 )

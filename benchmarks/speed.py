@@ -133,33 +133,15 @@ def measure_growth(suite: Suite) -> None:
         print(f"| {title} | `{names[0]}` | {fit:.1f}× | {memory:.1f}× |", flush=True)
 
 
-def serial_seconds(job: Job) -> float:
-    """Return the time that a whole fit spends outside the core's parallel loops."""
-    from tabbyboost import _core
-
-    table = tables.load(job.table, Path(job.folder))
-    estimator = LIBRARIES[job.library](table, job.parameters, job.threads).estimator
-    train, results = _core.train, []
-
-    def recording(**arguments: Any) -> Any:
-        results.append(train(**arguments))
-        return results[-1]
-
-    with mock.patch.object(_core, "train", recording):
-        start = time.perf_counter()
-        estimator.fit(table.train, table.train_target)
-        return time.perf_counter() - start - results[0].parallel_seconds
-
-
 def measure_threads(suite: Suite) -> None:
     """Print the gain from a second thread, and the cost of too many, for a two-core machine."""
-    print("\n| table | 2 threads against 1 | serial share | 16 threads | two fits at once |")
-    print("|---" * 5 + "|")
+    print("\n| table | 2 threads against 1 | 16 threads | two fits at once |")
+    print("|---" * 4 + "|")
     for name in ("binary:100000x28", "kdd04_protein", "flights", "binary:300000x4+6x1000", MILLION):
         one, two, many = (suite.run(name, threads=count)["fit"] for count in (1, 2, 16))
         together = max(result["fit"] for result in measure_together([suite.job(name)] * 2))
         print(
-            f"| `{name}` | {one / two:.2f}× | {serial_seconds(suite.job(name)) / one:.1%} "
+            f"| `{name}` | {one / two:.2f}× "
             f"| {many / two:.2f}× | {together / (2 * two):.2f}× |",
             flush=True,
         )

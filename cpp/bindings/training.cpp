@@ -103,6 +103,18 @@ void bind_training(py::module_& module) {
             return find_unknown_values(table, self.features, numeric, categorical);
           },
           py::call_guard<WithoutGil>());
+  module.def("run_empty_loops", [](std::size_t threads, std::size_t loops) {  // For benchmarks.
+    ThreadPool::run(threads, [=](ThreadPool& pool) {
+      for (std::size_t loop = 0; loop < loops; ++loop) {
+        // Each task waits for the others, so that every thread must take one.
+        std::atomic<std::size_t> begun = 0;
+        pool.for_each(threads, [&](std::size_t, std::size_t) {
+          for (++begun; begun < threads;) {
+          }
+        });
+      }
+    });
+  });
   module.def("find_missing", find_missing, py::call_guard<WithoutGil>());
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("overfit", &TrainResult::overfit)
@@ -112,7 +124,6 @@ void bind_training(py::module_& module) {
       .def_readonly("best_iteration", &TrainResult::best_iteration)
       .def_readonly("built_trees", &TrainResult::built_trees)
       .def_readonly("was_interrupted", &TrainResult::was_interrupted)
-      .def_readonly("parallel_seconds", &TrainResult::parallel_seconds)
       .def_property_readonly("tree_count",
                              [](const TrainResult& self) { return self.model.depths.size(); })
       .def("take_evaluator", [](TrainResult& self, Description about) {

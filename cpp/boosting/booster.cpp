@@ -11,7 +11,7 @@ namespace {
 
 // With many classes, each tree's splits are chosen on a random few, and fewer still have their
 // statistics as candidates. Otherwise the search would cost the square of the number of classes.
-constexpr std::size_t kSearchOutputs = 16;
+constexpr std::size_t kSearchOutputs = 8;
 constexpr std::size_t kStatisticTargets = 4;
 
 /// The noise on split scores is scaled by n / (n + e^(kNoiseFading * rate sum)) for n rows. So it
@@ -38,6 +38,8 @@ GrowerSettings grower_settings(const Options& options, const Plan& plan) {
           .l2_leaf_reg = options.l2_leaf_reg,
           .nan_mode = options.nan_mode,
           .rsm = options.rsm,
+          .features_per_tree = plan.features_per_tree,
+          .border_step = plan.border_step,
           .feature_weights = options.feature_weights,
           .monotone_constraints = options.monotone_constraints,
           .interaction_constraints = options.interaction_constraints,
@@ -64,11 +66,12 @@ std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
 Booster::TreeWorkspace::TreeWorkspace(const Booster& booster, const Plan& plan)
     : store(booster.pool_, booster.table_, booster.combiner_, booster.recipes_,
             booster.permutations_, plan.used_ram_limit),
+      sparse(booster.pool_, booster.table_),
       scores(booster.pool_, booster.objective_, booster.training_labels_, booster.table_.rows,
-             booster.permutations_, plan.ordered, booster.options_.depth),
+             booster.permutations_, {plan.ordered, has_statistics(booster.table_), booster.options_.depth}),
       sampler(booster.pool_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
               booster.table_.workers),
-      grower(booster.pool_, booster.table_, booster.recipes_, store,
+      grower(booster.pool_, booster.table_, booster.recipes_, store, sparse,
              grower_settings(booster.options_, plan)) {}
 
 Booster::Booster(ThreadPool& pool, const BinnedTable& table, Labels labels,
@@ -116,7 +119,7 @@ std::vector<PermutationScores::SplitColumn> Booster::split_columns(
     for (const auto& [source, test] : splits) {
       columns.push_back(
           {source.entry == nullptr
-               ? table_.columns[source.feature].view()
+               ? workspace_->sparse.bins_of(source.feature)
                : workspace_->store.column(*source.entry, source.statistic, permutation),
            test});
     }
@@ -172,12 +175,13 @@ void Booster::add_tree(double learning_rate) {
   const Sample& sample = workspace_->sampler.draw(source, random.fork(Purpose::kRowSample));
   std::vector<std::size_t> targets = recipes_.targets_for(outputs);
   targets.resize(std::min(targets.size(), kStatisticTargets));
+  workspace_->start_tree();
   fit_leaves(workspace_->grower.grow({&sample, permutation, targets, score_noise(), random}),
              learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
-  workspace_->store.start_tree();
+  workspace_->start_tree();
   std::vector<GrownSplit> grown;
   for (const auto& [condition, projection, statistic] : splits) {
     StatisticStore::Entry* entry = nullptr;

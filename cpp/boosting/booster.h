@@ -27,7 +27,7 @@ class Booster {
   void repeat_tree(std::span<const NamedSplit> splits, double learning_rate);
 
   std::vector<NamedSplit> last_splits() const { return ensemble_.last_splits(); }
-  CombinationProposer& proposer() { return workspace_->grower.proposer(); }
+  TreeGrower& grower() { return workspace_->grower; }
   Planes<const double> training_scores() const { return workspace_->scores.scores(); }
 
   /// Each row's leaf in the last tree, and the values that the model gives the leaves.
@@ -42,7 +42,13 @@ class Booster {
   struct TreeWorkspace {
     TreeWorkspace(const Booster& booster, const Plan& plan);
 
+    void start_tree() {
+ store.start_tree();
+ sparse.start_tree();
+ }
+
     StatisticStore store;
+    SparseColumns sparse;
     PermutationScores scores;
     Sampler sampler;
     TreeGrower grower;

@@ -40,6 +40,8 @@ struct Options {
   RowSampling row_sampling = RowSampling::kNone;
   std::optional<double> subsample;
   double rsm = 1;
+  std::optional<std::size_t> features_per_tree;
+  std::optional<std::size_t> border_step;
   std::vector<double> feature_weights;  ///< Empty if all are 1.
 
   std::vector<std::int8_t> monotone_constraints;  ///< By feature; empty if there are none.
@@ -79,6 +81,8 @@ struct Plan {
   std::size_t leaf_estimation_iterations = 1;
   std::size_t permutation_count = 0;
   double subsample = 1;
+  std::size_t features_per_tree = 0;
+  std::size_t border_step = 1;
   std::size_t used_ram_limit = 0;
   std::size_t combinations_per_depth = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 /// The ends of the supporting models' bodies, each twice the one before, and then `rows`. Shorter
 /// prefixes would cost as much to scan, and say little.
 std::vector<std::size_t> prefix_lengths(Labels rows) {
-  constexpr std::size_t kSupports = 3;
+  constexpr std::size_t kSupports = 2;
   std::vector<std::size_t> lengths = {rows.size()};
   while (lengths.size() <= kSupports) {
     std::size_t half = lengths.back() / 2;
@@ -26,9 +26,9 @@ std::vector<std::size_t> prefix_lengths(Labels rows) {
 
 PermutationScores::PermutationScores(ThreadPool& pool, const Objective& objective, Labels labels,
                                      std::size_t rows, std::span<const Permutation> permutations,
-                                     bool ordered, std::size_t depth)
+                                     Settings settings)
     : pool_(pool), training_rows_(labels.size()), states_(permutations.size()), tracks_(pool) {
-  const std::size_t max_leaves = std::size_t{1} << depth;
+  const std::size_t max_leaves = std::size_t{1} << settings.depth;
   std::vector<ScoreTrack> tracks;
   for (std::size_t index = 0; index < states_.size(); ++index) {
     State& state = states_[index];
@@ -36,8 +36,12 @@ PermutationScores::PermutationScores(ThreadPool& pool, const Objective& objectiv
     state.leaves.resize(index == 0 ? rows : training_rows_);
     const Labels own = labels.for_permutation(index, objective.outputs());
     const bool searches = index > 0 || states_.size() == 1;
-    if (ordered && searches && training_rows_ > 1)
+    if (settings.ordered && searches && training_rows_ > 1)
       add_supports(state, objective, own, max_leaves, tracks);
+    if (index > 0 && !settings.has_statistics) {
+      state.whole = states_.front().whole;
+      continue;
+    }
     state.whole = tracks.size();
     tracks.emplace_back(objective, own, training_rows_, state.leaves.data(), max_leaves);
   }

@@ -26,10 +26,16 @@ class PermutationScores {
     BinTest test;
   };
 
+  struct Settings {
+    bool ordered;
+    bool has_statistics;  ///< Without them, all permutations would give the same leaf values.
+    std::size_t depth;
+  };
+
   /// `labels` are the training rows'. Permutation 0 also finds the leaves of the rest of the
   /// `rows`.
   PermutationScores(ThreadPool& pool, const Objective& objective, Labels labels, std::size_t rows,
-                    std::span<const Permutation> permutations, bool ordered, std::size_t depth);
+                    std::span<const Permutation> permutations, Settings settings);
 
   /// The permutation whose gradients choose the splits of a tree.
   std::size_t search_permutation(std::size_t tree) const;

@@ -55,11 +55,8 @@ TrainingSet::TrainingSet(ThreadPool& pool, BinnedRows& binned, const LabelledTab
 TrainingSet TrainingSet::select(ThreadPool& pool, std::span<const RowIndex> rows,
                                 std::size_t training_rows) const {
   TrainingSet copy;
-  copy.table = {table.features, std::vector<BinnedColumn>(table.columns.size()), training_rows,
-                rows.size(), table.workers};
-  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
-    copy.table.columns[index] = select_rows(table.columns[index], rows);
-  });
+  copy.table = {table.features, {}, training_rows, rows.size(), table.workers};
+  select_rows(pool, table, rows, copy.table);
   copy.labels_ = {labels(), rows};
   return copy;
 }
@@ -69,10 +66,7 @@ void TrainingSet::reorder(ThreadPool& pool, std::vector<RowIndex> rows) {
     for (const RowIndex row : first_order(labels().slice(extra), {}))
       rows.push_back(static_cast<RowIndex>(extra.begin + row));
   }
-  // Column by column, so that the table is never held twice.
-  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
-    table.columns[index] = select_rows(table.columns[index], rows);
-  });
+  select_rows(pool, table, rows, table);
   labels_ = {labels(), rows};
 }
 

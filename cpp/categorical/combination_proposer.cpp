@@ -8,6 +8,9 @@ namespace {
 
 /// Added to every rating in a draw, so that a combination that has done badly can still be drawn.
 constexpr double kLeastRating = 0.05;
+/// Each further proposal at a depth needs this much more, so a table whose combinations seldom come
+/// near winning pays for few of them.
+constexpr double kPriorityPerProposal = 0.15;
 // Ratings are moving averages. These are the weights of a new result in the rating of the
 // combination itself and, on its first trial, in that of the feature that it added.
 constexpr double kOwnUpdate = 0.4;
@@ -68,6 +71,7 @@ std::span<const CombinationProposer::Proposal> CombinationProposer::propose(
   auto next = options_.begin();
   while (proposals_.size() < count && next != options_.end()) {
     std::iter_swap(next, std::ranges::max_element(next, options_.end(), {}, &Option::priority));
+    if (next->priority < kPriorityPerProposal * static_cast<double>(proposals_.size() + 1)) break;
     if (std::ranges::find(proposed_, next->identity) != proposed_.end()) {
       *next = options_.back();
       options_.pop_back();

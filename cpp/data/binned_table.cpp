@@ -9,6 +9,7 @@
 #include "data/border_search.h"
 #include "data/categories.h"
 #include "data/sentinels.h"
+#include "data/sparse_binning.h"
 #include "support/random.h"
 
 namespace tabbyboost {
@@ -31,10 +32,10 @@ bool bin_tile(std::span<const double> values, const BorderSearch& search, Binned
   return std::memchr(column.bins.data() + first, 0, values.size()) != nullptr;
 }
 
-std::vector<FeatureIndex> numeric_features(std::span<const Feature> features) {
+std::vector<FeatureIndex> dense_numeric_features(const BinnedTable& table) {
   std::vector<FeatureIndex> numeric;
-  for (FeatureIndex index = 0; index < features.size(); ++index) {
-    if (!features[index].is_categorical) numeric.push_back(index);
+  for (FeatureIndex index = 0; index < table.columns.size(); ++index) {
+    if (!table.features[index].is_categorical && !table.columns[index].is_sparse()) numeric.push_back(index);
   }
   return numeric;
 }
@@ -79,7 +80,9 @@ BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
                       std::span<const double> weights, std::span<Feature> features,
                       const BinningOptions& options) {
   check_columns(source, features);
-  require_memory(static_cast<double>(rows.size()) * static_cast<double>(features.size()),
+  double dense_columns = 0;
+  for (std::size_t index = 0; index < features.size(); ++index) dense_columns += stays_sparse(source, index) ? 0 : 1;
+  require_memory(static_cast<double>(rows.size()) * dense_columns,
                  "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
   const RowSample sampled(rows, weights, border_sample_size(options.border_count));
@@ -101,13 +104,15 @@ BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
       column = {choose_layout(feature, {}, options), {}, {}};
       if (column.is_one_hot) column.bins.assign(ids.begin(), ids.end());
       if (!column.is_one_hot) column.ids = std::move(ids);
+    } else if (stays_sparse(source, index)) {
+      column = bin_sparse_column(source.columns[index], rows, feature, options);
     } else {
       const ValueSample sample = read_sample(index);
       lay_out_numbers(index, sample);
       if (!watches.empty()) watches[index].start(sample.values);
     }
   });
-  std::vector<FeatureIndex> listed = numeric_features(features);
+  std::vector<FeatureIndex> listed = dense_numeric_features(table);
   const auto has_missing = bin_numbers(pool, source, rows, listed, table, 0, watches);
 
   // The columns with a sentinel that the sample missed are binned again.
@@ -134,6 +139,7 @@ void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, Binne
   const std::size_t first = std::exchange(table.rows, table.rows + rows.size());
   pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     BinnedColumn& column = table.columns[index];
+    if (column.is_sparse()) return append_sparse_rows(source.columns[index], rows, first, column);
     const auto extend = [](auto& buffer, std::size_t size) {
       buffer.reserve(size);
       buffer.resize(size);
@@ -149,7 +155,7 @@ void append_rows(ThreadPool& pool, const Table& source, RowSelection rows, Binne
         .read(rows, column.is_one_hot ? one_hot_ids.data() : &column.ids[first]);
     if (column.is_one_hot) std::ranges::copy(one_hot_ids, &column.bins[first]);
   });
-  bin_numbers(pool, source, rows, numeric_features(table.features), table, first);
+  bin_numbers(pool, source, rows, dense_numeric_features(table), table, first);
 }
 
 bool has_statistics(const BinnedTable& table) {
@@ -159,11 +165,20 @@ bool has_statistics(const BinnedTable& table) {
 Buffer<std::uint64_t> hash_rows(ThreadPool& pool, const BinnedTable& table, std::size_t rows) {
   constexpr std::size_t kBlockRows = 4096;
   Buffer<std::uint64_t> hashes(rows, 0);
+  std::vector<const BinnedColumn*> dense;
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const BinnedColumn& column = table.columns[index];
+    if (!column.is_sparse()) dense.push_back(&column);
+    for (std::size_t entry = 0; entry < column.stored_rows.size(); ++entry) {
+      if (const RowIndex row = column.stored_rows[entry]; row < rows)
+        hashes[row] = mix_bits(hashes[row] + (index << 8) + column.bins[entry] + 1);
+    }
+  }
   pool.for_each(ceil_div(rows, kBlockRows), [&](std::size_t block, std::size_t) {
     const Range range = nth_block(block, kBlockRows, rows);
-    for (const BinnedColumn& column : table.columns) {
+    for (const BinnedColumn* column : dense) {
       for (std::size_t row = range.begin; row < range.end; ++row)
-        hashes[row] = mix_bits(hashes[row] + column.value(row) + 1);
+        hashes[row] = mix_bits(hashes[row] + column->value(row) + 1);
     }
   });
   return hashes;
@@ -174,6 +189,20 @@ BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> r
           column.is_wide() ? gather<std::uint16_t>(column.bins, rows)
                            : gather<std::uint8_t>(column.bins, rows),
           gather<CategoryId>(column.ids, rows)};
+}
+
+void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows, BinnedTable& result) {
+  std::vector<RowIndex> places;
+  if (std::ranges::any_of(table.columns, &BinnedColumn::is_sparse)) {
+    places.assign(table.rows, kNoPlace);
+    for (RowIndex place = 0; place < rows.size(); ++place) places[rows[place]] = place;
+  }
+  // Column by column, so that a table that is put in order is never held twice.
+  result.columns.resize(table.columns.size());
+  pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
+    const BinnedColumn& column = table.columns[index];
+    result.columns[index] = column.is_sparse() ? move_sparse_rows(column, places) : select_rows(column, rows);
+  });
 }
 
 }  // namespace tabbyboost

@@ -21,12 +21,18 @@ namespace tabbyboost {
 struct BinnedColumn : ColumnLayout {
   Buffer<std::uint8_t> bins;
   Buffer<CategoryId> ids;
+  // A sparse column has `bins` only for these ascending rows. The others are in the bin of 0, which
+  // is never bin 0.
+  Buffer<RowIndex> stored_rows = {};
+  std::uint8_t zero_bin = 0;
 
+  bool is_sparse() const { return zero_bin != 0; }
   bool has_ids() const { return bin_count == 0; }
   bool is_wide() const { return bin_count > 256; }
   std::size_t bytes_per_value() const {
     return has_ids() ? sizeof(CategoryId) : (is_wide() ? 2 : 1);
   }
+  // These two are for dense columns.
   BinView view() const { return {bins.data(), is_wide()}; }
   /// The row's bin or category id.
   std::uint32_t value(std::size_t row) const {
@@ -71,6 +77,9 @@ Buffer<Stored> gather(const Buffer<Stored>& buffer, std::span<const RowIndex> ro
   return result;
 }
 
+/// For a dense column.
 BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows);
+/// Sets the columns of `result`, which may be the table itself. No row may be listed twice.
+void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows, BinnedTable& result);
 
 }  // namespace tabbyboost

@@ -23,16 +23,15 @@ constexpr std::string_view kCurrencyNames[] = {
     "US$", "R$",  "A$",  "AU$", "C$",  "CA$", "NZ$", "HK$", "S$",  "MX$", "NT$", "kr.",
     "kr",  "zł",  "Kč",  "Fr.", "Ft",  "Rs.", "Rs",  "円",  "元"};
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text.front()); }
 
-bool take(std::string_view& text, std::string_view start) {
+bool take_prefix(std::string_view& text, std::string_view start) {
   if (!text.starts_with(start)) return false;
   text.remove_prefix(start.size());
   return true;
 }
 
-bool take_minus(std::string_view& text) { return take(text, "-") || take(text, "\u2212"); }
+bool take_minus(std::string_view& text) { return take_prefix(text, "-") || take_prefix(text, "\u2212"); }
 
 /// Takes a currency or a percent sign and returns it, or takes nothing.
 std::string_view take_unit(std::string_view& text) {
@@ -45,7 +44,7 @@ std::string_view take_unit(std::string_view& text) {
     text = rest;
   } else if (first >= 'A') {
     for (const std::string_view name : kCurrencyNames) {
-      if (name.front() == text.front() && take(text, name)) break;
+      if (name.front() == text.front() && take_prefix(text, name)) break;
     }
   }
   return start.substr(0, start.size() - text.size());
@@ -61,11 +60,11 @@ struct Affixes {
     for (; !text.empty() && !is_digit(text.front()); text = trim(text)) {
       if (!sign && take_minus(text)) {
         sign = '-';
-      } else if (!sign && is_before && take(text, "+")) {
+      } else if (!sign && is_before && take_prefix(text, "+")) {
         sign = '+';
-      } else if (!sign && is_before && take(text, "(")) {
+      } else if (!sign && is_before && take_prefix(text, "(")) {
         sign = '(';
-      } else if (sign == '(' && !is_before && take(text, ")")) {
+      } else if (sign == '(' && !is_before && take_prefix(text, ")")) {
         sign = ')';
       } else {
         if (!unit.empty()) return;
@@ -122,8 +121,8 @@ bool move_whole_part(std::string_view& text, char decimal_mark, char*& end, Amou
 /// Moves an exponent if there is one. The E of 5EUR is none.
 void move_exponent(std::string_view& text, char*& end) {
   std::string_view rest = text;
-  if (!take(rest, "e") && !take(rest, "E")) return;
-  const bool is_negative = !take(rest, "+") && take_minus(rest);
+  if (!take_prefix(rest, "e") && !take_prefix(rest, "E")) return;
+  const bool is_negative = !take_prefix(rest, "+") && take_minus(rest);
   if (!starts_with_digit(rest)) return;
   *end++ = 'e';
   if (is_negative) *end++ = '-';
@@ -171,10 +170,10 @@ std::optional<Amount> read_amount(std::string_view padded, char decimal_mark) {
   char* end = start;
   if (!move_whole_part(text, decimal_mark, end, amount)) return {};
   char* const point = end;
-  amount.has_decimal_mark = take(text, {&decimal_mark, 1});
+  amount.has_decimal_mark = take_prefix(text, {&decimal_mark, 1});
   if (amount.has_decimal_mark) {
     *end++ = '.';
-    if (move_digits(text, end) == 0) take(text, "-");  // The price 5,- is not negative.
+    if (move_digits(text, end) == 0) take_prefix(text, "-");  // The price 5,- is not negative.
   }
   move_exponent(text, end);
   if (!text.empty()) text = trim(text);

@@ -24,7 +24,6 @@ constexpr int kNone = -1;
 /// The seconds from the start of 1970 to the start of a day, if there is such a day.
 using Day = std::optional<std::int64_t>;
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 char to_lower(char byte) {
   return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte;
 }

@@ -10,6 +10,8 @@
 
 namespace tabbyboost {
 
+inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
 enum class CharacterKind : std::uint8_t {
   kLetter,
   kDigit,

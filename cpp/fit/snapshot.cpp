@@ -19,9 +19,9 @@ static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
        split.statistic.is_count, split.statistic.target, split.statistic.variant);
 }
 static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
+  auto& [proposer, screen] = snapshot.grower;
   file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
-       snapshot.plan.learning_rate, snapshot.trees, snapshot.proposer.partner_rating,
-       snapshot.proposer.fingerprints, snapshot.proposer.rating);
+       snapshot.plan.learning_rate, snapshot.trees, proposer.partner_rating, proposer.fingerprints, proposer.rating, screen.ratings, screen.credits);
 }
 
 std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data) {
@@ -73,6 +73,9 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
   const auto is_binned = [&](const Condition& condition) {
     return condition.feature < table.columns.size() && !table.columns[condition.feature].has_ids();
   };
+  const auto is_dense = [&](const Condition& condition) {
+ return is_binned(condition) && !table.columns[condition.feature].is_sparse();
+ };
   const auto has_ids = [&](FeatureIndex feature) {
     return feature < table.columns.size() && table.columns[feature].has_ids();
   };
@@ -80,11 +83,13 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
     const auto& [features, conditions] = split.projection;
     return features.empty() ? is_binned(split.condition)
                             : std::ranges::all_of(features, has_ids) &&
-                                  std::ranges::all_of(conditions, is_binned);
+                                  std::ranges::all_of(conditions, is_dense);
   };
   const auto tree_fits = [&](const auto& tree) { return std::ranges::all_of(tree, fits); };
-  if (!std::ranges::all_of(snapshot.trees, tree_fits) ||
-      snapshot.proposer.partner_rating.size() != table.columns.size()) {
+  const auto& [proposer, screen] = snapshot.grower;
+  const std::size_t width = table.columns.size();
+  if (!std::ranges::all_of(snapshot.trees, tree_fits) || proposer.partner_rating.size() != width ||
+      screen.ratings.size() != width || screen.credits.size() != width) {
     kSnapshotFile.damaged("it does not fit the table");
   }
   return snapshot;

@@ -1,6 +1,6 @@
 // What a fit needs in order to go on after it was killed.
 //
-// Only decisions are stored: the plan, the splits, and what the proposer has learned. Leaf values,
+// Only decisions are stored: the plan, the splits, and what the grower has learned. Leaf values,
 // scores and metrics follow from the splits, so a resumed fit computes them again, to the bit.
 #pragma once
 
@@ -12,6 +12,7 @@
 #include "boosting/ensemble.h"
 #include "boosting/options.h"
 #include "boosting/training_set.h"
+#include "tree/tree_grower.h"
 
 namespace tabbyboost {
 
@@ -20,7 +21,7 @@ struct Snapshot {
   std::uint64_t data_hash = 0;
   Plan plan;
   std::vector<std::vector<NamedSplit>> trees;
-  CombinationProposer::Memory proposer;
+  TreeGrower::Memory grower;
 };
 
 std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data);

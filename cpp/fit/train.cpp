@@ -122,13 +122,13 @@ class Fit {
   void add_tree(Booster& booster) {
     if (booster.size() >= state_.trees.size()) return booster.add_tree(state_.plan.learning_rate);
     booster.repeat_tree(state_.trees[booster.size()], state_.plan.learning_rate);
-    if (booster.size() == state_.trees.size()) booster.proposer().recall(state_.proposer);
+    if (booster.size() == state_.trees.size()) booster.grower().recall(state_.grower);
   }
 
   void note_for_snapshot(Booster& booster, const Stopwatch& clock) {
     if (!observer_.save_snapshot) return;
     state_.trees.push_back(booster.last_splits());
-    state_.proposer = booster.proposer().memory();
+    state_.grower = booster.grower().memory();
     if (saved_trees_ > 0 && clock.seconds() - saved_at_ < options_.snapshot_interval) return;
     observer_.save_snapshot(serialize(state_));
     saved_trees_ = state_.trees.size();
@@ -204,7 +204,6 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     result = Fit(pool, data, job, options, observer).run(clock, data_hash);
     result.plan.smoothed_dates = smoothed;
     result.model.row_sketch = std::move(sketch);
-    result.parallel_seconds = pool.parallel_seconds();
   });
   result.model.features = std::move(binned.features);
   drop_unused(result.model);

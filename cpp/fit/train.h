@@ -58,7 +58,6 @@ struct TrainResult {
   std::optional<std::size_t> best_iteration;  ///< On the last eval set, counted from 0.
   std::size_t built_trees = 0;                ///< The model may keep fewer.
   bool was_interrupted = false;
-  double parallel_seconds = 0;
 };
 
 /// The threads that a fit of so many cells is worth, where 0 `wanted` lets the machine decide.

@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "objective/block_math.h"
 #include "objective/groups.h"
+#include "objective/score_grid.h"
 
 namespace tabbyboost {
 namespace {
@@ -104,6 +106,18 @@ struct alignas(kCacheLine) Pairs {
         work(order[place], order[other]);
     }
   }
+
+  /// Calls `work(row, grid)` for each of these rows, with a grid of those that have come before it
+  /// and have another target.
+  template <class Work>
+  void sweep(const auto& sorted, const Work& work) const {
+    ScoreGrid grid({scores, rows.size()});
+    auto unadded = sorted.begin();
+    for (const std::size_t row : sorted) {
+      for (; rows.targets[*unadded] != rows.targets[row]; ++unadded) grid.add(scores[*unadded]);
+      work(row, grid);
+    }
+  }
 };
 
 class PairLoss : public GroupLoss {
@@ -131,40 +145,71 @@ class PairLoss : public GroupLoss {
 
 class PairLogit final : public PairLoss {
  public:
-  explicit PairLogit(LossSetup setup) {
-    constexpr std::size_t kMostRows = 10000;
-    std::vector<std::size_t> sizes;
-    for (std::size_t row = 0; setup.labels.groups != nullptr && row < setup.labels.size(); ++row) {
-      sizes.resize(std::max<std::size_t>(sizes.size(), setup.labels.groups[row] + std::size_t{1}));
-      if (++sizes[setup.labels.groups[row]] <= kMostRows) continue;
-      setup.spec.refuse(
-          "compares all pairs, so a group may have at most 10,000 rows; use YetiRank");
-    }
-  }
+  explicit PairLogit(LossSetup /*setup*/) {}
 
   double measure_all(ThreadPool& pool, Labels rows, Scores scores) const override {
     std::vector<Pairs> spaces(pool.size());
     return for_each_group(pool, rows, [&](Range group, std::size_t thread_index) {
       Pairs& pairs = spaces[thread_index];
       pairs.start(rows.slice(group), scores[0] + group.begin);
-      // A pair's loss is the logarithm of this factor, and many share one logarithm.
-      double product = 1;
-      double loss = 0;
-      double count = 0;
-      pairs.each_pair([&](std::size_t better, std::size_t worse) {
-        product *= 1 + pairs.odds[worse] / pairs.odds[better];
-        if (product > 1e250) loss += std::log(std::exchange(product, 1));
-        ++count;
-      });
+      const auto [loss, count] = group.size() > kMostExactRows ? measure_on_grid(pairs) : measure_exactly(pairs);
       const double weight = mean_weight(pairs.rows);
-      return std::pair(weight * (loss + std::log(product)), weight * count);
+      return std::pair(weight * loss, weight * count);
     });
   }
 
  private:
+  static constexpr std::size_t kMostExactRows = 200;
+
+  // These two give the sum of the pairs' losses, and their number.
+  static std::pair<double, double> measure_exactly(Pairs& pairs) {
+    // A pair's loss is the logarithm of this factor, and many share one logarithm.
+    double product = 1;
+    double loss = 0;
+    double count = 0;
+    pairs.each_pair([&](std::size_t better, std::size_t worse) {
+      product *= 1 + pairs.odds[worse] / pairs.odds[better];
+      if (product > 1e250) loss += std::log(std::exchange(product, 1));
+      ++count;
+    });
+    return {loss + std::log(product), count};
+  }
+
+  static std::pair<double, double> measure_on_grid(Pairs& pairs) {
+    double loss = 0;
+    double count = 0;
+    rank_rows(pairs.rows, pairs.rows.targets.data(), pairs.order);
+    pairs.sweep(pairs.order, [&](std::size_t worse, const ScoreGrid& better) {
+      const std::size_t points = better.odds().size();
+      pairs.keys.resize(points);
+      std::ranges::transform(better.odds(), pairs.keys.begin(), [own = pairs.odds[worse]](float odds) { return 1 + own / odds; });
+      kernels().take_logarithms(pairs.keys.data(), points);
+      loss += sum_in_lanes(points, [&](std::size_t i) { return better.rows()[i] * pairs.keys[i]; });
+      count += sum_in_lanes(points, [&](std::size_t i) { return better.rows()[i]; });
+    });
+    return {loss, count};
+  }
+
   void add_pairs(Pairs& pairs, float group_weight, Random /*random*/) const override {
-    pairs.each_pair(
-        [&](std::size_t better, std::size_t worse) { pairs.add(better, worse, group_weight); });
+    if (pairs.rows.size() <= kMostExactRows) {
+      return pairs.each_pair(
+          [&](std::size_t better, std::size_t worse) { pairs.add(better, worse, group_weight); });
+    }
+    const auto meet = [&](std::size_t row, const ScoreGrid& grid, bool is_better) {
+      const std::span rows = grid.rows();
+      std::vector<float>& upsets = pairs.keys;  // The chance that the worse row comes first.
+      upsets.resize(rows.size());
+      std::ranges::transform(grid.odds(), upsets.begin(), [=, own = pairs.odds[row]](float odds) {
+        return (is_better ? odds : own) / (odds + own);
+      });
+      const double pull = sum_in_lanes(rows.size(), [&](std::size_t i) { return rows[i] * upsets[i]; });
+      const double curvature = sum_in_lanes(rows.size(), [&](std::size_t i) { return rows[i] * upsets[i] * (1 - upsets[i]); });
+      Derivative& own = pairs.result[row];
+      own = derivative(own.gradient + group_weight * (is_better ? pull : -pull), own.hessian + group_weight * std::max(curvature, 0.0));
+    };
+    rank_rows(pairs.rows, pairs.rows.targets.data(), pairs.order);
+    pairs.sweep(pairs.order, [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, false); });
+    pairs.sweep(std::views::reverse(pairs.order), [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, true); });
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "support/range.h"
+#include "support/schedule.h"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -146,6 +148,12 @@ void ThreadPool::run(std::size_t threads, const std::function<void(ThreadPool&)>
     lead(pool);
     return;
   }
+  if (const char* path = std::getenv("TABBYBOOST_SCHEDULE")) {
+    Schedule schedule(path);
+    pool.schedule_ = &schedule;
+    lead(pool);
+    return;
+  }
   std::exception_ptr failure;
   launch(threads, [&](std::size_t thread_index) {
     if (thread_index != 0) {
@@ -169,7 +177,8 @@ void ThreadPool::wake_helpers() {
 }
 
 void ThreadPool::post(std::size_t count, const void* task, Invoker invoke) {
-  const auto start = std::chrono::steady_clock::now();
+  if (schedule_ != nullptr)
+    return schedule_->run_loop(count, [&](std::size_t index) { invoke(task, index, 0); });
   task_ = task;
   invoke_ = invoke;
   unfinished_.store(count, std::memory_order_relaxed);
@@ -183,7 +192,6 @@ void ThreadPool::post(std::size_t count, const void* task, Invoker invoke) {
   const auto finished = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
   while (!wait_for(finished, std::chrono::seconds(1))) {
   }
-  parallel_time_ += std::chrono::steady_clock::now() - start;
   if (failed_) {
     failed_ = false;
     std::rethrow_exception(std::exchange(failure_, nullptr));

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -27,6 +26,8 @@ std::size_t thread_count(std::size_t wanted = 0);
 /// Thrown by a poll or an observer when the user wants the work to stop.
 struct Interrupted : std::exception {};
 
+class Schedule;
+
 class ThreadPool {
  public:
   /// Runs `lead` on the calling thread, with `threads - 1` helpers for its loops.
@@ -36,9 +37,6 @@ class ThreadPool {
   ThreadPool() : ThreadPool(1) {}
 
   std::size_t size() const { return shares_.size(); }
-
-  /// The time so far in loops that were shared out. The rest of a fit is its serial part.
-  double parallel_seconds() const { return parallel_time_.count(); }
 
   /// Has the leader call `poll` before each of its tasks. An exception from it ends the loop.
   void set_poll(std::function<void()> poll) { poll_ = std::move(poll); }
@@ -77,7 +75,7 @@ class ThreadPool {
   std::function<void()> poll_;
   const void* task_ = nullptr;
   Invoker invoke_ = nullptr;
-  std::chrono::duration<double> parallel_time_{};
+  Schedule* schedule_ = nullptr;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;
   std::atomic<bool> dismissed_ = false;

@@ -6,6 +6,7 @@
 // any of them leaves 32 bits, whatever the outliers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -42,6 +43,12 @@ struct Sample {
   double hessian_scale = 1;  ///< Fixed-point units in a hessian of 1.
   /// The standard deviation that a split's score would have if the gradients were pure noise.
   double null_deviation = 0;
+
+  /// The least keeps a hessian that was rounded to nothing from making a huge score.
+  double fixed_point_l2(double l2) const {
+    constexpr double kLeast = 8;
+    return std::max(l2 * hessian_scale, kLeast);
+  }
 };
 
 }  // namespace tabbyboost

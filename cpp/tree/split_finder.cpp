@@ -16,9 +16,6 @@ constexpr std::size_t kEntriesInCache = 32768;
 /// Each part of a histogram must be merged afterwards, so it should add this many entries for each
 /// of its bins.
 constexpr std::size_t kLeastEntriesPerBin = 8;
-/// The least L2 penalty, in fixed-point units. It keeps a hessian that was rounded to nothing from
-/// making a huge score.
-constexpr double kLeastFixedPointL2 = 8;
 
 /// The bins that are candidates for a column in a mode.
 Range candidate_bins(const SearchColumn& column, ScanMode mode) {
@@ -192,7 +189,7 @@ void SplitFinder::score_pack(std::size_t index, double noise, Random random, Wor
 }
 
 void SplitFinder::scan_nodes(Pack& pack, std::span<const ScanMode> modes, Workspace& space) {
-  const auto l2 = static_cast<float>(std::max(l2_ * sample_->hessian_scale, kLeastFixedPointL2));
+  const auto l2 = static_cast<float>(sample_->fixed_point_l2(l2_));
   ScanConstraints constraints = {};
   bool is_constrained = false;
   for (std::size_t lane = 0; lane < pack.columns.size(); ++lane) {

@@ -7,13 +7,16 @@
 #include <limits>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 namespace tabbyboost {
 namespace {
 
 /// A combination gets statistics for at most this many of the tree's targets, since each target
 /// costs a pass over the rows.
-constexpr std::size_t kCombinationTargets = 3;
+constexpr std::size_t kCombinationTargets = 2;
+/// A combination is scored at later depths only if it had this share of the best gain at its first.
+constexpr double kLastingShare = 0.7;
 
 /// The noise on split scores fades once the tree's score is this many times what pure noise gives.
 constexpr double kHighScore = 10;
@@ -26,12 +29,11 @@ constexpr double kPenalisedScoreShare = 0.2;
 /// fewer packs than this, that would leave too few different draws, and it draws single columns.
 constexpr std::size_t kLeastPacksToDraw = 5;
 
-SearchColumn search_column(const BinnedColumn& column, NanMode nan_mode) {
+SearchColumn search_column(const BinnedColumn& column, BinView view, std::size_t bins, NanMode nan_mode) {
   // The last bin is never a candidate. In a one-hot column it is for unseen levels, and in a
   // numeric column nothing lies above it.
-  const std::size_t bins = column.bin_count;
   SearchColumn search{
-      column.view(), bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
+      view, bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
   if (column.is_one_hot || !column.has_missing) return search;
   // The last of these thresholds sets the missing values apart from all others, which every
   // `nan_mode` allows.
@@ -50,13 +52,15 @@ double noise_after(double score, const TreeSetup& setup) {
 }  // namespace
 
 TreeGrower::TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes& recipes,
-                       StatisticStore& store, const GrowerSettings& settings)
+                       StatisticStore& store, SparseColumns& sparse, const GrowerSettings& settings)
     : table_(table),
       recipes_(recipes),
       store_(store),
+      sparse_(sparse),
       settings_(settings),
       finder_(pool, settings.l2_leaf_reg),
       proposer_(table),
+      screen_(table.columns.size(), settings.features_per_tree),
       is_restricted_(!settings.interaction_constraints.empty()),
       interactions_(settings.interaction_constraints, table.columns.size()),
       drawn_(table.columns.size(), kAllDepths) {
@@ -65,16 +69,14 @@ TreeGrower::TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes
     if (table.features[feature].is_ignored || weight_of(feature) == 0) continue;
     if (column.seen_levels > 1 || !column.borders.empty() ||
         (column.has_missing && !column.is_one_hot)) {
-      (column.has_ids() ? statistic_features_ : binned_features_).push_back(feature);
+      (column.is_sparse() ? sparse_features_ : dense_features_).push_back(feature);
+      if (column.has_ids()) statistic_features_.push_back(feature);
     }
   }
-  std::ranges::stable_sort(binned_features_, {}, [&](FeatureIndex feature) {
+  std::ranges::stable_sort(dense_features_, {}, [&](FeatureIndex feature) {
     const BinnedColumn& column = table.columns[feature];
     return std::tuple(column.is_wide(), !column.is_one_hot, column.bin_count);
   });
-  const std::size_t usable = binned_features_.size() + statistic_features_.size();
-  drawn_count_ = static_cast<std::size_t>(std::ceil(settings.rsm * static_cast<double>(usable)));
-  hides_features_ = drawn_count_ < usable;
 }
 
 bool TreeGrower::may_use(const ColumnSource& source) const {
@@ -84,8 +86,21 @@ bool TreeGrower::may_use(const ColumnSource& source) const {
              : !is_restricted_ || interactions_.allows(source.entry->projection->features);
 }
 
-void TreeGrower::add_table_columns(Random random) {
-  std::vector<FeatureIndex> features = binned_features_;
+/// Returns the tree's features that have bins. Those with statistics go to `waiting_`.
+std::vector<FeatureIndex> TreeGrower::choose_features(const Sample& sample) {
+  std::vector<FeatureIndex> binned = sparse_.most_promising(
+      sparse_features_, settings_.features_per_tree, settings_.feature_weights, sample, settings_.l2_leaf_reg);
+  waiting_.clear();
+  for (const FeatureIndex feature : screen_.start_tree(dense_features_))
+    (table_.columns[feature].has_ids() ? waiting_ : binned).push_back(feature);
+  const std::size_t count = binned.size() + waiting_.size();
+  drawn_count_ = static_cast<std::size_t>(std::ceil(settings_.rsm * static_cast<double>(count)));
+  hides_features_ = drawn_count_ < count;
+  if (settings_.rsm < 1) std::ranges::fill(drawn_, hides_features_ ? 0 : kAllDepths);
+  return binned;
+}
+
+void TreeGrower::add_table_columns(std::vector<FeatureIndex> features, Random random) {
   if (hides_features_) {
     // Columns that share a pack are drawn together, so each tree deals alike ones into new packs.
     random.shuffle(std::span(features));
@@ -96,8 +111,17 @@ void TreeGrower::add_table_columns(Random random) {
   }
   std::vector<SearchColumn> columns;
   columns.reserve(features.size());
+  coarse_columns_.resize(std::max(coarse_columns_.size(), features.size()));
   for (const FeatureIndex feature : features) {
-    columns.push_back(search_column(table_.columns[feature], settings_.nan_mode));
+    const BinnedColumn& column = table_.columns[feature];
+    const CoarseBins& coarse = coarse_.emplace_back(column, settings_.border_step, random);
+    BinView view = sparse_.bins_of(feature);
+    if (coarse.merges()) {
+      std::uint8_t* merged = scratch(coarse_columns_[columns.size()], table_.training_rows);
+      coarse.merge(static_cast<const std::uint8_t*>(view.data), table_.training_rows, merged);
+      view.data = merged;
+    }
+    columns.push_back(search_column(column, view, coarse.count(), settings_.nan_mode));
     columns.back().direction = direction_of(feature);
     weights_.push_back(weight_of(feature));
     sources_.push_back({feature, nullptr, {}});
@@ -111,13 +135,12 @@ void TreeGrower::add_table_columns(Random random) {
 void TreeGrower::draw_features(Random random) {
   std::vector<FeatureIndex> features(sources_.size());
   std::ranges::transform(sources_, features.begin(), &ColumnSource::feature);
-  features.insert(features.end(), statistic_features_.begin(), statistic_features_.end());
+  features.insert(features.end(), waiting_.begin(), waiting_.end());
   std::vector<Range> blocks = finder_.packs();
   if (blocks.size() < kLeastPacksToDraw) blocks.clear();
   for (std::size_t next = blocks.empty() ? 0 : blocks.back().end; next < features.size(); ++next)
     blocks.push_back({next, next + 1});
 
-  std::ranges::fill(drawn_, 0);
   for (std::size_t depth = 0; depth < settings_.depth; ++depth) {
     random.shuffle(std::span(blocks));
     std::size_t place = random.below(features.size());
@@ -234,7 +257,16 @@ std::optional<std::size_t> TreeGrower::choose(std::span<const Candidate> candida
   return best;
 }
 
-/// Tells the proposer how near the newest combinations came to the best gain.
+void TreeGrower::rate_features(std::span<const Candidate> candidates, double best_gain) {
+  for (std::size_t index = 0; index < candidates.size() && best_gain > 0; ++index) {
+    const ColumnSource& source = sources_[index];
+    if (source.entry != nullptr && source.entry->projection->complexity() > 1) continue;
+    screen_.note(source.feature, std::min(weights_[index] * candidates[index].gain / best_gain, 1.0));
+  }
+}
+
+/// Tells the proposer how near the newest combinations came to the best gain. Those that were far
+/// from it are not scored at later depths.
 void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double best_gain) {
   std::vector<double> shares(newest_.size());
   for (std::size_t index = candidates.size(), entry = newest_.size(); entry > 0; --entry) {
@@ -242,6 +274,7 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
       const double gain = candidates[index - 1].gain * penalties_[index - 1];
       const double share = best_gain > 0 ? std::clamp(gain / best_gain, 0.0, 1.0) : 0;
       shares[entry - 1] = std::max(shares[entry - 1], share * share);
+      if (share < kLastingShare) lives_[index - 1] = 0;
     }
   }
   proposer_.learn(shares);
@@ -265,8 +298,8 @@ void TreeGrower::record(ColumnSource source, BinTest test) {
     }
     if (is_restricted_) interactions_.use(source.feature);
     // A feature with a monotone constraint stays out of combinations, because through their
-    // statistics it could move the score either way.
-    if (direction_of(source.feature) == 0)
+    // statistics it could move the score either way. So does a sparse one, whose bins do not last.
+    if (direction_of(source.feature) == 0 && !column.is_sparse())
       conditions_ = conditions_.with(Condition{source.feature, test});
   }
   splits_.push_back({source, test});
@@ -276,9 +309,10 @@ std::span<const Candidate> TreeGrower::score_depth(const TreeSetup& setup, doubl
   const std::size_t depth = splits_.size();
   add_single_statistics(setup);
   if (depth > 0) add_combinations(setup, depth);
-  std::vector<DepthSet> wanted(hides_features_ ? sources_.size() : 0);
+  lives_.resize(sources_.size(), kAllDepths);
+  std::vector<DepthSet> wanted = lives_;
   for (std::size_t index = 0; index < wanted.size(); ++index)
-    wanted[index] = drawn_[sources_[index].feature];
+    wanted[index] &= drawn_[sources_[index].feature];
   return finder_.score(noise, setup.random.fork(Purpose::kScoreNoise).fork(depth),
                        depth + 1 == settings_.depth, wanted);
 }
@@ -288,15 +322,15 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   sources_.clear();
   penalties_.clear();
   weights_.clear();
-  waiting_ = statistic_features_;
+  lives_.clear();
+  coarse_.clear();
   conditions_ = {};
   most_distinct_ = 1;
-  store_.start_tree();
   proposer_.start_tree();
   interactions_.start_tree();
   finder_.start(*setup.sample);
   const Random column_random = setup.random.fork(Purpose::kColumnSample);
-  add_table_columns(column_random.fork(0));
+  add_table_columns(choose_features(*setup.sample), column_random.fork(0));
   if (hides_features_) draw_features(column_random.fork(1));
 
   double score = 0;
@@ -314,10 +348,13 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
     }
     if (!best) break;
     score = finder_.unsplit_score() + candidates[*best].gain;
+    rate_features(candidates, best_gain);
     if (depth > 0) rate_combinations(candidates, best_gain);
     if (depth + 1 < settings_.depth) finder_.split(*best, candidates[*best].test);
-    record(sources_[*best], candidates[*best].test);
+    coarse_.resize(sources_.size());
+    record(sources_[*best], coarse_[*best].to_fine(candidates[*best].test));
   }
+  screen_.finish_tree();
   return splits_;
 }
 

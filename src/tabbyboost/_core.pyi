@@ -372,10 +372,10 @@ class TrainResult:
     best_iteration: int | None
     built_trees: int
     was_interrupted: bool
-    parallel_seconds: float
     tree_count: int
     def take_evaluator(self, about: Description, /) -> Evaluator: ...
 
+def run_empty_loops(threads: int, loops: int, /) -> None: ...
 def validate_distributed(
     options: Options, classes: int, target_count: int, metrics: Sequence[Metric]
 ) -> None: ...

@@ -21,7 +21,6 @@ def test_groups_of_any_size(loss):
 
 def test_what_a_ranker_refuses():
     X, y, groups = [[1], [2], [3], [4]], [0, 1, 0, 1], [1, 1, 2, 2]
-    many = {"X": np.zeros((10_001, 1)), "y": np.arange(10_001), "group_id": np.zeros(10_001)}
     for arguments, message in (
         ({"group_id": None}, "needs group_id"),
         ({"group_id": [1, None, 2, 2]}, "group_id is missing .* row 1"),
@@ -31,7 +30,6 @@ def test_what_a_ranker_refuses():
         ({"eval_metric": "YetiRank"}, "use NDCG"),
         ({"eval_metric": "NDCG:top=0"}, "top"),
         ({"loss_function": lambda y, scores: (y, 1)}, "cannot rank"),
-        ({"loss_function": "PairLogit", **many}, "at most 10,000 rows"),
     ):
         with pytest.raises(CatBoostError, match=message):
             CatBoostRanker(2).fit(**{"X": X, "y": y, "group_id": groups, **arguments})

@@ -60,6 +60,8 @@ SHAPING = {
     "bootstrap_type": Shaping("Bernoulli", {"subsample": 0.5}),
     "subsample": Shaping(0.4),
     "rsm": Shaping(0.5),
+    "border_step": Shaping(1),
+    "features_per_tree": Shaping(2),
     "leaf_estimation_iterations": Shaping(3),
     "min_data_in_leaf": Shaping(40),
     "nan_mode": Shaping("Max"),

@@ -14,13 +14,13 @@ constexpr std::size_t kTreesWithoutPilot = 500;
 // Ordered boosting was better on each classification that was measured, and worse on some small
 // regressions. It takes two to three times as long, which sets the upper limits.
 constexpr double kLeastOrderedRows = 100;
-constexpr double kMostOrderedRows = 10000;
+constexpr double kMostOrderedScores = 40000;  ///< Rows times classes.
 constexpr double kMostOrderedBinaryRows = 100000;
 
 // Each permutation and each combination costs memory in proportion to the rows, so large tables get
 // fewer of both.
 constexpr std::size_t kLargeRows = 500000;
-constexpr std::size_t kPermutations = 4;
+constexpr std::size_t kPermutations = 3;
 constexpr std::size_t kPermutationsIfLarge = 2;
 constexpr std::size_t kCombinationsPerDepth = 4;
 constexpr std::size_t kCombinationsPerDepthIfLarge = 2;
@@ -47,12 +47,30 @@ double rate_for(std::size_t trees, double rows, const Objective& objective) {
 /// The share of the rows that each tree's splits are chosen on. It falls slowly as the rows grow.
 double subsample_for(double rows) {
   constexpr double kLeastSampledRows = 100;  // Smaller tables are used whole.
-  constexpr double kReferenceRows = 2000;
+  constexpr double kReferenceRows = 600;
   constexpr double kRowsPower = 0.25;
   constexpr double kLeastShare = 0.15;
   constexpr double kGreatestShare = 0.6;
   if (rows < kLeastSampledRows) return 1;
   return std::clamp(std::pow(kReferenceRows / rows, kRowsPower), kLeastShare, kGreatestShare);
+}
+
+/// About five for each root of the dense columns, in whole packs.
+std::size_t features_per_tree_for(const BinnedTable& table) {
+  constexpr double kPerRoot = 5;
+  constexpr std::size_t kLeastPacks = 3;
+  const auto columns = std::ranges::count(table.columns, false, &BinnedColumn::is_sparse);
+  const auto packs = static_cast<std::size_t>(std::lround(kPerRoot * std::sqrt(columns) / kPackWidth));
+  return kPackWidth * std::max(packs, kLeastPacks);
+}
+
+/// Skipping borders pays where there are few rows to each histogram that is scanned.
+std::size_t border_step_for(double rows, const Objective& objective, bool is_ordered) {
+  constexpr double kMostRowsForFour = 2500;
+  constexpr double kMostRowsForTwo = 7500;
+  constexpr double kOrderedHistograms = 3;
+  const double each = rows / static_cast<double>(objective.outputs()) / (is_ordered ? kOrderedHistograms : 1);
+  return each <= kMostRowsForFour ? 4 : each <= kMostRowsForTwo ? 2 : 1;
 }
 
 /// Room for the statistics of single features, which every tree needs, and for some combinations.
@@ -95,7 +113,8 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.ordered = options.ordered.value_or(
       objective.classes > 0 && !objective.needs_calling_thread && !table.workers.is_distributed() &&
       rows >= kLeastOrderedRows &&
-      rows <= (objective.classes == 2 ? kMostOrderedBinaryRows : kMostOrderedRows));
+      rows * static_cast<double>(objective.outputs()) <= (objective.outputs() == 1 ? kMostOrderedBinaryRows : kMostOrderedScores) &&
+ !std::ranges::any_of(table.columns, &BinnedColumn::is_sparse));
   plan.group_copies = options.group_copies.value_or(false);
   plan.leaf_estimation_iterations =
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);
@@ -103,6 +122,8 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.permutation_count = is_permuted ? count_permutations(options, all_rows) : 1;
   plan.combinations_per_depth =
       all_rows > kLargeRows ? kCombinationsPerDepthIfLarge : kCombinationsPerDepth;
+  plan.border_step = options.border_step.value_or(border_step_for(rows, objective, plan.ordered));
+  plan.features_per_tree = options.features_per_tree.value_or(features_per_tree_for(table));
   if (options.row_sampling != RowSampling::kNone) {
     plan.subsample = options.subsample.value_or(subsample_for(rows));
   }

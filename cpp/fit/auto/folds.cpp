@@ -9,7 +9,7 @@ namespace tabbyboost {
 namespace {
 
 constexpr std::size_t kMostRowsForTwoFolds = 50000;
-constexpr std::size_t kMostRowsForFourFolds = 15000;
+constexpr std::size_t kMostRowsForFourFolds = 6000;
 constexpr std::size_t kMostRowsForAllFolds = 500;
 
 bool has_groups_for(Labels rows, std::size_t count) {
@@ -57,18 +57,19 @@ Fold fold_without(std::vector<RowMask> held_out) {
   return {std::move(training), std::move(held_out)};
 }
 
-std::size_t count_folds(Labels rows) {
-  const std::size_t count = rows.workers.total(rows.size());
+std::size_t count_folds(Labels rows, std::size_t outputs) {
+  constexpr std::size_t kOutputsPerRow = 16;
+  const std::size_t count = rows.workers.total(rows.size()) * ceil_div(outputs, kOutputsPerRow);
   if (count <= kMostRowsForAllFolds) return kParts;
   return count > kMostRowsForTwoFolds ? 1 : count > kMostRowsForFourFolds ? 2 : 4;
 }
 
-std::vector<Fold> default_folds(Labels rows, const Options& options) {
+std::vector<Fold> default_folds(Labels rows, std::size_t outputs, const Options& options) {
   if (rows.workers.any(rows.size() < kParts) || !has_groups_for(rows, 2)) return {};
   if (options.has_time) return {fold_without({latest_rows(rows)})};
   const std::vector<std::uint8_t> parts = random_parts(rows, options.random_state);
   std::vector<Fold> folds;
-  for (std::size_t part = 0, count = count_folds(rows); part < count; ++part) {
+  for (std::size_t part = 0, count = count_folds(rows, outputs); part < count; ++part) {
     RowMask held_out(parts.size());
     for (std::size_t row = 0; row < parts.size(); ++row) held_out[row] = parts[row] == part;
     if (has_groups_for(rows, part + 1)) folds.push_back(fold_without({std::move(held_out)}));

@@ -26,12 +26,13 @@ Fold fold_without(std::vector<RowMask> held_out);
 /// Each fold holds out one of this many parts of the rows.
 inline constexpr std::size_t kParts = 5;
 
-/// Small tables hold out several parts in turn, since one part alone is too noisy.
-std::size_t count_folds(Labels rows);
+/// Small tables hold out several parts in turn, since one part alone is too noisy. A table with
+/// very many `outputs` counts as larger, since each fold has scores for them all.
+std::size_t count_folds(Labels rows, std::size_t outputs);
 
 /// Folds that hold out random rows, random groups or, with `has_time`, the latest rows. There are
 /// none if the rows or groups are too few.
-std::vector<Fold> default_folds(Labels rows, const Options& options);
+std::vector<Fold> default_folds(Labels rows, std::size_t outputs, const Options& options);
 
 /// The caller's own split: positions of training rows and of test rows, in the given order.
 using GivenFold = std::pair<std::vector<RowIndex>, std::vector<RowIndex>>;

@@ -11,8 +11,8 @@ namespace tabbyboost {
 namespace {
 
 // The final fit has this many trees for each root of its rate sum, up to a limit.
-constexpr double kTreesPerRootRateSum = 200;
-constexpr double kMaxTrees = 4000;
+constexpr double kTreesPerRootRateSum = 180;
+constexpr double kMaxTrees = 3600;
 constexpr double kMaxTreesAtGivenRate = 20000;
 /// More rows support a longer fit, by this power. It gives a tenth more for a fifth held out.
 constexpr double kRowsPower = 0.43;
@@ -22,8 +22,8 @@ constexpr double kNoisyLossShare = 0.03;
 constexpr double kLeastTreeShare = 0.25;
 
 // The pilot's learning rate is a multiple of the final fit's, within bounds.
-constexpr double kPilotRateFactor = 4;
-constexpr double kLowestPilotRate = 0.06;
+constexpr double kPilotRateFactor = 5.5;
+constexpr double kLowestPilotRate = 0.09;
 constexpr double kHighestPilotRate = 0.5;
 /// More permutations make a better model, but hardly move its best rate sum.
 constexpr std::size_t kMostPilotPermutations = 2;
@@ -138,7 +138,7 @@ class Pilot {
 
   /// The way on which the `first` estimate seems to do the most harm, if it does on any.
   std::optional<std::size_t> screen(const UnlikeRows& unlike, const Estimate& first) {
-    const std::size_t count = std::min<std::size_t>(count_folds(context_.data.training_labels()),
+    const std::size_t count = std::min<std::size_t>(count_folds(context_.data.training_labels(), context_.objective.outputs()),
                                                     rows_ <= kMostRowsForFourScreenFolds ? 4 : 2);
     std::vector<std::vector<RowMask>> held_out(count);
     std::vector<std::size_t> ways;
@@ -177,7 +177,7 @@ class Pilot {
     const std::optional<std::size_t> way = screen(unlike, first);
     if (!way) return {};
     std::vector<Fold> folds;
-    for (std::size_t part = 0, count = count_folds(labels); part < count; ++part) {
+    for (std::size_t part = 0, count = count_folds(labels, context_.objective.outputs()); part < count; ++part) {
       if (RowMask held_out = unlike.part(*way, part, kParts); !held_out.empty())
         folds.push_back(fold_without({std::move(held_out)}));
     }
@@ -226,7 +226,7 @@ PilotResult choose_tree_count(const FitContext& context, std::span<const GivenFo
                               std::span<const RowIndex> given_rows, const Stopwatch& clock,
                               const std::function<void(double)>& after_step, Plan& plan) {
   const Labels labels = context.data.training_labels();
-  const std::vector<Fold> folds = given_folds.empty() ? default_folds(labels, context.options)
+  const std::vector<Fold> folds = given_folds.empty() ? default_folds(labels, context.objective.outputs(), context.options)
                                                       : place_folds(given_folds, given_rows);
   if (folds.empty()) return {};
   // Folds, groups and times are the caller's own word on how the rows are related.

@@ -97,7 +97,7 @@ const BinnedColumn* find_naming_column(const BinnedTable& table, Labels labels, 
   double greatest = 1.5;  // Chance alone seldom gives this much.
   const BinnedColumn* roughest = nullptr;
   for (const BinnedColumn& column : table.columns) {
-    if (column.borders.size() < kLeastBins || is_lookup(column.distinct_values, all_rows)) continue;
+    if (column.is_sparse() || column.borders.size() < kLeastBins || is_lookup(column.distinct_values, all_rows)) continue;
     if (const double own = roughness(column, labels, mean); own > greatest) {
       greatest = own;
       roughest = &column;
@@ -186,7 +186,7 @@ void UnlikeRows::keep_known_values(RowMask& held_out) const {
   if (classes_ > 0) keep(classes_, [&](std::size_t row) { return labels_.class_of(row); });
   for (std::size_t index = 0; index < table_.columns.size(); ++index) {
     const BinnedColumn& column = table_.columns[index];
-    if (!is_lookup(column.distinct_values, all_rows_)) continue;
+    if (column.is_sparse() || !is_lookup(column.distinct_values, all_rows_)) continue;
     keep(std::max(column.bin_count, table_.features[index].levels.id_count()),
          [&](std::size_t row) { return column.value(row); });
   }

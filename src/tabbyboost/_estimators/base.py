@@ -84,6 +84,8 @@ class Estimator(BaseEstimator):
         bootstrap_type: str | None = None,
         subsample: float | None = None,
         rsm: float = 1.0,
+        features_per_tree: int | None = None,
+        border_step: int | None = None,
         leaf_estimation_iterations: int | None = None,
         min_data_in_leaf: int = 1,
         nan_mode: str | None = None,

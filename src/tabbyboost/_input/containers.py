@@ -21,6 +21,7 @@ from tabbyboost._input.libraries import (
     narwhals_column,
     order_of,
     pandas_column,
+    pandas_row,
     pandas_table_column,
     pandas_values,
 )
@@ -92,6 +93,21 @@ def table_of_row(row: Any) -> Any:
     if not isinstance(row, Mapping | list | tuple):
         raise TypeError(f"a row must be a dict, a list or a tuple, not {type(row).__name__}")
     return [row]
+
+
+def only_row(X: Any, *, has_names: bool) -> Any:
+    """Return the row of a plain table that may have just one, or else None."""
+    if type(X) is dict:
+        return X
+    if type(X) is list or (type(X) is np.ndarray and X.ndim == 2):
+        return X[0] if len(X) == 1 else None
+    if type(X) is not getattr(sys.modules.get("pandas"), "DataFrame", None) or len(X) != 1:
+        return None
+    values = pandas_row(X)
+    if not has_names:
+        return values
+    by_name = dict(zip(map(str, X.columns.tolist()), values, strict=True))
+    return by_name if len(by_name) == len(values) else None
 
 
 def as_table(X: Any) -> Any:
@@ -184,6 +200,10 @@ def _open_sparse(matrix: Any) -> Container:
         raise CatBoostError(
             "a sparse matrix must have two dimensions, real values and under 2^31 rows; "
             f"Complex data not supported. This one is {matrix.dtype}, of shape {matrix.shape}"
+        )
+    if matrix.shape[1] > _core.MAX_COLUMNS:  # Converting it would take memory for each.
+        raise CatBoostError(
+            f"X has {matrix.shape[1]:,} columns, and the limit is {_core.MAX_COLUMNS:,}"
         )
     by_column = matrix.tocsc()
     if not by_column.has_canonical_format:

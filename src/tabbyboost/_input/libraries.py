@@ -16,6 +16,8 @@ from tabbyboost._input.columns import (
 )
 from tabbyboost._input.times import view_times, zone_rules
 
+_PYTHON_TYPES = frozenset(map(np.dtype, (float, int, bool)))
+
 
 def is_instance(data: Any, module: str, *names: str) -> bool:
     """Check a type without importing its library."""
@@ -55,6 +57,21 @@ def view_pandas(array: Any) -> _core.Column | None:
 def pandas_values(column: Any) -> Any:
     """Return the NumPy or extension array of a series or an index."""
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
+def pandas_row(frame: Any) -> list[Any]:
+    """Return the values of a frame's first row, each in its own type."""
+    row: list[Any] = [None] * frame.shape[1]
+    # The public ways convert the values to one type, or take longer than the prediction.
+    for block in frame._mgr.blocks:  # noqa: SLF001
+        values = block.values
+        if values.ndim == 1:
+            row[block.mgr_locs.as_array[0]] = values[0]
+            continue
+        cells = values[:, 0].tolist() if values.dtype in _PYTHON_TYPES else values[:, 0]
+        for position, cell in zip(block.mgr_locs.as_array.tolist(), cells, strict=True):
+            row[position] = cell
+    return row
 
 
 def order_of(column: Any) -> TableColumn | None:

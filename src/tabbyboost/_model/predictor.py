@@ -9,7 +9,7 @@ import numpy as np
 from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
-from tabbyboost._input.containers import table_of_row
+from tabbyboost._input.containers import only_row, table_of_row
 from tabbyboost._input.dataset import Dataset
 from tabbyboost._input.schema import Schema, readings_of_format_1
 from tabbyboost._input.targets import Floats
@@ -143,10 +143,9 @@ class Predictor:
 
     def predict_table(self, X: Any, kind: str | None, threads: int | None) -> Array:
         """Predict with all the trees. A table of one plain row takes the path of single rows."""
-        is_plain = type(X) is list or (type(X) is np.ndarray and X.ndim == 2)
-        if type(X) is dict or (is_plain and len(X) == 1):
+        if (row := only_row(X, has_names=self.schema.is_named)) is not None:
             is_raw, convert = converter(kind, self.metadata)
-            if (values := self.row.values(X[0] if is_plain else X, is_raw)) is not None:
+            if (values := self.row.values(row, is_raw)) is not None:
                 return convert(values[None])
         return self.predict(self.request(X, threads), kind)
 

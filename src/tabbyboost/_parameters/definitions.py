@@ -147,6 +147,20 @@ DEFINITIONS = (
         ("colsample_bylevel",),
     ),
     Parameter(
+        "features_per_tree",
+        kinds.integer(1, 10**9),
+        None,
+        "How many features each tree sees. They take turns, and those that have come near to "
+        "giving splits get more. None means about five times the root of their number, at least 24.",
+    ),
+    Parameter(
+        "border_step",
+        kinds.integer(1, 4),
+        None,
+        "Each tree tries only one in so many of a column's borders, but at least 20. None means "
+        "4 on small tables, where that saves the most time, and 1 on large ones.",
+    ),
+    Parameter(
         "leaf_estimation_iterations",
         kinds.integer(1, 100),
         None,

@@ -56,7 +56,11 @@ class Graph:
 
     def column(self, matrix: str, index: int) -> str:
         """Return one column, still as a matrix."""
-        return self("Gather", matrix, np.array([index]), axis=1)
+        return self.columns(matrix, [index])
+
+    def columns(self, matrix: str, indices: Any) -> str:
+        """Return these columns."""
+        return self("Gather", matrix, np.array(indices, np.int64), axis=1)
 
     def finish(self, metadata: dict[str, str]) -> bytes:
         """Return the content of the file."""

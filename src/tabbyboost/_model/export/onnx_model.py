@@ -15,6 +15,7 @@ from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.columns import Array
 from tabbyboost._model.export.onnx_dates import Date
 from tabbyboost._model.export.onnx_graph import DOUBLE, INT64, STRING, Graph
+from tabbyboost._model.export.onnx_tables import Digit, look_up
 from tabbyboost._model.export.refusals import refuse_scored
 from tabbyboost._model.metadata import label_texts
 from tabbyboost._model.predictor import Predictor
@@ -77,7 +78,6 @@ class _Columns:
         }
         self._blocks: list[str] = []
         self._place_of = {feature: place for place, feature in enumerate([*numeric, *derived])}
-        self._ids: dict[int, str] = {}
         numbers = graph.input("numbers", DOUBLE, len(numeric)) if numeric else ""
         texts = graph.input("categories", STRING, len(levels)) if levels else ""
         self._texts = {index: graph.column(texts, place) for place, index in enumerate(levels)}
@@ -87,23 +87,27 @@ class _Columns:
             values = graph("Concat", *filter(None, [numbers, *made]), axis=1)
             origins = np.array([features[index].origin for index in self._place_of])
             self._blocks.append(graph("Sub", values, origins))
+        self._numbers = self._blocks[0] if self._blocks else ""
+        self._id_place_of = {index: place for place, index in enumerate(levels)}
+        ids = []
         for index in levels:
             id_of = _spellings(features[index]) | {missing: features[index].missing_id}
-            self._ids[index] = self._encode(index, id_of, len(levels[index]) + 1)
-        # The ensemble has equality tests of its own, but onnxruntime 1.22 gets them wrong.
+            ids.append(self._encode(index, id_of, len(levels[index]) + 1))
+        self._ids = graph("Concat", *ids, axis=1) if ids else ""
+        # The ensemble has equality tests of its own, but some runtimes get them wrong.
         tests = sorted({(x.source, x.value) for x in splits if x.kind == _core.SplitKind.ONE_HOT})
         self._test_places = {test: len(self._place_of) + place for place, test in enumerate(tests)}
-        for index, own in itertools.groupby(tests, key=lambda test: test[0]):
-            is_equal = graph("Equal", self._ids[index], np.array([x for _, x in own], np.int64))
-            self._blocks.append(graph("Cast", is_equal, to=DOUBLE))
-        self._table_places = [len(self._place_of) + len(tests)]
-        for table in parts.tables:
-            self._blocks.append(self._look_up(table, [len(levels[x]) + 2 for x in table.features]))
-            self._table_places.append(self._table_places[-1] + len(table.statistics))
+        if tests:
+            self._blocks.append(graph("Cast", self._are_equal(tests), to=DOUBLE))
+        tables = parts.tables
+        sizes = (len(table.statistics) for table in tables)
+        self._table_places = list(itertools.accumulate(sizes, initial=len(self._place_of) + len(tests)))
+        if tables:
+            self._blocks += self._look_up(tables, {i: len(x) + 2 for i, x in levels.items()})
 
     def matrix(self) -> str:
         if not self._blocks:  # Categories that no tree uses.
-            return self._graph("Cast", next(iter(self._ids.values())), to=DOUBLE)
+            return self._graph("Cast", self._ids, to=DOUBLE)
         return self._graph("Concat", *self._blocks, axis=1)
 
     def test(self, split: _core.Split) -> _Test:
@@ -138,34 +142,36 @@ class _Columns:
             return self._dates[first].days_until(self._dates[feature.inputs[1]])
         return self._dates[first].part(feature.operation)
 
-    def _goes_right(self, split: _core.Split) -> str:
-        graph = self._graph
-        if split.kind == _core.SplitKind.ONE_HOT:
-            return graph("Equal", self._ids[split.source], np.int64(split.value))
-        values = graph.column(self._blocks[0], self._place_of[split.source])
-        border = np.float64(split.border)
-        if split.missing_goes_right:  # NaN fails every comparison.
-            return graph("Not", graph("LessOrEqual", values, border))
-        return graph("Greater", values, border)
+    def _are_equal(self, tests: list[tuple[int, int]]) -> str:
+        places, values = np.array([(self._id_place_of[x], value) for x, value in tests]).T
+        return self._graph("Equal", self._graph.columns(self._ids, places), values)
 
-    def _look_up(self, table: _core.CategoryTable, id_counts: list[int]) -> str:
+    def _are_above(self, tests: list[_Test]) -> str:
         graph = self._graph
-        digits = [(graph("Cast", self._goes_right(x), to=INT64), 2) for x in table.conditions[::-1]]
-        digits += [
-            (self._ids[x], count) for x, count in zip(table.features, id_counts, strict=True)
-        ]
-        key = digits[0][0]
-        for digit, radix in digits[1:]:
-            key = graph("Add", graph("Mul", key, np.int64(radix)), digit)
-        unseen = [statistic.unseen_bin for statistic in table.statistics]
-        every = np.vstack([table.bins.reshape(-1, len(unseen)), unseen]).astype(np.uint8)
-        distinct, rows = np.unique(every, axis=0, return_inverse=True)
-        # The last entry, which no row has, keeps the lists from being empty.
-        keys, values = [*table.keys.view(np.int64).tolist(), -1], rows.ravel().tolist()
-        row = graph(
-            "LabelEncoder", key, keys_int64s=keys, values_int64s=values, default_int64=values[-1]
-        )
-        return graph("Gather", distinct.astype(np.float64), graph("Squeeze", row, np.array([1])))
+        places, borders, missing = map(np.array, zip(*tests, strict=True))
+        values = graph.columns(self._numbers, places)
+        return graph("Or", graph("Greater", values, borders), graph("And", graph("IsNaN", values), missing))
+
+    def _look_up(self, tables: list[_core.CategoryTable], id_counts: dict[int, int]) -> list[str]:
+        """Make one matrix of all the digits of keys: ids, and the outcomes of conditions."""
+        conditions = [x for table in tables for x in table.conditions]
+        equal = sorted({(x.source, x.value) for x in conditions if x.kind == _core.SplitKind.ONE_HOT})
+        above = sorted({self.test(x) for x in conditions if x.kind == _core.SplitKind.NUMERIC})
+        outcomes = [self._are_equal(equal)] if equal else []
+        outcomes += [self._are_above(above)] if above else []
+        place_of = {test: place for place, test in enumerate([*equal, *above], len(id_counts))}
+
+        def digits_of(table: _core.CategoryTable) -> list[Digit]:
+            tests = [
+                self.test(x) if x.kind == _core.SplitKind.NUMERIC else (x.source, x.value)
+                for x in reversed(table.conditions)
+            ]
+            ids = [Digit(self._id_place_of[x], id_counts[x]) for x in table.features]
+            return [*(Digit(place_of[test], 2) for test in tests), *ids]
+
+        graph = self._graph
+        digits = graph("Concat", self._ids, *(graph("Cast", x, to=INT64) for x in outcomes), axis=1)
+        return look_up(graph, digits, [(table, digits_of(table)) for table in tables])
 
 
 def _spellings(feature: _core.Feature) -> dict[str, int]:
