@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,8 +45,14 @@ def read_index(folder: Path) -> dict[str, dict]:
 def load(name: str, folder: Path | None, inner_split: int | None = None) -> Table:
     """Read or generate a table.
 
-    With ``inner_split``, a seed, a fifth of the training rows stands in for the test rows.
+    With ``inner_split``, a seed, a fifth of the training rows stands in for the test rows. A name
+    that ends in @N keeps a random N of the training rows.
     """
+    name, _, size = name.partition("@")
+    if size:
+        table = load(name, folder, inner_split)
+        kept = np.random.default_rng(0).permutation(len(table.train))[: int(size)]
+        return replace(table, train=table.train.iloc[kept], train_target=table.train_target[kept])
     if match := GENERATED.fullmatch(name):
         return _generate(match)
     if folder is None:

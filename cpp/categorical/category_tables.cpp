@@ -31,11 +31,12 @@ KeyBins bin_keys(const BinnedTable& table, const IdCombiner& combiner, const Rec
                  std::span<const RowIndex> order, const Projection& projection,
                  const UsedCuts& used) {
   Buffer<CategoryId> own_ids(table.rows);
-  Buffer<CategoryId> space;
-  RowIds ids = combiner.of_conditions(projection.conditions, own_ids.data());
+  ThreadPool alone;
+  std::vector<Buffer<CategoryId>> space;
+  RowIds ids = combiner.of_conditions(alone, projection.conditions, own_ids.data());
   for (const FeatureIndex feature : projection.features) {
     ids = ids.count == 1 ? combiner.of_feature(feature)
-                         : combiner.extend(ids, feature, space, own_ids.data());
+                         : combiner.extend(alone, ids, feature, space, own_ids.data());
   }
   const KeyCounts key_counts = combiner.count_keys(projection, ids);
   KeyedTotals tally{key_counts.keys, Buffer<CategoryTotal>(ids.count), {}};
@@ -44,7 +45,6 @@ KeyBins bin_keys(const BinnedTable& table, const IdCombiner& combiner, const Rec
   Buffer<CategorySum> sums(stride, CategorySum{});
   Buffer<std::uint8_t> bins(stride * used.size());
   std::optional<std::uint32_t> summed;
-  ThreadPool alone;
   for (std::size_t first = 0; const auto& [statistic, cuts] : used) {
     if (!summed || (!statistic.is_count && summed != statistic.target)) {
       summed = statistic.target;

@@ -35,18 +35,18 @@ RowIds IdCombiner::of_feature(FeatureIndex feature) const {
   return {table_.columns[feature].ids.data(), table_.features[feature].levels.id_count()};
 }
 
-RowIds IdCombiner::of_conditions(std::span<const Condition> conditions, CategoryId* ids) const {
-  std::array<LeafIndex, 4096> outcomes;
-  for (std::size_t block = 0; block < ceil_div(table_.rows, outcomes.size()); ++block) {
-    const Range rows = nth_block(block, outcomes.size(), table_.rows);
-    outcomes.fill(0);
+RowIds IdCombiner::of_conditions(ThreadPool& pool, std::span<const Condition> conditions, CategoryId* ids) const {
+  constexpr std::size_t kBlockRows = 4096;
+  pool.for_each(ceil_div(table_.rows, kBlockRows), [&](std::size_t block, std::size_t) {
+    const Range rows = nth_block(block, kBlockRows, table_.rows);
+    std::array<LeafIndex, kBlockRows> outcomes = {};
     for (std::size_t bit = 0; bit < conditions.size(); ++bit) {
       kernels().mark_right(table_.columns[conditions[bit].feature].view(), rows.begin, rows.size(),
                            conditions[bit].test, static_cast<LeafIndex>(1U << bit),
                            outcomes.data());
     }
     std::copy_n(outcomes.data(), rows.size(), ids + rows.begin);
-  }
+  });
   return {ids, std::size_t{1} << conditions.size()};
 }
 
@@ -64,28 +64,46 @@ const IdCombiner::RowsByLevel& IdCombiner::rows_by_level(FeatureIndex feature) c
   return sorted;
 }
 
-RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>& space,
-                          CategoryId* ids) const {
+RowIds IdCombiner::extend(ThreadPool& pool, RowIds base, FeatureIndex feature, std::vector<Buffer<CategoryId>>& spaces, CategoryId* ids) const {
   const RowIds levels = of_feature(feature);
   const std::size_t rows = table_.rows;
+  const std::size_t parts = pool.size();
   if (base.count * levels.count <= std::max<std::size_t>(rows / 2, 256)) {
-    const auto radix = static_cast<CategoryId>(levels.count);
-    for (std::size_t row = 0; row < rows; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
+    pool.for_each(parts, [=, radix = static_cast<CategoryId>(levels.count)](std::size_t part, std::size_t) {
+      const Range own = nth_part(part, parts, rows);
+      for (std::size_t row = own.begin; row < own.end; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
+    });
     return {ids, base.count * levels.count};
   }
+  const RowsByLevel& sorted = rows_by_level(feature);
+  const auto first_level = [&](std::size_t part) {
+    return static_cast<std::size_t>(std::ranges::upper_bound(sorted.ends, part * rows / parts) - sorted.ends.begin());
+  };
+  spaces.resize(std::max(spaces.size(), parts));
+  std::vector<CategoryId> ends(parts);
+  pool.for_each(parts, [&](std::size_t part, std::size_t thread_index) {
+    const Range own{first_level(part), first_level(part + 1)};
+    if (!own.empty()) ends[part] = number_pairs(base, sorted, own, spaces[thread_index], ids);
+  });
+  return {ids, std::ranges::max(ends)};
+}
+
+/// Gives ids to the rows of some levels, and returns the end of those ids. They start after the
+/// number of earlier rows, so that no other levels' ids can reach them.
+CategoryId IdCombiner::number_pairs(RowIds base, const RowsByLevel& sorted, Range levels, Buffer<CategoryId>& space, CategoryId* ids) const {
   // The rows are visited one level of the feature at a time, and within a level each base id gets a
   // new id when it is first met. `latest` holds the last id given to each base id. Ids only grow,
   // so an entry below the level's first id is left from an earlier level, and the array needs no
   // clearing.
   CategoryId* latest = scratch(space, base.count);
   std::fill_n(latest, base.count, 0);
-  const RowsByLevel& sorted = rows_by_level(feature);
   const RowIndex* sorted_rows = sorted.rows.data();
+  const std::size_t rows = table_.rows;
   constexpr std::size_t kRowsInCache = 100000;
   constexpr std::size_t kAhead = 16;
-  CategoryId next = 1;
-  std::size_t place = 0;
-  for (const std::size_t end : sorted.ends) {
+  std::size_t place = levels.begin == 0 ? 0 : sorted.ends[levels.begin - 1];
+  auto next = static_cast<CategoryId>(place + 1);
+  for (const std::size_t end : std::span(sorted.ends).subspan(levels.begin, levels.size())) {
     for (const CategoryId first = next; place < end; ++place) {
       // Each step is two dependent reads at random places, so both are fetched ahead.
       if (rows > kRowsInCache && place + 2 * kAhead < rows) {
@@ -100,7 +118,7 @@ RowIds IdCombiner::extend(RowIds base, FeatureIndex feature, Buffer<CategoryId>&
       next += is_new;
     }
   }
-  return {ids, next};
+  return next;
 }
 
 KeyCounts IdCombiner::count_keys(const Projection& projection, RowIds ids) const {

@@ -33,6 +33,7 @@ class Recipes {
  public:
   Recipes(Labels labels, const Objective& objective);
 
+  bool has_groups() const { return labels_.groups != nullptr; }
   std::size_t target_count() const { return targets_.size(); }
   /// The targets whose statistics bear on these outputs, of which there is at least one.
   std::vector<std::size_t> targets_for(std::vector<std::size_t> outputs) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
 #include <utility>
 
 namespace tabbyboost {
@@ -93,7 +95,7 @@ StatisticStore::Entry& StatisticStore::single(FeatureIndex feature) {
 StatisticStore::Entry& StatisticStore::conditions_only(const Projection& projection) {
   Entry& entry = touch(projection);
   if (entry.own_ids.empty()) {
-    entry.ids = combiner_.of_conditions(projection.conditions, take(spare_ids_, entry.own_ids));
+    entry.ids = combiner_.of_conditions(pool_, projection.conditions, take(spare_ids_, entry.own_ids));
   }
   return entry;
 }
@@ -122,8 +124,23 @@ void StatisticStore::keep_ids(Entry& entry) {
   unformed_.push_back(&entry);
 }
 
-RowIds StatisticStore::form_ids(const Entry& entry, Workspace& space, CategoryId* ids) const {
-  return combiner_.extend(entry.base->ids, entry.added, space.id_space, ids);
+/// Calls `work(pool, index, workspace)` for each index. Each call is a task with one thread or,
+/// where that would leave most threads idle, they take turns with the whole pool.
+template <class Work>
+void StatisticStore::share_out(std::size_t count, const Work& work) {
+  constexpr std::size_t kRowsPerThread = 4096;
+  if (2 * count <= std::min(pool_.size(), table_.rows / kRowsPerThread)) {
+    for (std::size_t index = 0; index < count; ++index) work(pool_, index, workspaces_[0]);
+    return;
+  }
+  pool_.for_each(count, [&](std::size_t index, std::size_t thread_index) {
+    ThreadPool alone;
+    work(alone, index, workspaces_[thread_index]);
+  });
+}
+
+RowIds StatisticStore::form_ids(ThreadPool& pool, const Entry& entry, Workspace& space, CategoryId* ids) const {
+  return combiner_.extend(pool, entry.base->ids, entry.added, space.id_spaces, ids);
 }
 
 void StatisticStore::plan_jobs(std::span<const Request> requests) {
@@ -142,9 +159,9 @@ void StatisticStore::plan_jobs(std::span<const Request> requests) {
 }
 
 void StatisticStore::form_kept_ids() {
-  pool_.for_each(unformed_.size(), [&](std::size_t index, std::size_t thread_index) {
+  share_out(unformed_.size(), [&](ThreadPool& pool, std::size_t index, Workspace& space) {
     Entry& entry = *unformed_[index];
-    entry.ids = form_ids(entry, workspaces_[thread_index], entry.own_ids.data());
+    entry.ids = form_ids(pool, entry, space, entry.own_ids.data());
   });
   unformed_.clear();
 }
@@ -180,33 +197,28 @@ std::vector<KeyedTotals> StatisticStore::share(std::span<Job> jobs) const {
 }
 
 void StatisticStore::run(std::span<const Job> jobs) {
-  // Sums must go in order, so a job is one task. Where jobs are too few for the threads, at least
-  // their binning is shared out by rows.
-  constexpr std::size_t kRowsWorthSharing = 8192;
-  const std::size_t parts =
-      jobs.empty() ? 0 : std::min(pool_.size() / jobs.size(), table_.rows / kRowsWorthSharing);
-  pool_.for_each(jobs.size(), [&](std::size_t job, std::size_t thread_index) {
-    sum(jobs[job], workspaces_[parts > 1 ? job : thread_index]);
-    if (parts <= 1) bin_rows(jobs[job], {0, table_.rows}, workspaces_[thread_index]);
-  });
-  pool_.for_each(parts > 1 ? jobs.size() * parts : 0, [&](std::size_t task, std::size_t) {
-    bin_rows(jobs[task / parts], nth_part(task % parts, parts, table_.rows),
-             workspaces_[task / parts]);
+  share_out(jobs.size(), [&](ThreadPool& pool, std::size_t job, Workspace& space) {
+    sum(pool, jobs[job], space);
+    pool.for_each(pool.size(), [&](std::size_t part, std::size_t) {
+      bin_rows(jobs[job], nth_part(part, pool.size(), table_.rows), space);
+    });
   });
 }
 
-void StatisticStore::sum(const Job& job, Workspace& space) const {
+void StatisticStore::sum(ThreadPool& pool, const Job& job, Workspace& space) const {
   Entry& entry = *job.request.entry;
   const KeyedTotals* shared = job.shared;
   const RowIds ids = space.ids =
       entry.ids.ids != nullptr ? entry.ids
-                               : form_ids(entry, space, scratch(space.passing_ids, table_.rows));
+                               : form_ids(pool, entry, space, scratch(space.passing_ids, table_.rows));
   CategoryTotal* totals = scratch(space.totals, ids.count);
   CategorySum* sums = scratch(space.sums, table_.rows);
-  if (shared == nullptr) std::fill_n(totals, ids.count, CategoryTotal{});
+  pool.for_each(shared == nullptr ? pool.size() : 0, [&](std::size_t part, std::size_t) {
+    const Range own = nth_part(part, pool.size(), ids.count);
+    std::fill_n(totals + own.begin, own.size(), CategoryTotal{});
+  });
   if (shared != nullptr) std::ranges::copy(shared->earlier, totals);
-  recipes_.sum_target(job.request.target, permutations_[job.request.permutation], ids, totals,
-                      sums);
+  sum_in_hands(pool, job.request, space);
   const CategoryTotal* whole = shared == nullptr ? totals : shared->totals.data();
   for (std::size_t row = table_.training_rows; row < table_.rows; ++row) {
     sums[row] = to_sum(whole[ids.ids[row]]);
@@ -214,22 +226,48 @@ void StatisticStore::sum(const Job& job, Workspace& space) const {
   if (!job.with_count) return;
   if (shared == nullptr) {
     recipes_.count_rows(ids, totals);
-    entry.distinct = bin_counts_by_id(space);
+    entry.distinct = bin_counts_by_id(pool, space);
   } else {
     for (std::size_t id = 0; id < ids.count; ++id) totals[id][1] = shared->counts[id];
-    bin_counts_by_id(space);
+    bin_counts_by_id(pool, space);
     entry.distinct = shared->distinct;
   }
 }
 
+/// A category's sums must go in order, but different categories' need not. So the rows are dealt
+/// into hands by their ids, and each hand is a task.
+void StatisticStore::sum_in_hands(ThreadPool& pool, const Request& request, Workspace& space) const {
+  constexpr std::size_t kLeastHands = 4;  // With fewer, dealing costs what they save.
+  constexpr std::size_t kIdsInLine = kCacheLine / sizeof(CategoryTotal);
+  const std::span order = permutations_[request.permutation];
+  const auto sum_rows = [&](std::span<const RowIndex> rows) {
+    recipes_.sum_target(request.target, rows, space.ids, space.totals.data(), space.sums.data());
+  };
+  const std::size_t hands = std::bit_floor(std::min(pool.size(), ceil_div(space.ids.count, kIdsInLine)));
+  if (hands < kLeastHands || recipes_.has_groups()) return sum_rows(order);
+  const std::size_t runs = pool.size();
+  space.dealt_rows.resize(std::max(space.dealt_rows.size(), runs * hands));
+  pool.for_each(runs, [&](std::size_t run, std::size_t) {
+    const std::span dealt = std::span(space.dealt_rows).subspan(run * hands, hands);
+    for (std::vector<RowIndex>& hand : dealt) hand.clear();
+    const Range own = nth_part(run, runs, order.size());
+    for (const RowIndex row : order.subspan(own.begin, own.size()))
+      dealt[space.ids.ids[row] / kIdsInLine & (hands - 1)].push_back(row);
+  });
+  pool.for_each(hands, [&](std::size_t hand, std::size_t) {
+    for (std::size_t run = 0; run < runs; ++run) sum_rows(space.dealt_rows[run * hands + hand]);
+  });
+}
+
 /// Bins each id's row count, which the caller has put in place of the weight in `space.totals`.
 /// Returns how many counts are positive.
-std::size_t StatisticStore::bin_counts_by_id(Workspace& space) const {
+std::size_t StatisticStore::bin_counts_by_id(ThreadPool& pool, Workspace& space) const {
   const std::size_t count = space.ids.count;
   std::uint8_t* bins = scratch(space.count_bins, 2 * count);
-  std::array<CategorySum, kBinningBlock> sums;
-  std::size_t distinct = 0;
-  for (std::size_t block = 0; block < ceil_div(count, kBinningBlock); ++block) {
+  std::atomic<std::size_t> all_distinct = 0;
+  pool.for_each(ceil_div(count, kBinningBlock), [&](std::size_t block, std::size_t) {
+    std::array<CategorySum, kBinningBlock> sums;
+    std::size_t distinct = 0;
     const Range ids = nth_block(block, kBinningBlock, count);
     for (std::size_t i = 0; i < ids.size(); ++i) {
       sums[i].weight = static_cast<float>(space.totals[ids.begin + i][1]);
@@ -240,8 +278,9 @@ std::size_t StatisticStore::bin_counts_by_id(Workspace& space) const {
       recipes_.bin_for_new_rows({.is_count = true}, sums.data(), ids.size(),
                                 bins + count + ids.begin);
     }
-  }
-  return distinct;
+    all_distinct += distinct;
+  });
+  return all_distinct;
 }
 
 void StatisticStore::bin_rows(const Job& job, Range rows, Workspace& space) const {

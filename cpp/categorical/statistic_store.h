@@ -70,7 +70,8 @@ class StatisticStore {
   struct alignas(kCacheLine) Workspace {
     RowIds ids;  ///< Those of the current job.
     Buffer<CategoryId> passing_ids;
-    Buffer<CategoryId> id_space;
+    std::vector<Buffer<CategoryId>> id_spaces;
+    std::vector<std::vector<RowIndex>> dealt_rows;  ///< By run of the order, then by hand.
     Buffer<CategoryTotal> totals;
     Buffer<CategorySum> sums;
     Buffer<std::uint8_t> count_bins;  ///< By id, for training rows and then for later rows.
@@ -90,13 +91,16 @@ class StatisticStore {
   template <class T>
   void give_back(Spares<T>& spares, Buffer<T>& buffer);
   void keep_ids(Entry& entry);
-  RowIds form_ids(const Entry& entry, Workspace& space, CategoryId* ids) const;
+  template <class Work>
+  void share_out(std::size_t count, const Work& work);
+  RowIds form_ids(ThreadPool& pool, const Entry& entry, Workspace& space, CategoryId* ids) const;
   void form_kept_ids();
   void plan_jobs(std::span<const Request> requests);
   std::vector<KeyedTotals> share(std::span<Job> jobs) const;
   void run(std::span<const Job> jobs);
-  void sum(const Job& job, Workspace& space) const;
-  std::size_t bin_counts_by_id(Workspace& space) const;
+  void sum(ThreadPool& pool, const Job& job, Workspace& space) const;
+  void sum_in_hands(ThreadPool& pool, const Request& request, Workspace& space) const;
+  std::size_t bin_counts_by_id(ThreadPool& pool, Workspace& space) const;
   void bin_rows(const Job& job, Range rows, Workspace& space) const;
 
   ThreadPool& pool_;

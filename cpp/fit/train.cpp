@@ -1,6 +1,7 @@
 #include "fit/train.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "boosting/booster.h"
@@ -151,10 +152,11 @@ class Fit {
 }  // namespace
 
 std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
-  // On a smaller table, the work is too little to share between threads.
-  constexpr std::size_t kCellsWorthThreads = 2000;
-  if (cells < kCellsWorthThreads) return 1;
-  return thread_count(wanted);
+  // Every thread adds to the cost of each loop, so a small table gets only those that it can keep
+  // busy: two from 2,000 cells, and 16 from 128,000.
+  constexpr double kCellsPerSquare = 500;
+  const auto useful = static_cast<std::size_t>(std::sqrt(static_cast<double>(cells) / kCellsPerSquare));
+  return std::clamp<std::size_t>(useful, 1, thread_count(wanted));
 }
 
 TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Observer& observer) {

@@ -74,6 +74,14 @@ void PackHistograms::build_part(std::size_t part) {
   }
 }
 
+void PackHistograms::merge_slice(std::size_t slice, std::size_t slices) {
+  const Range bins = nth_part(slice, slices, built_cells() / kPackWidth);
+  for (std::size_t part = 1; part < plan_.parts; ++part) {
+    PackedSum* first = partials_.data() + bins.begin * kPackWidth;
+    kernels().move_histogram(first + part * built_cells(), bins.size() * kPackWidth, first);
+  }
+}
+
 void PackHistograms::move_built_to(PackedSum* totals, Workspace& space) {
   for (std::size_t node = first_built_; node < partition_->node_count(); ++node) {
     for (std::size_t channel = 0; channel < sample_->channels.size(); ++channel) {

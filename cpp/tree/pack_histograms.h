@@ -3,6 +3,7 @@
 // on rows that a split search needs; scoring sees only the running sums that come out.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -43,6 +44,10 @@ class PackHistograms {
 
   void start_depth(Plan plan);
   void build_part(std::size_t part);
+  /// Adds one of `slices` equal slices of the other parts to the first. If the caller does not do
+  /// that for all the slices, and then call `finish_merging`, `family` merges what it needs.
+  void merge_slice(std::size_t slice, std::size_t slices);
+  void finish_merging() { plan_.parts = std::min<std::size_t>(plan_.parts, 1); }
 
   /// The number of cells in the histograms that are built from rows at this depth.
   std::size_t built_cells() const {

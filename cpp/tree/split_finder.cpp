@@ -109,8 +109,10 @@ void SplitFinder::plan_depth() {
     PackHistograms::Plan plan{.keep = packs_[index].keeps};
     // The rows are cut into a part for each thread, so that they stay in one core's cache from
     // depth to depth, provided that a part adds many more entries than it has bins to merge.
+    // Where the merging is shared out too, it matters less than idle threads would.
+    const std::size_t entries_per_bin = pool_.size() > 2 * built_.size() ? 2 : kLeastEntriesPerBin;
     const std::size_t worthwhile =
-        cost / (partition_.parent_count() * packs_[index].bins * kLeastEntriesPerBin);
+        cost / (partition_.parent_count() * packs_[index].bins * entries_per_bin);
 
     const std::size_t parts = std::min({pool_.size(), worthwhile, sample_->shards.size()});
     const bool is_large = sample_->size > kEntriesInCache;
@@ -133,6 +135,14 @@ std::span<const Candidate> SplitFinder::score(double noise, Random random, bool 
   pool_.for_each(part_tasks_.size(), [&](std::size_t task, std::size_t) {
     packs_[part_tasks_[task].pack].histograms.build_part(part_tasks_[task].part);
   });
+  // With many threads, the few tasks that scan the packs should not also have to merge them.
+  const std::size_t slices = pool_.size() / std::max<std::size_t>(built_.size(), 1);
+  if (slices > 1 && part_tasks_.size() > 2 * built_.size()) {
+    pool_.for_each(built_.size() * slices, [&](std::size_t task, std::size_t) {
+      packs_[built_[task / slices]].histograms.merge_slice(task % slices, slices);
+    });
+    for (const std::size_t index : built_) packs_[index].histograms.finish_merging();
+  }
   for (std::size_t first = 0, end = 0; first < built_.size(); first = end) {
     end = sample_->workers.size() == 1 ? built_.size() : add_up_over_workers(first);
     pool_.for_each(end - first, [&](std::size_t task, std::size_t thread_index) {

@@ -29,6 +29,12 @@ TrainingSet select_fold(const FitContext& context, const Fold& fold) {
   return data;
 }
 
+/// About how many times as fast all the threads would make one fit.
+std::size_t useful_threads(const FitContext& context) {
+  constexpr std::size_t kRowsPerThread = 4000;
+  return std::min(context.pool.size(), context.data.table.training_rows / kRowsPerThread);
+}
+
 }  // namespace
 
 struct QuickFits::Fit {
@@ -62,10 +68,10 @@ struct QuickFits::Fit {
   std::vector<double> losses;
 };
 
-// Where there are enough fits to keep all threads busy, each runs on one.
+// Each fit runs on one thread, unless that would leave so many idle that sharing out its loops wins.
 QuickFits::QuickFits(const FitContext& context, std::span<const Fold> folds, Plan plan)
     : context_(context),
-      runs_each_alone_(folds.size() >= context.pool.size() && context.pool.size() > 1 &&
+      runs_each_alone_(folds.size() > 1 && context.pool.size() > 1 && folds.size() >= useful_threads(context) &&
                        !context.objective.needs_calling_thread &&
                        context.data.table.workers.size() == 1),
       curves_(folds.front().held_out.size(),

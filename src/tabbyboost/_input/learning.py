@@ -78,6 +78,9 @@ class SchemaLearner:
         """Return the evidence on each open column, and a container that is quicker to read."""
         records = container.uneven_records
         located, positions = self._draft.locate(container, "X", "init_model")
+        is_all_open = not self._kinds and not any(self._draft.is_read)
+        if is_all_open and located.set_numbers is not None:  # A matrix may be very wide.
+            return dict.fromkeys(range(len(positions)), _NUMBERS), located
         found, opened = {}, {}
         for index in filter(self._is_open, range(len(positions))):
             name, position = self._draft.names[index], positions[index]
@@ -107,6 +110,9 @@ class SchemaLearner:
         kinds, readings = list(draft.is_categorical), list(draft.readings)
         is_ignored = [self._kinds.get(index) is _Kind.IGNORED for index in range(len(kinds))]
         for index, own in evidence.items():
+            if own is _NUMBERS:
+                kinds[index], readings[index] = False, PLAIN
+                continue
             try:
                 kinds[index], reading, warning = self._judge(index, own)
             except CatBoostError as error:
@@ -156,8 +162,6 @@ class SchemaLearner:
         return column, evidence_of_values(column)
 
     def _judge(self, index: int, evidence: Evidence) -> Verdict:
-        if evidence is _NUMBERS:
-            return Verdict(False, PLAIN)
         if (kind := self._kinds.get(index)) is _Kind.TEXT:
             return read_as_text(evidence)
         if kind is _Kind.VECTORS:

@@ -39,10 +39,16 @@ class Schema(_Fields):
     @functools.cached_property
     def is_read(self) -> tuple[bool, ...]:
         """For each column, whether its values matter."""
+        idle = {id(x) for x in self._distinct_readings if x.is_unused or x.content == Content.BLANK}
         return tuple(
-            not (is_ignored or reading.is_unused or reading.content == Content.BLANK)
+            not (is_ignored or id(reading) in idle)
             for is_ignored, reading in zip(self.is_ignored, self.readings, strict=True)
         )
+
+    @property
+    def _distinct_readings(self) -> Iterable[_core.Reading]:
+        """The columns of a wide table share a few, and each look at one calls the core."""
+        return dict(zip(map(id, self.readings), self.readings, strict=True)).values()
 
     @functools.cached_property
     def _is_plain_number(self) -> tuple[bool, ...]:
@@ -148,9 +154,9 @@ class Schema(_Fields):
     def features(self, *, has_date_parts: bool = False) -> list[_core.Feature]:
         """Return the inputs, and the derived features that need no labels, with nothing learned."""
         fields = self.names, self.is_categorical, self.is_ignored, self.readings
-        return _core.add_derived_features(
-            list(map(_core.Feature, *fields, strict=False)), has_date_parts
-        )
+        inputs = list(map(_core.Feature, *fields))
+        has_sources = any(x.days or x.order or x.is_also_number for x in self._distinct_readings)
+        return _core.add_derived_features(inputs, has_date_parts) if has_sources else inputs
 
     def names_array(self) -> Array:
         """Return scikit-learn's ``feature_names_in_``, which is absent if there were no names."""
