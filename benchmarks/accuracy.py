@@ -3,14 +3,12 @@
 import argparse
 import json
 from pathlib import Path
-from statistics import fmean, geometric_mean, median
+from statistics import geometric_mean, median
 
 import tables
 from measure import Job, measure
 
 PEERS = ("catboost", "lightgbm", "xgboost")
-ONE_SEED_FROM_ROWS = 60_000
-CLASSIC = {"iterations": 100, "learning_rate": 0.03}
 
 
 def change(ratio: float) -> str:
@@ -40,40 +38,30 @@ def main() -> None:
     """Run the command."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="tables, and their reference.json")
-    parser.add_argument("--untimed", nargs="*", default=[], help="tables on which to skip CatBoost")
+    parser.add_argument("--timed", nargs="*", default=PEERS[:2], help="peers, or other builds")
     arguments = parser.parse_args()
     folder, index = str(arguments.data), tables.read_index(arguments.data)
     reference = json.loads((arguments.data / "reference.json").read_text(encoding="utf-8"))
 
-    print("| table | rows | loss | against CatBoost | fit, s | CatBoost's fit, s | predict |")
-    print("|---" * 7 + "|")
-    losses, fits, predictions = {}, [], []
+    titles = ["table", "rows", "loss", "against CatBoost", "fit, s", *arguments.timed]
+    print(f"| {' | '.join(titles)} |\n" + "|---" * len(titles) + "|")
+    ours, theirs = {}, {peer: {} for peer in arguments.timed}
     for name, entry in index.items():
-        seeds = range(1 if entry["rows"] >= ONE_SEED_FROM_ROWS else 3)
-        ours = [measure(Job("tabbyboost", name, folder, {"random_state": seed})) for seed in seeds]
-        loss, fit, predict = (fmean(x[key] for x in ours) for key in ("loss", "fit", "predict"))
-        losses[name] = loss
-        timing = " | "
-        if name not in arguments.untimed:
-            peer = measure(Job("catboost", name, folder))
-            fits.append(peer["fit"] / fit)
-            predictions.append(peer["predict"] / predict)
-            timing = f"{peer['fit']:.1f} | {predictions[-1]:.1f}×"
-        against = change(loss / reference[name]["catboost"]["loss"])
-        print(
-            f"| {name} | {entry['rows']:,} | {loss:.5g} | {against} | {fit:.1f} | {timing} |",
-            flush=True,
+        own = ours[name] = measure(Job("tabbyboost", name, folder))
+        cells = [name, f"{entry['rows']:,}", f"{own['loss']:.5g}"]
+        cells += [change(own["loss"] / reference[name]["catboost"]["loss"]), f"{own['fit']:.1f}"]
+        for peer, results in theirs.items():
+            other = results[name] = measure(Job(peer, name, folder))
+            cells.append(
+                f"{change(own['loss'] / other['loss'])} in {own['fit'] / other['fit']:.2f}×"
+            )
+        print(f"| {' | '.join(cells)} |", flush=True)
+    summarise({name: own["loss"] for name, own in ours.items()}, reference, index)
+    for peer, results in theirs.items():
+        loss, fit = (
+            geometric_mean(ours[x][key] / results[x][key] for x in ours) for key in ("loss", "fit")
         )
-    summarise(losses, reference, index)
-    if fits:
-        fit, predict = geometric_mean(fits), geometric_mean(predictions)
-        print(f"Fit is {fit:.1f}× as fast, and predict {predict:.1f}×.", flush=True)
-
-    ratios = [measure(Job("tabbyboost", x, folder, CLASSIC))["loss"] / losses[x] for x in losses]
-    print(
-        f"100 trees at rate 0.03: {change(geometric_mean(ratios))} against our defaults, "
-        f"from {change(min(ratios))} to {change(max(ratios))}."
-    )
+        print(f"Against {peer}: loss {loss - 1:+.2%}, in {fit:.2f}× the time.")
 
 
 if __name__ == "__main__":

@@ -75,7 +75,9 @@ def main() -> None:
 
         one, two = (quickest(fit_on(threads), 0) for threads in (1, 2))
         times = [two, *(simulate(fit_on(x), x, loop_seconds) for x in (2, *arguments.threads))]
-        print(f"| `{name}` | {one:.1f} | {' | '.join(f'{one / x:.2f}×' for x in times)} |", flush=True)
+        print(
+            f"| `{name}` | {one:.1f} | {' | '.join(f'{one / x:.2f}×' for x in times)} |", flush=True
+        )
 
 
 if __name__ == "__main__":

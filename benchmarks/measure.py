@@ -5,6 +5,7 @@ import io
 import multiprocessing
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +18,7 @@ from libraries import LIBRARIES, Parameters
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 # Short calls are repeated until this much time has passed, and the quickest one counts.
-FIT_SECONDS = 1.0
+FIT_SECONDS = 0.5
 PREDICT_SECONDS = 0.1
 
 Result = dict[str, float]
@@ -28,6 +29,7 @@ class Job:
     """Everything that decides a measurement."""
 
     library: str
+    """A name, or a folder in which ``pip install --target`` has put another build of ours."""
     table: str
     folder: str | None = None
     parameters: Parameters = field(default_factory=dict)
@@ -90,7 +92,11 @@ def _measure_here(job: Job) -> Result:
     if job.simd:
         os.environ["TABBYBOOST_SIMD"] = job.simd
     table = tables.load(job.table, Path(job.folder) if job.folder else None, job.inner_split)
-    contender = LIBRARIES[job.library](table, job.parameters, job.threads)
+    if job.library not in LIBRARIES:
+        sys.path.insert(0, job.library)
+    contender = LIBRARIES.get(job.library, LIBRARIES["tabbyboost"])(
+        table, job.parameters, job.threads
+    )
     table, estimator, arguments = contender.table, contender.estimator, contender.fit_arguments
     if job.weights:
         arguments["sample_weight"] = np.random.default_rng(0).uniform(0.5, 2, len(table.train))

@@ -2,22 +2,21 @@
 
 import argparse
 import json
-import time
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
-from unittest import mock
 
 import tables
-from libraries import EQUAL_WORK, LIBRARIES
+from libraries import EQUAL_WORK
 from measure import Job, Result, measure, measure_together
 
 MILLION = "binary:1000000x28"
 FIVE_MILLION = "binary:5000000x28"
 MANY_LEVELS = "binary:2000000x0+10x1000000"
-GENERATED_NUMERIC = ["binary:2000x20", "regression:200000x50", "regression:50000x1000"]
+GENERATED_NUMERIC = {"binary:2000x20": 2000, "regression:200000x50": 200_000, MILLION: 10**6}
+ONE_HOT_LEVELS = 10
 GROWTH = {
     "rows, numeric": ("binary:100000x28", MILLION),
     "rows, categorical": ("binary:30000x4+6x1000", "binary:300000x4+6x1000"),
@@ -76,8 +75,8 @@ class Suite:
         slowest, worst = min(fit, key=fit.__getitem__), max(loss, key=loss.__getitem__)
         capped = f" ({geometric_mean(avx2):.1f}× with AVX2)" if avx2 else ""
         print(
-            f"| {title} | {len(fit)} | {geometric_mean(fit.values()):.1f}×{capped} "
-            f"| {fit[slowest]:.1f}× `{slowest}` | {geometric_mean(loss.values()) - 1:+.1%} "
+            f"| {title} | {len(fit)} | {geometric_mean(fit.values()):.2f}×{capped} "
+            f"| {fit[slowest]:.1f}× `{slowest}` | {geometric_mean(loss.values()) - 1:+.2%} "
             f"| {loss[worst] - 1:+.1%} `{worst}` | {geometric_mean(predict):.1f}× |",
             flush=True,
         )
@@ -89,31 +88,39 @@ def has_avx512() -> bool:
     return "avx512bw" in Path("/proc/cpuinfo").read_text(encoding="utf-8")
 
 
-def compare_with_peers(suite: Suite) -> dict[str, dict[str, float]]:
-    """Print the main table, and return the speed-ups to chart."""
-    index = suite.index
-    categorical = [name for name in index if index[name]["categorical"]]
-    multiclass = [name for name in index if index[name]["task"] == "multiclass"]
-    ordered = [x for x in categorical if x not in multiclass and index[x]["rows"] < 100_000]
-    numeric = [name for name in index if name not in categorical]
-    large = [name for name in numeric if index[name]["rows"] >= 100_000]
-    print("| work | tables | fit | least | test loss | worst | predict |\n" + "|---" * 7 + "|")
-    charted = {
-        "Categorical, Plain": suite.versus("Categorical, Plain", categorical),
-        "Categorical, Ordered": suite.versus(
-            "Categorical, Ordered", ordered, boosting_type="Ordered"
-        ),
-        "Numeric": suite.versus("Numeric", [*numeric, *GENERATED_NUMERIC, MILLION, FIVE_MILLION]),
-        "Multiclass": suite.versus("Multiclass", [*multiclass, "classes100:20000x20"]),
+def compare_kinds(suite: Suite, peer: str, most_rows: int) -> dict[str, dict[str, float]]:
+    """Print the main table, and return the speed-ups to chart.
+
+    Tables whose categories are all one-hot for us are left out, since CatBoost does more on them.
+    """
+    index = {name: entry for name, entry in suite.index.items() if entry["rows"] <= most_rows}
+    categorical = [name for name in index if index[name]["max_cardinality"] > ONE_HOT_LEVELS]
+    multiclass = [name for name in categorical if index[name]["task"] == "multiclass"]
+    others = [name for name in categorical if name not in multiclass]
+    numeric = [name for name in index if not index[name]["categorical"]]
+    generated = [name for name, rows in GENERATED_NUMERIC.items() if rows <= most_rows]
+    kinds = {
+        "Categorical, Plain": (others, "Plain"),
+        "Categorical, Ordered": (others, "Ordered"),
+        "Categorical, multiclass": (multiclass, "Plain"),
+        "Numeric": (numeric + generated, "Plain"),
     }
+    print("| work | tables | fit | least | test loss | worst | predict |\n" + "|---" * 7 + "|")
+    return {
+        title: suite.versus(title, names, [peer], boosting_type=mode)
+        for title, (names, mode) in kinds.items()
+    }
+
+
+def compare_variations(suite: Suite) -> None:
+    """Print further rows of the main table."""
     for title, changes in VARIATIONS.items():
         suite.versus(title, ["amazon", "diamonds", "protein_casp"], **changes)
     suite.versus(
         "Numeric from 100,000 rows, against the faster of LightGBM and XGBoost",
-        [*large, "regression:200000x50", MILLION, FIVE_MILLION],
+        ["kdd04_protein", "regression:200000x50", MILLION, FIVE_MILLION],
         ("lightgbm", "xgboost"),
     )
-    return charted
 
 
 def measure_memory(suite: Suite) -> None:
@@ -141,8 +148,7 @@ def measure_threads(suite: Suite) -> None:
         one, two, many = (suite.run(name, threads=count)["fit"] for count in (1, 2, 16))
         together = max(result["fit"] for result in measure_together([suite.job(name)] * 2))
         print(
-            f"| `{name}` | {one / two:.2f}× "
-            f"| {many / two:.2f}× | {together / (2 * two):.2f}× |",
+            f"| `{name}` | {one / two:.2f}× | {many / two:.2f}× | {together / (2 * two):.2f}× |",
             flush=True,
         )
 
@@ -174,13 +180,15 @@ def main() -> None:
         "--log", type=Path, required=True, help="every result; a run resumes from it"
     )
     parser.add_argument("--chart", type=Path, help="where to draw the chart")
+    parser.add_argument("--peer", default="catboost", help="or the folder of another build")
+    parser.add_argument("--most-rows", type=int, default=10**6, help="leaves out larger tables")
+    parser.add_argument("--everything", action="store_true", help="also memory, growth and threads")
     arguments = parser.parse_args()
     suite = Suite(arguments.data, arguments.log)
-    measure_growth(suite)
-    measure_threads(suite)
-    measure_memory(suite)
-    print()
-    speed_ups = compare_with_peers(suite)
+    speed_ups = compare_kinds(suite, arguments.peer, arguments.most_rows)
+    if arguments.everything:
+        for part in (compare_variations, measure_growth, measure_threads, measure_memory):
+            part(suite)
     if arguments.chart:
         draw_chart(speed_ups, arguments.chart)
 

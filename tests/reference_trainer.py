@@ -41,7 +41,7 @@ def tree_score(models, leaves, leaf_count, l2, ordered):
     return fit / np.sqrt(norm if ordered else fit)
 
 
-def train(task, candidates, y, weights, *, trees, depth, rate, l2, ordered, supports=3):
+def train(task, candidates, y, weights, *, trees, depth, rate, l2, ordered, supports=2):
     """Yield each tree's chosen candidates and leaf values. A candidate says which rows go right."""
     rows = len(y)
     weights = weights / weights.mean()

@@ -6,7 +6,7 @@ import pandas as pd
 from tabbyboost import CatBoostClassifier, CatBoostRegressor
 
 TASKS = ("regression", "binary", "multiclass")
-NO_RANDOMNESS = {"bootstrap_type": "No", "random_strength": 0}
+NO_RANDOMNESS = {"bootstrap_type": "No", "random_strength": 0, "border_step": 1}
 
 
 def mixed_table(rows, task="binary", seed=0):

@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t kSearchOutputs = 8;
 constexpr std::size_t kStatisticTargets = 4;
 
+/// One tree in so many tries all borders, and mends what the others have blurred.
+constexpr std::size_t kTreesPerFineTree = 7;
+
 /// The noise on split scores is scaled by n / (n + e^(kNoiseFading * rate sum)) for n rows. So it
 /// has halved when the rate sum reaches ln(n) / kNoiseFading, and then soon vanishes.
 constexpr double kNoiseFading = 2;
@@ -39,7 +42,6 @@ GrowerSettings grower_settings(const Options& options, const Plan& plan) {
           .nan_mode = options.nan_mode,
           .rsm = options.rsm,
           .features_per_tree = plan.features_per_tree,
-          .border_step = plan.border_step,
           .feature_weights = options.feature_weights,
           .monotone_constraints = options.monotone_constraints,
           .interaction_constraints = options.interaction_constraints,
@@ -68,7 +70,8 @@ Booster::TreeWorkspace::TreeWorkspace(const Booster& booster, const Plan& plan)
             booster.permutations_, plan.used_ram_limit),
       sparse(booster.pool_, booster.table_),
       scores(booster.pool_, booster.objective_, booster.training_labels_, booster.table_.rows,
-             booster.permutations_, {plan.ordered, has_statistics(booster.table_), booster.options_.depth}),
+             booster.permutations_,
+             {plan.ordered, has_statistics(booster.table_), booster.options_.depth}),
       sampler(booster.pool_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
               booster.table_.workers),
       grower(booster.pool_, booster.table_, booster.recipes_, store, sparse,
@@ -82,6 +85,7 @@ Booster::Booster(ThreadPool& pool, const BinnedTable& table, Labels labels,
       objective_(objective),
       options_(options),
       leaf_steps_(plan.leaf_estimation_iterations),
+      border_step_(plan.border_step),
       all_rows_(static_cast<double>(table.workers.total(table.training_rows))),
       rate_sum_(options.init_model_rate_sum),
       permutations_(make_permutations(table, training_labels_, options, plan)),
@@ -176,8 +180,11 @@ void Booster::add_tree(double learning_rate) {
   std::vector<std::size_t> targets = recipes_.targets_for(outputs);
   targets.resize(std::min(targets.size(), kStatisticTargets));
   workspace_->start_tree();
-  fit_leaves(workspace_->grower.grow({&sample, permutation, targets, score_noise(), random}),
-             learning_rate);
+  const std::size_t border_step =
+      (options_.init_model_trees + size()) % kTreesPerFineTree == 0 ? 1 : border_step_;
+  fit_leaves(
+      workspace_->grower.grow({&sample, permutation, targets, score_noise(), random, border_step}),
+      learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {

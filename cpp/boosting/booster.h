@@ -43,9 +43,9 @@ class Booster {
     TreeWorkspace(const Booster& booster, const Plan& plan);
 
     void start_tree() {
- store.start_tree();
- sparse.start_tree();
- }
+      store.start_tree();
+      sparse.start_tree();
+    }
 
     StatisticStore store;
     SparseColumns sparse;
@@ -67,6 +67,7 @@ class Booster {
   const Objective& objective_;
   const Options& options_;
   std::size_t leaf_steps_;
+  std::size_t border_step_;
   double all_rows_;  ///< The training rows of all workers.
   double rate_sum_;  ///< The sum of the learning rates so far.
   std::vector<Permutation> permutations_;

@@ -35,7 +35,8 @@ RowIds IdCombiner::of_feature(FeatureIndex feature) const {
   return {table_.columns[feature].ids.data(), table_.features[feature].levels.id_count()};
 }
 
-RowIds IdCombiner::of_conditions(ThreadPool& pool, std::span<const Condition> conditions, CategoryId* ids) const {
+RowIds IdCombiner::of_conditions(ThreadPool& pool, std::span<const Condition> conditions,
+                                 CategoryId* ids) const {
   constexpr std::size_t kBlockRows = 4096;
   pool.for_each(ceil_div(table_.rows, kBlockRows), [&](std::size_t block, std::size_t) {
     const Range rows = nth_block(block, kBlockRows, table_.rows);
@@ -64,20 +65,24 @@ const IdCombiner::RowsByLevel& IdCombiner::rows_by_level(FeatureIndex feature) c
   return sorted;
 }
 
-RowIds IdCombiner::extend(ThreadPool& pool, RowIds base, FeatureIndex feature, std::vector<Buffer<CategoryId>>& spaces, CategoryId* ids) const {
+RowIds IdCombiner::extend(ThreadPool& pool, RowIds base, FeatureIndex feature,
+                          std::vector<Buffer<CategoryId>>& spaces, CategoryId* ids) const {
   const RowIds levels = of_feature(feature);
   const std::size_t rows = table_.rows;
   const std::size_t parts = pool.size();
   if (base.count * levels.count <= std::max<std::size_t>(rows / 2, 256)) {
-    pool.for_each(parts, [=, radix = static_cast<CategoryId>(levels.count)](std::size_t part, std::size_t) {
-      const Range own = nth_part(part, parts, rows);
-      for (std::size_t row = own.begin; row < own.end; ++row) ids[row] = base.ids[row] * radix + levels.ids[row];
-    });
+    pool.for_each(
+        parts, [=, radix = static_cast<CategoryId>(levels.count)](std::size_t part, std::size_t) {
+          const Range own = nth_part(part, parts, rows);
+          for (std::size_t row = own.begin; row < own.end; ++row)
+            ids[row] = base.ids[row] * radix + levels.ids[row];
+        });
     return {ids, base.count * levels.count};
   }
   const RowsByLevel& sorted = rows_by_level(feature);
   const auto first_level = [&](std::size_t part) {
-    return static_cast<std::size_t>(std::ranges::upper_bound(sorted.ends, part * rows / parts) - sorted.ends.begin());
+    return static_cast<std::size_t>(std::ranges::upper_bound(sorted.ends, part * rows / parts) -
+                                    sorted.ends.begin());
   };
   spaces.resize(std::max(spaces.size(), parts));
   std::vector<CategoryId> ends(parts);
@@ -90,7 +95,8 @@ RowIds IdCombiner::extend(ThreadPool& pool, RowIds base, FeatureIndex feature, s
 
 /// Gives ids to the rows of some levels, and returns the end of those ids. They start after the
 /// number of earlier rows, so that no other levels' ids can reach them.
-CategoryId IdCombiner::number_pairs(RowIds base, const RowsByLevel& sorted, Range levels, Buffer<CategoryId>& space, CategoryId* ids) const {
+CategoryId IdCombiner::number_pairs(RowIds base, const RowsByLevel& sorted, Range levels,
+                                    Buffer<CategoryId>& space, CategoryId* ids) const {
   // The rows are visited one level of the feature at a time, and within a level each base id gets a
   // new id when it is first met. `latest` holds the last id given to each base id. Ids only grow,
   // so an entry below the level's first id is left from an earlier level, and the array needs no

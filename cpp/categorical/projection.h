@@ -62,10 +62,11 @@ class IdCombiner {
 
   RowIds of_feature(FeatureIndex feature) const;
   /// Bit i of a row's id is the outcome of condition i.
-  RowIds of_conditions(ThreadPool& pool, std::span<const Condition> conditions, CategoryId* ids) const;
+  RowIds of_conditions(ThreadPool& pool, std::span<const Condition> conditions,
+                       CategoryId* ids) const;
   /// The ids of `base` joined with a feature. `ids` may be the base's own array.
-  RowIds extend(ThreadPool& pool, RowIds base, FeatureIndex feature, std::vector<Buffer<CategoryId>>& spaces,
-                CategoryId* ids) const;
+  RowIds extend(ThreadPool& pool, RowIds base, FeatureIndex feature,
+                std::vector<Buffer<CategoryId>>& spaces, CategoryId* ids) const;
 
   KeyCounts count_keys(const Projection& projection, RowIds ids) const;
 
@@ -77,7 +78,8 @@ class IdCombiner {
     std::vector<RowIndex> ends;
   };
   const RowsByLevel& rows_by_level(FeatureIndex feature) const;
-  CategoryId number_pairs(RowIds base, const RowsByLevel& sorted, Range levels, Buffer<CategoryId>& space, CategoryId* ids) const;
+  CategoryId number_pairs(RowIds base, const RowsByLevel& sorted, Range levels,
+                          Buffer<CategoryId>& space, CategoryId* ids) const;
 
   const BinnedTable& table_;
   mutable std::vector<RowsByLevel> by_level_;

@@ -95,7 +95,8 @@ StatisticStore::Entry& StatisticStore::single(FeatureIndex feature) {
 StatisticStore::Entry& StatisticStore::conditions_only(const Projection& projection) {
   Entry& entry = touch(projection);
   if (entry.own_ids.empty()) {
-    entry.ids = combiner_.of_conditions(pool_, projection.conditions, take(spare_ids_, entry.own_ids));
+    entry.ids =
+        combiner_.of_conditions(pool_, projection.conditions, take(spare_ids_, entry.own_ids));
   }
   return entry;
 }
@@ -139,7 +140,8 @@ void StatisticStore::share_out(std::size_t count, const Work& work) {
   });
 }
 
-RowIds StatisticStore::form_ids(ThreadPool& pool, const Entry& entry, Workspace& space, CategoryId* ids) const {
+RowIds StatisticStore::form_ids(ThreadPool& pool, const Entry& entry, Workspace& space,
+                                CategoryId* ids) const {
   return combiner_.extend(pool, entry.base->ids, entry.added, space.id_spaces, ids);
 }
 
@@ -209,8 +211,9 @@ void StatisticStore::sum(ThreadPool& pool, const Job& job, Workspace& space) con
   Entry& entry = *job.request.entry;
   const KeyedTotals* shared = job.shared;
   const RowIds ids = space.ids =
-      entry.ids.ids != nullptr ? entry.ids
-                               : form_ids(pool, entry, space, scratch(space.passing_ids, table_.rows));
+      entry.ids.ids != nullptr
+          ? entry.ids
+          : form_ids(pool, entry, space, scratch(space.passing_ids, table_.rows));
   CategoryTotal* totals = scratch(space.totals, ids.count);
   CategorySum* sums = scratch(space.sums, table_.rows);
   pool.for_each(shared == nullptr ? pool.size() : 0, [&](std::size_t part, std::size_t) {
@@ -236,14 +239,16 @@ void StatisticStore::sum(ThreadPool& pool, const Job& job, Workspace& space) con
 
 /// A category's sums must go in order, but different categories' need not. So the rows are dealt
 /// into hands by their ids, and each hand is a task.
-void StatisticStore::sum_in_hands(ThreadPool& pool, const Request& request, Workspace& space) const {
+void StatisticStore::sum_in_hands(ThreadPool& pool, const Request& request,
+                                  Workspace& space) const {
   constexpr std::size_t kLeastHands = 4;  // With fewer, dealing costs what they save.
   constexpr std::size_t kIdsInLine = kCacheLine / sizeof(CategoryTotal);
   const std::span order = permutations_[request.permutation];
   const auto sum_rows = [&](std::span<const RowIndex> rows) {
     recipes_.sum_target(request.target, rows, space.ids, space.totals.data(), space.sums.data());
   };
-  const std::size_t hands = std::bit_floor(std::min(pool.size(), ceil_div(space.ids.count, kIdsInLine)));
+  const std::size_t hands =
+      std::bit_floor(std::min(pool.size(), ceil_div(space.ids.count, kIdsInLine)));
   if (hands < kLeastHands || recipes_.has_groups()) return sum_rows(order);
   const std::size_t runs = pool.size();
   space.dealt_rows.resize(std::max(space.dealt_rows.size(), runs * hands));

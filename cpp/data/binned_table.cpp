@@ -35,7 +35,8 @@ bool bin_tile(std::span<const double> values, const BorderSearch& search, Binned
 std::vector<FeatureIndex> dense_numeric_features(const BinnedTable& table) {
   std::vector<FeatureIndex> numeric;
   for (FeatureIndex index = 0; index < table.columns.size(); ++index) {
-    if (!table.features[index].is_categorical && !table.columns[index].is_sparse()) numeric.push_back(index);
+    if (!table.features[index].is_categorical && !table.columns[index].is_sparse())
+      numeric.push_back(index);
   }
   return numeric;
 }
@@ -81,7 +82,8 @@ BinnedTable bin_table(ThreadPool& pool, const Table& source, RowSelection rows,
                       const BinningOptions& options) {
   check_columns(source, features);
   double dense_columns = 0;
-  for (std::size_t index = 0; index < features.size(); ++index) dense_columns += stays_sparse(source, index) ? 0 : 1;
+  for (std::size_t index = 0; index < features.size(); ++index)
+    dense_columns += stays_sparse(source, index) ? 0 : 1;
   require_memory(static_cast<double>(rows.size()) * dense_columns,
                  "at a byte for each cell, zeros included, the binned table");
   BinnedTable table{features, std::vector<BinnedColumn>(features.size()), rows.size(), rows.size()};
@@ -191,7 +193,8 @@ BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> r
           gather<CategoryId>(column.ids, rows)};
 }
 
-void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows, BinnedTable& result) {
+void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows,
+                 BinnedTable& result) {
   std::vector<RowIndex> places;
   if (std::ranges::any_of(table.columns, &BinnedColumn::is_sparse)) {
     places.assign(table.rows, kNoPlace);
@@ -201,7 +204,8 @@ void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const Row
   result.columns.resize(table.columns.size());
   pool.for_each(table.columns.size(), [&](std::size_t index, std::size_t) {
     const BinnedColumn& column = table.columns[index];
-    result.columns[index] = column.is_sparse() ? move_sparse_rows(column, places) : select_rows(column, rows);
+    result.columns[index] =
+        column.is_sparse() ? move_sparse_rows(column, places) : select_rows(column, rows);
   });
 }
 

@@ -80,6 +80,7 @@ Buffer<Stored> gather(const Buffer<Stored>& buffer, std::span<const RowIndex> ro
 /// For a dense column.
 BinnedColumn select_rows(const BinnedColumn& column, std::span<const RowIndex> rows);
 /// Sets the columns of `result`, which may be the table itself. No row may be listed twice.
-void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows, BinnedTable& result);
+void select_rows(ThreadPool& pool, const BinnedTable& table, std::span<const RowIndex> rows,
+                 BinnedTable& result);
 
 }  // namespace tabbyboost

@@ -92,5 +92,5 @@ def array(declaration: str, rows: Iterator[list[str]]) -> str:
 if __name__ == "__main__":
     if unicodedata.unidata_version != "14.0.0":
         sys.exit(f"Saved models need Unicode 14.0.0, not {unicodedata.unidata_version}.")
-    tables = array("Run kRuns[]", runs()) + array("char32_t kFoldings[][5]", foldings())
+    tables = array("CodeRun kRuns[]", runs()) + array("char32_t kFoldings[][5]", foldings())
     Path(__file__).with_name("unicode_tables.inc").write_text(HEADER + tables, newline="\n")

@@ -31,7 +31,9 @@ bool take_prefix(std::string_view& text, std::string_view start) {
   return true;
 }
 
-bool take_minus(std::string_view& text) { return take_prefix(text, "-") || take_prefix(text, "\u2212"); }
+bool take_minus(std::string_view& text) {
+  return take_prefix(text, "-") || take_prefix(text, "\u2212");
+}
 
 /// Takes a currency or a percent sign and returns it, or takes nothing.
 std::string_view take_unit(std::string_view& text) {

@@ -20,10 +20,12 @@ void for_each_nonzero(const Column& source, RowSelection rows, const auto& work)
   std::vector<double> values(source.stored_rows ? source.stored_rows->size() : rows.size());
   Column stored = source;
   stored.stored_rows.reset();
-  read_numbers(stored, source.stored_rows ? RowSelection{{0, values.size()}} : rows, 0, values.data());
+  read_numbers(stored, source.stored_rows ? RowSelection{{0, values.size()}} : rows, 0,
+               values.data());
   for (std::size_t entry = 0; entry < values.size(); ++entry) {
     if (values[entry] == 0) continue;
-    const auto row = source.stored_rows ? static_cast<std::size_t>((*source.stored_rows)[entry]) : rows[entry];
+    const auto row =
+        source.stored_rows ? static_cast<std::size_t>((*source.stored_rows)[entry]) : rows[entry];
     const std::size_t place = rows.count_below(row);
     if (place < rows.size() && rows[place] == row) work(place, values[entry]);
   }
@@ -67,7 +69,8 @@ BinnedColumn bin_sparse_column(const Column& source, RowSelection rows, Feature&
   return column;
 }
 
-void append_sparse_rows(const Column& source, RowSelection rows, std::size_t first, BinnedColumn& column) {
+void append_sparse_rows(const Column& source, RowSelection rows, std::size_t first,
+                        BinnedColumn& column) {
   for_each_nonzero(source, rows, [&](std::size_t place, double value) {
     column.stored_rows.push_back(static_cast<RowIndex>(first + place));
     column.bins.push_back(bin_of(column.borders, value));
@@ -82,7 +85,11 @@ BinnedColumn move_sparse_rows(const BinnedColumn& column, std::span<const RowInd
       entries.emplace_back(place, column.bins[entry]);
   }
   std::ranges::sort(entries);
-  BinnedColumn moved{column, Buffer<std::uint8_t>(entries.size()), {}, Buffer<RowIndex>(entries.size()), column.zero_bin};
+  BinnedColumn moved{column,
+                     Buffer<std::uint8_t>(entries.size()),
+                     {},
+                     Buffer<RowIndex>(entries.size()),
+                     column.zero_bin};
   for (std::size_t entry = 0; entry < entries.size(); ++entry)
     std::tie(moved.stored_rows[entry], moved.bins[entry]) = entries[entry];
   return moved;

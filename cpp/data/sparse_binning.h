@@ -17,7 +17,8 @@ BinnedColumn bin_sparse_column(const Column& source, RowSelection rows, Feature&
                                BinningOptions options);
 
 /// Adds rows from row `first` on. Their `source` may be dense.
-void append_sparse_rows(const Column& source, RowSelection rows, std::size_t first, BinnedColumn& column);
+void append_sparse_rows(const Column& source, RowSelection rows, std::size_t first,
+                        BinnedColumn& column);
 
 /// Moves each row to its place, unless that is `kNoPlace`.
 BinnedColumn move_sparse_rows(const BinnedColumn& column, std::span<const RowIndex> places);

@@ -12,7 +12,7 @@
 namespace tabbyboost {
 
 /// What can be said of one value, as bits. A word has none of them.
-enum Trait : std::uint32_t {
+enum Trait : std::uint16_t {
   kIsMissingWord = 1U << 0,
   // The ways in which it can be read. A typed value can be read in all those of its kind.
   kIsPlainNumber = 1U << 1,

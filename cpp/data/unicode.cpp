@@ -11,7 +11,7 @@ namespace {
 using enum CharacterKind;
 
 /// The characters from `first` up to the next run are alike.
-struct Run {
+struct CodeRun {
   char32_t first;
   CharacterKind kind;
   std::uint8_t combining_class = 0;  ///< Adjacent marks are ordered by this, unless it is 0.
@@ -23,7 +23,7 @@ struct Run {
 constexpr char32_t kIotaSubscript = 0x345;
 constexpr char32_t kIota = 0x3b9;
 
-constexpr char32_t key_of(const Run& run) { return run.first; }
+constexpr char32_t key_of(const CodeRun& run) { return run.first; }
 constexpr char32_t key_of(const char32_t* folding) { return folding[0]; }
 
 /// The last of the sorted rows whose key is at most `character`, or else the first row. An index
@@ -138,7 +138,7 @@ class Folder {
 
  private:
   void add_folded(char32_t character) {
-    const Run& run = find_row<kRuns>(character);
+    const CodeRun& run = find_row<kRuns>(character);
     if (run.kind == kInvisible) return;
     if (run.kind == kSpace) return add_ascii(" ");
     if (run.combining_class == 0) {

@@ -1,6 +1,6 @@
 // Written by make_unicode_tables.py from Unicode 14. Do not edit.
 // clang-format off
-constexpr Run kRuns[] = {
+constexpr CodeRun kRuns[] = {
 {0x0,kOther},{0x9,kSpace},{0xe,kOther},{0x1c,kSpace},{0x21,kAlone},{0x22,kOther},{0x23,kAlone},
 {0x26,kOther},{0x27,kApostrophe},{0x28,kOther},{0x30,kDigit},{0x3a,kOther},{0x3f,kAlone},
 {0x41,kLetter},{0x5b,kOther},{0x61,kLetter},{0x7b,kOther},{0x85,kSpace},{0x86,kOther},{0xa0,kSpace},

@@ -21,7 +21,8 @@ static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
 static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
   auto& [proposer, screen] = snapshot.grower;
   file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
-       snapshot.plan.learning_rate, snapshot.trees, proposer.partner_rating, proposer.fingerprints, proposer.rating, screen.ratings, screen.credits);
+       snapshot.plan.learning_rate, snapshot.trees, proposer.partner_rating, proposer.fingerprints,
+       proposer.rating, screen.ratings, screen.credits);
 }
 
 std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data) {
@@ -74,8 +75,8 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
     return condition.feature < table.columns.size() && !table.columns[condition.feature].has_ids();
   };
   const auto is_dense = [&](const Condition& condition) {
- return is_binned(condition) && !table.columns[condition.feature].is_sparse();
- };
+    return is_binned(condition) && !table.columns[condition.feature].is_sparse();
+  };
   const auto has_ids = [&](FeatureIndex feature) {
     return feature < table.columns.size() && table.columns[feature].has_ids();
   };

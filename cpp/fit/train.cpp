@@ -155,7 +155,8 @@ std::size_t fitting_threads(std::size_t cells, std::size_t wanted) {
   // Every thread adds to the cost of each loop, so a small table gets only those that it can keep
   // busy: two from 2,000 cells, and 16 from 128,000.
   constexpr double kCellsPerSquare = 500;
-  const auto useful = static_cast<std::size_t>(std::sqrt(static_cast<double>(cells) / kCellsPerSquare));
+  const auto useful =
+      static_cast<std::size_t>(std::sqrt(static_cast<double>(cells) / kCellsPerSquare));
   return std::clamp<std::size_t>(useful, 1, thread_count(wanted));
 }
 

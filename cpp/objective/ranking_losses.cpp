@@ -152,7 +152,8 @@ class PairLogit final : public PairLoss {
     return for_each_group(pool, rows, [&](Range group, std::size_t thread_index) {
       Pairs& pairs = spaces[thread_index];
       pairs.start(rows.slice(group), scores[0] + group.begin);
-      const auto [loss, count] = group.size() > kMostExactRows ? measure_on_grid(pairs) : measure_exactly(pairs);
+      const auto [loss, count] =
+          group.size() > kMostExactRows ? measure_on_grid(pairs) : measure_exactly(pairs);
       const double weight = mean_weight(pairs.rows);
       return std::pair(weight * loss, weight * count);
     });
@@ -182,7 +183,8 @@ class PairLogit final : public PairLoss {
     pairs.sweep(pairs.order, [&](std::size_t worse, const ScoreGrid& better) {
       const std::size_t points = better.odds().size();
       pairs.keys.resize(points);
-      std::ranges::transform(better.odds(), pairs.keys.begin(), [own = pairs.odds[worse]](float odds) { return 1 + own / odds; });
+      std::ranges::transform(better.odds(), pairs.keys.begin(),
+                             [own = pairs.odds[worse]](float odds) { return 1 + own / odds; });
       kernels().take_logarithms(pairs.keys.data(), points);
       loss += sum_in_lanes(points, [&](std::size_t i) { return better.rows()[i] * pairs.keys[i]; });
       count += sum_in_lanes(points, [&](std::size_t i) { return better.rows()[i]; });
@@ -202,14 +204,19 @@ class PairLogit final : public PairLoss {
       std::ranges::transform(grid.odds(), upsets.begin(), [=, own = pairs.odds[row]](float odds) {
         return (is_better ? odds : own) / (odds + own);
       });
-      const double pull = sum_in_lanes(rows.size(), [&](std::size_t i) { return rows[i] * upsets[i]; });
-      const double curvature = sum_in_lanes(rows.size(), [&](std::size_t i) { return rows[i] * upsets[i] * (1 - upsets[i]); });
+      const double pull =
+          sum_in_lanes(rows.size(), [&](std::size_t i) { return rows[i] * upsets[i]; });
+      const double curvature = sum_in_lanes(
+          rows.size(), [&](std::size_t i) { return rows[i] * upsets[i] * (1 - upsets[i]); });
       Derivative& own = pairs.result[row];
-      own = derivative(own.gradient + group_weight * (is_better ? pull : -pull), own.hessian + group_weight * std::max(curvature, 0.0));
+      own = derivative(own.gradient + group_weight * (is_better ? pull : -pull),
+                       own.hessian + group_weight * std::max(curvature, 0.0));
     };
     rank_rows(pairs.rows, pairs.rows.targets.data(), pairs.order);
-    pairs.sweep(pairs.order, [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, false); });
-    pairs.sweep(std::views::reverse(pairs.order), [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, true); });
+    pairs.sweep(pairs.order,
+                [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, false); });
+    pairs.sweep(std::views::reverse(pairs.order),
+                [&](std::size_t row, const ScoreGrid& grid) { meet(row, grid, true); });
   }
 };
 

@@ -17,7 +17,8 @@ class Schedule {
   Schedule& operator=(const Schedule&) = delete;
   ~Schedule() {
     std::ofstream(path_, std::ios::binary | std::ios::app)
-        .write(reinterpret_cast<const char*>(numbers_.data()), static_cast<std::streamsize>(numbers_.size() * sizeof(double)));
+        .write(reinterpret_cast<const char*>(numbers_.data()),
+               static_cast<std::streamsize>(numbers_.size() * sizeof(double)));
   }
 
   void run_loop(std::size_t count, const auto& task) {

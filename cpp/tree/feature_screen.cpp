@@ -11,7 +11,8 @@ std::span<const FeatureIndex> FeatureScreen::start_tree(std::span<const FeatureI
   seen_.assign(features.begin(), features.end());
   if (memory_.ratings.empty() || features.size() <= per_tree_) return seen_;
   std::vector<double>& credits = memory_.credits;
-  for (const FeatureIndex feature : features) credits[feature] += memory_.ratings[feature] + kLeastCredit;
+  for (const FeatureIndex feature : features)
+    credits[feature] += memory_.ratings[feature] + kLeastCredit;
   const auto claim = [&](FeatureIndex feature) { return std::pair(credits[feature], feature); };
   std::vector<FeatureIndex> ranked = seen_;
   const auto last = ranked.begin() + static_cast<std::ptrdiff_t>(per_tree_) - 1;

@@ -28,7 +28,6 @@ struct GrowerSettings {
   NanMode nan_mode = NanMode::kLearned;
   double rsm = 1;
   std::size_t features_per_tree = 0;
-  std::size_t border_step = 1;
   std::span<const double> feature_weights = {};            ///< Empty if all are 1.
   std::span<const std::int8_t> monotone_constraints = {};  ///< By feature; empty if there are none.
   std::span<const std::vector<std::uint32_t>> interaction_constraints = {};

@@ -9,7 +9,8 @@ namespace tabbyboost {
 namespace {
 
 DerivativeSum unpack(PackedSum sum) {
-  return {static_cast<double>(static_cast<std::int32_t>(sum >> 32)), static_cast<double>(static_cast<std::uint32_t>(sum))};
+  return {static_cast<double>(static_cast<std::int32_t>(sum >> 32)),
+          static_cast<double>(static_cast<std::uint32_t>(sum))};
 }
 
 }  // namespace
@@ -46,8 +47,10 @@ void SparseColumns::add_gains(std::span<const FeatureIndex> features, const Samp
   });
 }
 
-std::vector<FeatureIndex> SparseColumns::most_promising(std::span<const FeatureIndex> features, std::size_t count,
-    std::span<const double> weights, const Sample& sample, double l2) {
+std::vector<FeatureIndex> SparseColumns::most_promising(std::span<const FeatureIndex> features,
+                                                        std::size_t count,
+                                                        std::span<const double> weights,
+                                                        const Sample& sample, double l2) {
   if (features.size() <= count) return {features.begin(), features.end()};
   std::vector<double> gains(features.size());
   for (const Sample::Channel& channel : sample.channels)
@@ -66,7 +69,8 @@ std::vector<FeatureIndex> SparseColumns::most_promising(std::span<const FeatureI
 BinView SparseColumns::bins_of(FeatureIndex feature) {
   const BinnedColumn& column = table_.columns[feature];
   if (!column.is_sparse()) return column.view();
-  const auto place = static_cast<std::size_t>(std::ranges::find(spread_features_, feature) - spread_features_.begin());
+  const auto place = static_cast<std::size_t>(std::ranges::find(spread_features_, feature) -
+                                              spread_features_.begin());
   if (place == spread_features_.size()) {
     spread_features_.push_back(feature);
     spread_bins_.resize(std::max(spread_bins_.size(), place + 1));

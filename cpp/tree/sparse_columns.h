@@ -1,6 +1,6 @@
-// How trees use a table's sparse columns. One pass over the stored values finds the few columns that
-// promise most, and only those are spread out for the usual search. Nearly all rows take the same
-// side of a sparse split, so a column that gains at some depth also gains at the root.
+// How trees use a table's sparse columns. One pass over the stored values finds the few columns
+// that promise most, and only those are spread out for the usual search. Nearly all rows take the
+// same side of a sparse split, so a column that gains at some depth also gains at the root.
 #pragma once
 
 #include <cstddef>
@@ -19,8 +19,9 @@ class SparseColumns {
 
   /// The `count` of these sparse features that would gain most at the root. The gains are
   /// multiplied by the `weights`, of which there is one for each of the table's features, or none.
-  std::vector<FeatureIndex> most_promising(std::span<const FeatureIndex> features, std::size_t count,
-                                           std::span<const double> weights, const Sample& sample, double l2);
+  std::vector<FeatureIndex> most_promising(std::span<const FeatureIndex> features,
+                                           std::size_t count, std::span<const double> weights,
+                                           const Sample& sample, double l2);
 
   /// The bins of any column, for all rows. They last until `start_tree`.
   BinView bins_of(FeatureIndex feature);

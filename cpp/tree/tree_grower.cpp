@@ -29,11 +29,11 @@ constexpr double kPenalisedScoreShare = 0.2;
 /// fewer packs than this, that would leave too few different draws, and it draws single columns.
 constexpr std::size_t kLeastPacksToDraw = 5;
 
-SearchColumn search_column(const BinnedColumn& column, BinView view, std::size_t bins, NanMode nan_mode) {
+SearchColumn search_column(const BinnedColumn& column, BinView view, std::size_t bins,
+                           NanMode nan_mode) {
   // The last bin is never a candidate. In a one-hot column it is for unseen levels, and in a
   // numeric column nothing lies above it.
-  SearchColumn search{
-      view, bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
+  SearchColumn search{view, bins, {column.is_one_hot ? 0U : 1U, bins - 1}, {}, column.is_one_hot};
   if (column.is_one_hot || !column.has_missing) return search;
   // The last of these thresholds sets the missing values apart from all others, which every
   // `nan_mode` allows.
@@ -88,8 +88,9 @@ bool TreeGrower::may_use(const ColumnSource& source) const {
 
 /// Returns the tree's features that have bins. Those with statistics go to `waiting_`.
 std::vector<FeatureIndex> TreeGrower::choose_features(const Sample& sample) {
-  std::vector<FeatureIndex> binned = sparse_.most_promising(
-      sparse_features_, settings_.features_per_tree, settings_.feature_weights, sample, settings_.l2_leaf_reg);
+  std::vector<FeatureIndex> binned =
+      sparse_.most_promising(sparse_features_, settings_.features_per_tree,
+                             settings_.feature_weights, sample, settings_.l2_leaf_reg);
   waiting_.clear();
   for (const FeatureIndex feature : screen_.start_tree(dense_features_))
     (table_.columns[feature].has_ids() ? waiting_ : binned).push_back(feature);
@@ -100,7 +101,8 @@ std::vector<FeatureIndex> TreeGrower::choose_features(const Sample& sample) {
   return binned;
 }
 
-void TreeGrower::add_table_columns(std::vector<FeatureIndex> features, Random random) {
+void TreeGrower::add_table_columns(std::vector<FeatureIndex> features, std::size_t border_step,
+                                   Random random) {
   if (hides_features_) {
     // Columns that share a pack are drawn together, so each tree deals alike ones into new packs.
     random.shuffle(std::span(features));
@@ -114,7 +116,7 @@ void TreeGrower::add_table_columns(std::vector<FeatureIndex> features, Random ra
   coarse_columns_.resize(std::max(coarse_columns_.size(), features.size()));
   for (const FeatureIndex feature : features) {
     const BinnedColumn& column = table_.columns[feature];
-    const CoarseBins& coarse = coarse_.emplace_back(column, settings_.border_step, random);
+    const CoarseBins& coarse = coarse_.emplace_back(column, border_step, random);
     BinView view = sparse_.bins_of(feature);
     if (coarse.merges()) {
       std::uint8_t* merged = scratch(coarse_columns_[columns.size()], table_.training_rows);
@@ -261,7 +263,8 @@ void TreeGrower::rate_features(std::span<const Candidate> candidates, double bes
   for (std::size_t index = 0; index < candidates.size() && best_gain > 0; ++index) {
     const ColumnSource& source = sources_[index];
     if (source.entry != nullptr && source.entry->projection->complexity() > 1) continue;
-    screen_.note(source.feature, std::min(weights_[index] * candidates[index].gain / best_gain, 1.0));
+    screen_.note(source.feature,
+                 std::min(weights_[index] * candidates[index].gain / best_gain, 1.0));
   }
 }
 
@@ -330,7 +333,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
   interactions_.start_tree();
   finder_.start(*setup.sample);
   const Random column_random = setup.random.fork(Purpose::kColumnSample);
-  add_table_columns(choose_features(*setup.sample), column_random.fork(0));
+  add_table_columns(choose_features(*setup.sample), setup.border_step, column_random.fork(0));
   if (hides_features_) draw_features(column_random.fork(1));
 
   double score = 0;

@@ -37,6 +37,7 @@ struct TreeSetup {
   std::span<const std::size_t> targets;  ///< Those whose statistics are candidates.
   double noise = 0;
   Random random{0};
+  std::size_t border_step = 1;
 };
 
 class TreeGrower {
@@ -78,7 +79,8 @@ class TreeGrower {
   bool may_use(const ColumnSource& source) const;
   bool is_drawn(FeatureIndex feature) const { return has_depth(drawn_[feature], splits_.size()); }
   std::vector<FeatureIndex> choose_features(const Sample& sample);
-  void add_table_columns(std::vector<FeatureIndex> features, Random random);
+  void add_table_columns(std::vector<FeatureIndex> features, std::size_t border_step,
+                         Random random);
   void draw_features(Random random);
   std::span<const Candidate> score_depth(const TreeSetup& setup, double noise);
   void add_statistics(const TreeSetup& setup, std::span<const std::size_t> targets);
@@ -104,7 +106,7 @@ class TreeGrower {
   std::vector<FeatureIndex> dense_features_;
   std::vector<FeatureIndex> sparse_features_;
   std::vector<FeatureIndex> statistic_features_;  ///< These are among the dense ones too.
-  std::set<Projection> used_;  ///< By any tree so far.
+  std::set<Projection> used_;                     ///< By any tree so far.
 
   // The current tree.
   std::size_t drawn_count_ = 0;  ///< How many of its features each depth sees.
@@ -116,7 +118,7 @@ class TreeGrower {
   std::vector<double> weights_;
   std::vector<CoarseBins> coarse_;  ///< By source.
   std::vector<Buffer<std::uint8_t>> coarse_columns_;
-  std::vector<DepthSet> lives_;  ///< By source, the depths at which it is worth scoring.
+  std::vector<DepthSet> lives_;       ///< By source, the depths at which it is worth scoring.
   std::vector<ColumnSource> newest_;  ///< The projections that were added last.
   std::size_t most_distinct_ = 1;
   std::vector<GrownSplit> splits_;

@@ -218,6 +218,6 @@ def _rebuild(schema: Schema, *parts: Any) -> Pool:
     if isinstance(schema.readings, tuple):
         return _pool_of(CachedDataset(*parts, schema=schema))
     # Release 0.1.0 had no readings, so they are learned now.
-    declared = Declarations(schema.categorical_positions())
+    declared = Declarations(np.flatnonzero(schema.is_categorical).tolist())
     names = list(schema.names) if schema.is_named else None
     return _pool_of(CachedDataset(*parts, declared=declared, names=names))

@@ -50,8 +50,8 @@ class Experiment {
     ThreadPool pool;
     const IdCombiner combiner(table_);
     StatisticStore store(pool, table_, combiner, *recipes_, orders, 0);
-    PermutationScores scores(pool, *objective_, labels(), kRows, orders, /*ordered=*/true,
-                             /*depth=*/2);
+    PermutationScores scores(pool, *objective_, labels(), kRows, orders,
+                             {.ordered = true, .has_statistics = true, .depth = 2});
     StatisticStore::Entry& single = store.single(0);
     StatisticStore::Entry& pair = store.extension(single, 1);
     for (std::size_t index = 0; index < kPermutations; ++index) {

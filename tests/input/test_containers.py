@@ -126,10 +126,10 @@ def test_a_sparse_matrix_with_repeated_entries_is_summed_and_left_alone():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked for its memory")
-def test_a_sparse_table_beyond_the_machine_is_refused():
-    rows = 20_000_000
+def test_a_table_beyond_the_machine_is_refused():
+    X = np.broadcast_to(np.float32(0), (20_000_000, 100_000))
     with pytest.raises(CatBoostError, match="would take 2000 GB"):
-        fit_regressor(scipy.sparse.csc_array((rows, 100_000)), np.broadcast_to(0.0, rows))
+        fit_regressor(X, np.broadcast_to(0.0, len(X)))
 
 
 FLOAT_CONTAINERS = {

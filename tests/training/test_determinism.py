@@ -41,7 +41,7 @@ def expected():
     return all_fingerprints(thread_count=1)
 
 
-@pytest.mark.parametrize("threads", [2, 5])
+@pytest.mark.parametrize("threads", [2, 5, 16])
 def test_threads(expected, threads):
     assert all_fingerprints(thread_count=threads) == expected
 

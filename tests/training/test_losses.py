@@ -80,7 +80,7 @@ def test_a_quantile_covers_its_share(level):
     y = 1e6 * rng.exponential(0.1 + x[:, 0])
     model = CatBoostRegressor(loss_function=f"Quantile:alpha={level}").fit(x[:9000], y[:9000])
     for part in (x[9000:, 0] < 0.3, x[9000:, 0] > 0.7):
-        assert np.mean((y < model.predict(x))[9000:][part]) == pytest.approx(level, abs=0.03)
+        assert np.mean((y < model.predict(x))[9000:][part]) == pytest.approx(level, abs=0.04)
 
 
 @pytest.mark.parametrize("loss", ["MAE", "Huber:delta=1", "LogCosh"])

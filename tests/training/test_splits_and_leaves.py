@@ -32,8 +32,8 @@ def plain_candidates(frame):
 
 
 def fit(task, mode, frame, y, weights, **parameters):
-    model = estimator(task, iterations=8, depth=3, learning_rate=0.3, l2_leaf_reg=2, **parameters)
-    model.set_params(boosting_type=mode, has_time=True, **NO_RANDOMNESS)
+    model = estimator(task, iterations=8, depth=3, learning_rate=0.3, l2_leaf_reg=2)
+    model.set_params(boosting_type=mode, has_time=True, **NO_RANDOMNESS, **parameters)
     return reference_model.parse(model.fit(frame, y, weights))
 
 
@@ -70,7 +70,7 @@ def test_leaves_are_fitted_on_ordered_statistics(task, mode):
     frame, y, weights = small_table(task)
     frame["band"] = (frame.a * 2 + frame.b % 2).astype(int).astype(str)
     frame = frame.drop(columns="a")
-    model = fit(task, mode, frame, y, weights, one_hot_max_size=2, model_size_reg=0)
+    model = fit(task, mode, frame, y, weights, iterations=20, one_hot_max_size=2, model_size_reg=0)
     assert any(len(table.features) + len(table.conditions) > 1 for table in model.tables)
     weights /= weights.mean()
 

@@ -46,7 +46,8 @@ class Projector {
 
   void project(RowSelection rows, Point* points) const {
     constexpr float kRankSpan = 3.46F;  // The width of a uniform distribution of variance 1.
-    for (std::size_t i = 0; i < rows.size(); ++i) points[i] = sparse_parts_.empty() ? Point{} : sparse_parts_[rows[i]];
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      points[i] = sparse_parts_.empty() ? Point{} : sparse_parts_[rows[i]];
     for (const std::size_t index : dense_) {
       const BinnedColumn& column = table_.columns[index];
       const bool is_categorical = table_.features[index].is_categorical;
@@ -56,7 +57,8 @@ class Projector {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::uint32_t value = column.value(rows[i]);
         if (is_categorical) move_along(direction(mix_bits(own + value)), 1, points[i]);
-        if (!is_categorical) move_along(own_direction, static_cast<float>(value) * step - kRankSpan / 2, points[i]);
+        if (!is_categorical)
+          move_along(own_direction, static_cast<float>(value) * step - kRankSpan / 2, points[i]);
       }
     }
   }
@@ -91,8 +93,8 @@ void assign(std::span<const Point> points, std::span<const Point> centres,
 }
 
 /// Random rows of all the workers. Each fills in its own places, and the sum has them all.
-std::vector<Point> sample_points(const BinnedTable& table, std::size_t size, const Projector& projector,
-                                 Random random) {
+std::vector<Point> sample_points(const BinnedTable& table, std::size_t size,
+                                 const Projector& projector, Random random) {
   const Range places = nth_part(table.workers.rank(), table.workers.size(), size);
   std::vector<RowIndex> rows(places.size());
   for (RowIndex& row : rows) row = static_cast<RowIndex>(random.below(table.training_rows));

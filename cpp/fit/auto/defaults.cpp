@@ -60,16 +60,20 @@ std::size_t features_per_tree_for(const BinnedTable& table) {
   constexpr double kPerRoot = 5;
   constexpr std::size_t kLeastPacks = 3;
   const auto columns = std::ranges::count(table.columns, false, &BinnedColumn::is_sparse);
-  const auto packs = static_cast<std::size_t>(std::lround(kPerRoot * std::sqrt(columns) / kPackWidth));
+  const auto packs =
+      static_cast<std::size_t>(std::lround(kPerRoot * std::sqrt(columns) / kPackWidth));
   return kPackWidth * std::max(packs, kLeastPacks);
 }
 
-/// Skipping borders pays where there are few rows to each histogram that is scanned.
+/// Skipping borders blurs a sharp step a little. That is worth it only where each leaf has several
+/// histograms to scan, with few rows to each.
 std::size_t border_step_for(double rows, const Objective& objective, bool is_ordered) {
   constexpr double kMostRowsForFour = 2500;
   constexpr double kMostRowsForTwo = 7500;
   constexpr double kOrderedHistograms = 3;
-  const double each = rows / static_cast<double>(objective.outputs()) / (is_ordered ? kOrderedHistograms : 1);
+  if (!is_ordered && objective.outputs() == 1) return 1;
+  const double each =
+      rows / static_cast<double>(objective.outputs()) / (is_ordered ? kOrderedHistograms : 1);
   return each <= kMostRowsForFour ? 4 : each <= kMostRowsForTwo ? 2 : 1;
 }
 
@@ -113,8 +117,9 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.ordered = options.ordered.value_or(
       objective.classes > 0 && !objective.needs_calling_thread && !table.workers.is_distributed() &&
       rows >= kLeastOrderedRows &&
-      rows * static_cast<double>(objective.outputs()) <= (objective.outputs() == 1 ? kMostOrderedBinaryRows : kMostOrderedScores) &&
- !std::ranges::any_of(table.columns, &BinnedColumn::is_sparse));
+      rows * static_cast<double>(objective.outputs()) <=
+          (objective.outputs() == 1 ? kMostOrderedBinaryRows : kMostOrderedScores) &&
+      !std::ranges::any_of(table.columns, &BinnedColumn::is_sparse));
   plan.group_copies = options.group_copies.value_or(false);
   plan.leaf_estimation_iterations =
       options.leaf_estimation_iterations.value_or(objective.leaf_steps);

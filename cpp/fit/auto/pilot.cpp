@@ -138,8 +138,9 @@ class Pilot {
 
   /// The way on which the `first` estimate seems to do the most harm, if it does on any.
   std::optional<std::size_t> screen(const UnlikeRows& unlike, const Estimate& first) {
-    const std::size_t count = std::min<std::size_t>(count_folds(context_.data.training_labels(), context_.objective.outputs()),
-                                                    rows_ <= kMostRowsForFourScreenFolds ? 4 : 2);
+    const std::size_t count = std::min<std::size_t>(
+        count_folds(context_.data.training_labels(), context_.objective.outputs()),
+        rows_ <= kMostRowsForFourScreenFolds ? 4 : 2);
     std::vector<std::vector<RowMask>> held_out(count);
     std::vector<std::size_t> ways;
     for (std::size_t way = 0; way < unlike.size(); ++way) {
@@ -177,7 +178,8 @@ class Pilot {
     const std::optional<std::size_t> way = screen(unlike, first);
     if (!way) return {};
     std::vector<Fold> folds;
-    for (std::size_t part = 0, count = count_folds(labels, context_.objective.outputs()); part < count; ++part) {
+    for (std::size_t part = 0, count = count_folds(labels, context_.objective.outputs());
+         part < count; ++part) {
       if (RowMask held_out = unlike.part(*way, part, kParts); !held_out.empty())
         folds.push_back(fold_without({std::move(held_out)}));
     }
@@ -226,8 +228,9 @@ PilotResult choose_tree_count(const FitContext& context, std::span<const GivenFo
                               std::span<const RowIndex> given_rows, const Stopwatch& clock,
                               const std::function<void(double)>& after_step, Plan& plan) {
   const Labels labels = context.data.training_labels();
-  const std::vector<Fold> folds = given_folds.empty() ? default_folds(labels, context.objective.outputs(), context.options)
-                                                      : place_folds(given_folds, given_rows);
+  const std::vector<Fold> folds =
+      given_folds.empty() ? default_folds(labels, context.objective.outputs(), context.options)
+                          : place_folds(given_folds, given_rows);
   if (folds.empty()) return {};
   // Folds, groups and times are the caller's own word on how the rows are related.
   const Options& options = context.options;

@@ -68,12 +68,13 @@ struct QuickFits::Fit {
   std::vector<double> losses;
 };
 
-// Each fit runs on one thread, unless that would leave so many idle that sharing out its loops wins.
+// Each fit runs on one thread, unless that would leave so many idle that sharing out its loops
+// wins.
 QuickFits::QuickFits(const FitContext& context, std::span<const Fold> folds, Plan plan)
     : context_(context),
-      runs_each_alone_(folds.size() > 1 && context.pool.size() > 1 && folds.size() >= useful_threads(context) &&
-                       !context.objective.needs_calling_thread &&
-                       context.data.table.workers.size() == 1),
+      runs_each_alone_(
+          folds.size() > 1 && context.pool.size() > 1 && folds.size() >= useful_threads(context) &&
+          !context.objective.needs_calling_thread && context.data.table.workers.size() == 1),
       curves_(folds.front().held_out.size(),
               LossCurve(context.data.table.workers.total(context.data.table.training_rows))) {
   if (context.options.used_ram_limit) plan.used_ram_limit /= folds.size();

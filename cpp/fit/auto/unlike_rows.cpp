@@ -97,7 +97,9 @@ const BinnedColumn* find_naming_column(const BinnedTable& table, Labels labels, 
   double greatest = 1.5;  // Chance alone seldom gives this much.
   const BinnedColumn* roughest = nullptr;
   for (const BinnedColumn& column : table.columns) {
-    if (column.is_sparse() || column.borders.size() < kLeastBins || is_lookup(column.distinct_values, all_rows)) continue;
+    if (column.is_sparse() || column.borders.size() < kLeastBins ||
+        is_lookup(column.distinct_values, all_rows))
+      continue;
     if (const double own = roughness(column, labels, mean); own > greatest) {
       greatest = own;
       roughest = &column;

@@ -1,6 +1,7 @@
 """The columns of pandas, polars and Arrow. The core reads most of them where they lie."""
 
 import sys
+import weakref
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from tabbyboost._input.columns import (
 from tabbyboost._input.times import view_times, zone_rules
 
 _PYTHON_TYPES = frozenset(map(np.dtype, (float, int, bool)))
+_level_views: dict[int, _core.Column | None] = {}
 
 
 def is_instance(data: Any, module: str, *names: str) -> bool:
@@ -42,9 +44,8 @@ def view_pandas(array: Any) -> _core.Column | None:
         is_plain = dtype.kind in "iu" or (dtype.kind == "f" and dtype.itemsize in (4, 8))
         return _core.Column.from_numbers(array, None) if is_plain else None
     if dtype.name == "category":
-        levels = view_pandas(pandas_values(dtype.categories))
-        is_viewed = levels is not None and not levels.holds_times
-        return _core.Column.from_codes(array.codes, levels) if levels and is_viewed else None
+        levels = _view_levels(dtype.categories)
+        return _core.Column.from_codes(array.codes, levels) if levels else None
     if getattr(dtype, "tz", None) is not None:
         return view_times(array.to_numpy(f"M8[{dtype.unit}]"), zone_rules(dtype.tz))
     if getattr(dtype, "storage", None) == "pyarrow":
@@ -52,6 +53,15 @@ def view_pandas(array: Any) -> _core.Column | None:
     if dtype.kind in "iuf" and hasattr(array, "_mask"):  # No public call gives these uncopied.
         return _core.Column.from_numbers(array._data, array._mask)  # noqa: SLF001
     return None
+
+
+def _view_levels(levels: Any) -> _core.Column | None:
+    """Batch after batch has the same index of levels, so its view is kept while it lives."""
+    if (key := id(levels)) not in _level_views:
+        view = view_pandas(pandas_values(levels))
+        _level_views[key] = None if view is None or view.holds_times else view
+        weakref.finalize(levels, _level_views.pop, key, None)
+    return _level_views[key]
 
 
 def pandas_values(column: Any) -> Any:

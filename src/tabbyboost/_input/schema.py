@@ -57,6 +57,10 @@ class Schema(_Fields):
             for is_categorical, reading in zip(self.is_categorical, self.readings, strict=True)
         )
 
+    @functools.cached_property
+    def _time_positions(self) -> frozenset[int]:
+        return frozenset(x for x in self._special_positions if self.readings[x].holds_times)
+
     def read(
         self, container: Container, argument: str = "X", owner: str = "the model"
     ) -> _core.Table:
@@ -79,13 +83,12 @@ class Schema(_Fields):
 
     def read_column(self, index: int, column: Any) -> _core.Column:
         """Read the values of one column."""
-        reading = self.readings[index]
-        read = read_column(column, reading, self.is_categorical[index])
-        if (
-            not self._is_plain_number[index]
-            and reading.holds_times
-            and read.has_gained_zone(reading)
-        ):
+        reading, is_categorical = self.readings[index], self.is_categorical[index]
+        if isinstance(column, _core.Column):
+            read = column.read_as(reading, is_categorical)
+        else:
+            read = read_column(column, reading, is_categorical)
+        if index in self._time_positions and read.has_gained_zone(reading):
             warn(
                 f"column {self.names[index]!r} has a time zone, but in training it had none, so "
                 "its dates are taken in UTC. If they were local times, remove the zone"
@@ -154,7 +157,7 @@ class Schema(_Fields):
     def features(self, *, has_date_parts: bool = False) -> list[_core.Feature]:
         """Return the inputs, and the derived features that need no labels, with nothing learned."""
         fields = self.names, self.is_categorical, self.is_ignored, self.readings
-        inputs = list(map(_core.Feature, *fields))
+        inputs = list(map(_core.Feature, *fields, strict=True))
         has_sources = any(x.days or x.order or x.is_also_number for x in self._distinct_readings)
         return _core.add_derived_features(inputs, has_date_parts) if has_sources else inputs
 

@@ -151,14 +151,14 @@ DEFINITIONS = (
         kinds.integer(1, 10**9),
         None,
         "How many features each tree sees. They take turns, and those that have come near to "
-        "giving splits get more. None means about five times the root of their number, at least 24.",
+        "giving splits get more. None means five times the root of their number, at least 24.",
     ),
     Parameter(
         "border_step",
         kinds.integer(1, 4),
         None,
-        "Each tree tries only one in so many of a column's borders, but at least 20. None means "
-        "4 on small tables, where that saves the most time, and 1 on large ones.",
+        "Most trees try only one in so many of a column's borders, but at least 20. None means "
+        "up to 4 on small tables with several classes or in Ordered mode, and otherwise 1.",
     ),
     Parameter(
         "leaf_estimation_iterations",

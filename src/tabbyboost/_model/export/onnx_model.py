@@ -101,7 +101,9 @@ class _Columns:
             self._blocks.append(graph("Cast", self._are_equal(tests), to=DOUBLE))
         tables = parts.tables
         sizes = (len(table.statistics) for table in tables)
-        self._table_places = list(itertools.accumulate(sizes, initial=len(self._place_of) + len(tests)))
+        self._table_places = list(
+            itertools.accumulate(sizes, initial=len(self._place_of) + len(tests))
+        )
         if tables:
             self._blocks += self._look_up(tables, {i: len(x) + 2 for i, x in levels.items()})
 
@@ -150,12 +152,16 @@ class _Columns:
         graph = self._graph
         places, borders, missing = map(np.array, zip(*tests, strict=True))
         values = graph.columns(self._numbers, places)
-        return graph("Or", graph("Greater", values, borders), graph("And", graph("IsNaN", values), missing))
+        return graph(
+            "Or", graph("Greater", values, borders), graph("And", graph("IsNaN", values), missing)
+        )
 
     def _look_up(self, tables: list[_core.CategoryTable], id_counts: dict[int, int]) -> list[str]:
         """Make one matrix of all the digits of keys: ids, and the outcomes of conditions."""
         conditions = [x for table in tables for x in table.conditions]
-        equal = sorted({(x.source, x.value) for x in conditions if x.kind == _core.SplitKind.ONE_HOT})
+        equal = sorted(
+            {(x.source, x.value) for x in conditions if x.kind == _core.SplitKind.ONE_HOT}
+        )
         above = sorted({self.test(x) for x in conditions if x.kind == _core.SplitKind.NUMERIC})
         outcomes = [self._are_equal(equal)] if equal else []
         outcomes += [self._are_above(above)] if above else []

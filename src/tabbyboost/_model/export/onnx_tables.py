@@ -1,4 +1,4 @@
-"""Category tables in ONNX. Each node costs microseconds, so a few look up all the tables at once."""
+"""Category tables in ONNX. Each node costs microseconds, so a few look up all the tables."""
 
 import math
 from typing import NamedTuple
