@@ -11,7 +11,7 @@ namespace {
 
 // With many classes, each tree's splits are chosen on a random few, and fewer still have their
 // statistics as candidates. Otherwise the search would cost the square of the number of classes.
-constexpr std::size_t kSearchOutputs = 8;
+constexpr std::size_t kSearchOutputs = 12;
 constexpr std::size_t kStatisticTargets = 4;
 
 /// One tree in so many tries all borders, and mends what the others have blurred.

@@ -98,7 +98,7 @@ static void transfer_scorer(Reader& file, Derivation& how, const Derivation* bef
 }
 
 /// docs/model-format.md specifies each.
-constexpr std::initializer_list<Section<Model>> kSections = {
+constexpr Section<Model> kSections[] = {
     {"readings", SectionNeed::kRequired,
      [](const Model& model) {
        return std::ranges::any_of(model.features,

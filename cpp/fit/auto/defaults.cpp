@@ -65,13 +65,13 @@ std::size_t features_per_tree_for(const BinnedTable& table) {
   return kPackWidth * std::max(packs, kLeastPacks);
 }
 
-/// Skipping borders blurs a sharp step a little. That is worth it only where each leaf has several
-/// histograms to scan, with few rows to each.
+/// Skipping borders blurs a sharp step a little. That is worth it only for labels, which are noisy,
+/// and where each leaf has several histograms to scan, with few rows to each.
 std::size_t border_step_for(double rows, const Objective& objective, bool is_ordered) {
   constexpr double kMostRowsForFour = 2500;
   constexpr double kMostRowsForTwo = 7500;
   constexpr double kOrderedHistograms = 3;
-  if (!is_ordered && objective.outputs() == 1) return 1;
+  if (objective.classes == 0 || (!is_ordered && objective.outputs() == 1)) return 1;
   const double each =
       rows / static_cast<double>(objective.outputs()) / (is_ordered ? kOrderedHistograms : 1);
   return each <= kMostRowsForFour ? 4 : each <= kMostRowsForTwo ? 2 : 1;

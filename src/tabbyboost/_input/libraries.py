@@ -17,7 +17,7 @@ from tabbyboost._input.columns import (
 )
 from tabbyboost._input.times import view_times, zone_rules
 
-_PYTHON_TYPES = frozenset(map(np.dtype, (float, int, bool)))
+_PYTHON_TYPES = {np.dtype(float), np.dtype(int), np.dtype(bool)}
 _level_views: dict[int, _core.Column | None] = {}
 
 

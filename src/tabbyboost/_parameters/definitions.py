@@ -158,7 +158,7 @@ DEFINITIONS = (
         kinds.integer(1, 4),
         None,
         "Most trees try only one in so many of a column's borders, but at least 20. None means "
-        "up to 4 on small tables with several classes or in Ordered mode, and otherwise 1.",
+        "up to 4 for Ordered or multiclass classifiers of small tables, and otherwise 1.",
     ),
     Parameter(
         "leaf_estimation_iterations",

@@ -45,7 +45,8 @@ def _signed(numbers: list[int]) -> Array:
 
 def _look_up_together(graph: Graph, digits: str, tables: list[_Keyed]) -> str:
     # A table's bins start with those of an unseen key, so the encoder's default of 0 finds them.
-    keys, rows, bins, first_keys, table_of, starts = [], [], [], [], [], []
+    keys, rows, bins, first_keys, table_of = [], [], [], [], []
+    starts: list[int] = []
     first_key = start = 0
     for index, (table, own) in enumerate(tables):
         unseen = [statistic.unseen_bin for statistic in table.statistics]
