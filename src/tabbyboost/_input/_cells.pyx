@@ -61,9 +61,13 @@ cdef bint fill_date(value, Cell *cell) except -1:
         seconds += 3600 * clock.datetime_hour(value) + 60 * clock.datetime_minute(value)
         seconds += clock.datetime_second(value)
         nanoseconds += 1000 * clock.datetime_microsecond(value)
-        if clock.datetime_tzinfo(value) is not None and (ahead := value.utcoffset()) is not None:
-            offset = whole_seconds(ahead)
-            seconds -= offset
+        if clock.datetime_tzinfo(value) is not None:
+            # pandas knows the instant already, and would take microseconds to look up the offset.
+            if type(value).__name__ == "Timestamp" and 1677 < year < 2262:
+                offset = seconds - (<int64_t>value.value - nanoseconds) // 1_000_000_000
+            elif (ahead := value.utcoffset()) is not None:
+                offset = whole_seconds(ahead)
+            seconds -= 0 if offset == kNoZone else offset
     cell[0] = time_cell(CellKind.kDate, seconds, nanoseconds, offset)
     return True
 
