@@ -14,7 +14,7 @@ constexpr std::size_t kTreesWithoutPilot = 500;
 // Ordered boosting was better on each classification that was measured, and worse on some small
 // regressions. It takes two to three times as long, which sets the upper limits.
 constexpr double kLeastOrderedRows = 100;
-constexpr double kMostOrderedRows = 10000;  ///< With several classes.
+constexpr double kMostOrderedRows = 10000;     ///< With several classes.
 constexpr double kMostOrderedScores = 100000;  ///< Rows times outputs.
 
 // Each permutation and each combination costs memory in proportion to the rows, so large tables get
@@ -116,8 +116,7 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.learning_rate = options.learning_rate.value_or(rate_for(plan.iterations, rows, objective));
   plan.ordered = options.ordered.value_or(
       objective.classes > 0 && !objective.needs_calling_thread && !table.workers.is_distributed() &&
-      rows >= kLeastOrderedRows &&
-      (objective.outputs() == 1 || rows <= kMostOrderedRows) &&
+      rows >= kLeastOrderedRows && (objective.outputs() == 1 || rows <= kMostOrderedRows) &&
       rows * static_cast<double>(objective.outputs()) <= kMostOrderedScores &&
       !std::ranges::any_of(table.columns, &BinnedColumn::is_sparse));
   plan.group_copies = options.group_copies.value_or(false);
