@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 
 import numpy as np
 import onnx
@@ -117,3 +118,18 @@ def test_onnx_reads_plain_spellings_too():
     cells = np.array([["1"], ["2"], ["3"], [""]], object)
     predictions = onnxruntime.InferenceSession(file.getvalue()).run(None, {"categories": cells})[0]
     np.testing.assert_allclose(predictions, [0, 10, 20, 30], atol=0.01)
+
+
+def test_onnx_tables_whose_keys_together_pass_64_bits():
+    ids = np.arange(7000).repeat(2)[:, None]
+    X = pd.DataFrame((ids * np.arange(1, 9)).astype(str)).add_prefix("c")
+    y = np.random.default_rng(1).normal(size=7000)[ids[:, 0]]
+    settings = {"max_ctr_complexity": 5, "model_size_reg": 0, "random_strength": 50}
+    model = estimator("regression", iterations=200, depth=10, cat_features=list(X), **settings)
+    model.fit(X, y)
+    parts = reference_model.parse(model)
+    sizes = [[len(parts.features[x].levels) + 2 for x in t.features.tolist()] for t in parts.tables]
+    assert sum(map(math.prod, sizes)) > 2**64
+    np.testing.assert_allclose(
+        run_onnx(model, X[:200])["raw"][:, 0], raw(model, X[:200]), atol=1e-4
+    )

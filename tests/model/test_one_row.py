@@ -135,3 +135,24 @@ def test_a_child_forked_after_a_threaded_fit(served):
     child.join(60)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_a_frame_of_one_row_keeps_each_column_s_type():
+    kinds = np.arange(400) % 4
+    days = pd.Series(pd.Timestamp("2024-03-30") + pd.to_timedelta(kinds, "D"))
+    columns = {
+        "large": 2**60 + kinds,
+        "float32 level": pd.Categorical(np.float32(kinds / 10)),
+        "nullable": pd.array(np.where(kinds > 0, kinds, None), "Int64"),
+        "flag": kinds > 1,
+        "day": days.where(kinds > 0),
+        "zoned": days.dt.tz_localize("Europe/Oslo"),
+        "wait": pd.to_timedelta(kinds, "h"),
+        "text": pd.array(np.array(["a", "b", "c", None])[kinds], "string"),
+    }
+    for name, column in columns.items():
+        X = pd.DataFrame({"zero": 0.0, name: column})
+        model = estimator("regression", iterations=20, learning_rate=0.5).fit(X, kinds)
+        expected = model.predict(X[:4])
+        assert np.ptp(expected) > 1
+        assert [model.predict(X.iloc[[row], ::-1])[0] for row in range(4)] == expected.tolist()

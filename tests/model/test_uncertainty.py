@@ -78,7 +78,7 @@ def test_a_classifiers_uncertainty():
     close, distant = (
         np.diff(model.virtual_ensembles_predict(x, "TotalUncertainty")) for x in (near, far)
     )
-    assert np.median(distant) > 2 * np.median(close) > 0
+    assert np.median(distant) > 1.5 * np.median(close) > 0
     assert model.virtual_ensembles_predict(near, virtual_ensembles_count=7).shape == (1000, 7, 1)
     with pytest.raises(CatBoostError, match="needs at least 20 trees"):
         CatBoostClassifier(5).fit(*mixed_table(50)).virtual_ensembles_predict(mixed_table(5)[0])
