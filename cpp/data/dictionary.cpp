@@ -9,9 +9,9 @@
 namespace tabbyboost {
 namespace {
 
-/// It lasts until the thread's next call.
-std::string_view folded(std::string_view text) {
-  thread_local std::string result;
+/// A thread-local buffer would be quicker, but glibc aborts if it has no memory left for one.
+std::string folded(std::string_view text) {
+  std::string result;
   fold_text(text, result);
   return result;
 }
@@ -36,7 +36,7 @@ CategoryId Dictionary::insert(std::string_view level) {
     const auto [entry, is_new] = by_plain_spelling_.emplace(std::move(*plain), size());
     if (!is_new) entry->second = 0;
   }
-  if (const std::string_view loose = folded(level); loose != level) {
+  if (const std::string loose = folded(level); loose != level) {
     const std::size_t place = folded_hashes_.insert(hash_text(loose));
     const bool is_new = place > by_folded_hash_.size();
     by_folded_hash_.resize(folded_hashes_.size());
@@ -46,7 +46,7 @@ CategoryId Dictionary::insert(std::string_view level) {
 }
 
 CategoryId Dictionary::find_loosely(std::string_view text) const {
-  const std::string_view loose = folded(text);
+  const std::string loose = folded(text);
   const CategoryId exact = find(loose);
   const std::size_t place = folded_hashes_.find(hash_text(loose));
   if (place == 0) return exact;
