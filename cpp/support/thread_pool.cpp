@@ -20,13 +20,14 @@
 #endif
 #ifndef _WIN32
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #endif
 
 namespace tabbyboost {
 namespace {
 
-bool has_memory_limit() {
+[[maybe_unused]] bool has_memory_limit() {
 #ifdef _WIN32
   return false;
 #else
@@ -50,24 +51,41 @@ bool is_openmp_safe() { return !is_forked_child && !has_memory_limit(); }
 bool is_openmp_safe() { return true; }
 #endif
 
-/// A thread's first exception allocates a little memory, and glibc ends the process if there is
-/// none. So the new thread frees a reserve and makes that allocation at once. Its starter waits
-/// meanwhile, so that it cannot take the freed memory first.
-std::thread start_with_reserve(const std::function<void(std::size_t)>& work,
-                               std::size_t thread_index) {
-  constexpr std::size_t kReserveBytes = std::size_t{64} << 10;
+#ifdef __GLIBC__
+/// A thread's first exception allocates its thread-local data, and glibc ends the process if there
+/// is no memory for that. This makes the allocation at a moment of our choosing.
+bool prepare_for_exceptions() {
+  const volatile int in_flight = std::uncaught_exceptions();
+  return in_flight == 0;
+}
+[[maybe_unused]] const bool is_loading_thread_prepared = prepare_for_exceptions();
+
+/// The new thread frees a reserve, and prepares for exceptions while its starter waits. The reserve
+/// is mapped, since memory that went back to the starter's heap would not serve another thread.
+std::thread start_helper(const std::function<void(std::size_t)>& work, std::size_t thread_index) {
+  if (!has_memory_limit()) return std::thread(work, thread_index);
+  static constexpr std::size_t kReserveBytes = std::size_t{2} << 20;
+  void* pages =
+      mmap(nullptr, kReserveBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  std::unique_ptr<void, void (*)(void*)> reserve(pages,
+                                                 [](void* start) { munmap(start, kReserveBytes); });
   const auto is_ready = std::make_shared<std::atomic<bool>>(false);
-  std::thread thread(
-      [&work, thread_index, is_ready, reserve = std::vector<char>(kReserveBytes)]() mutable {
-        std::vector<char>().swap(reserve);
-        [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
-        *is_ready = true;
-        is_ready->notify_one();
-        work(thread_index);
-      });
+  std::thread thread([&work, thread_index, is_ready, reserve = std::move(reserve)]() mutable {
+    reserve.reset();
+    prepare_for_exceptions();
+    *is_ready = true;
+    is_ready->notify_one();
+    work(thread_index);
+  });
   is_ready->wait(false);
   return thread;
 }
+#else
+std::thread start_helper(const std::function<void(std::size_t)>& work, std::size_t thread_index) {
+  return std::thread(work, thread_index);
+}
+#endif
 
 void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
 #ifdef _OPENMP
@@ -80,10 +98,8 @@ void launch(std::size_t threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::thread> helpers;
   helpers.reserve(threads);
   try {
-    const bool is_limited = has_memory_limit();
     for (std::size_t thread_index = 1; thread_index < threads; ++thread_index)
-      helpers.push_back(is_limited ? start_with_reserve(work, thread_index)
-                                   : std::thread(work, thread_index));
+      helpers.push_back(start_helper(work, thread_index));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer helpers will do.
   }
   work(0);

@@ -71,3 +71,28 @@ for megabytes in [*np.arange(0, 40, 0.13), 1000]:
 def test_running_out_of_memory():
     outcomes = subprocess.check_output([sys.executable, "-c", OUT_OF_MEMORY], text=True).split()
     assert (outcomes[0], outcomes[-1]) == ("refused", "done")
+
+
+# A heap with room in it, and stacks that earlier threads left, let a thread start on no new memory.
+NO_ROOM_FOR_A_THREAD = """
+import resource
+import numpy as np
+from tabbyboost import CatBoostRegressor
+
+X = np.random.default_rng(0).normal(size=(300, 40))
+for pages in [7000] * 3 + [*range(8)] * 10:
+    with open("/proc/self/statm") as file:
+        limit = (int(file.read().split()[0]) + pages) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
+    try:
+        CatBoostRegressor(1, depth=1, thread_count=3).fit(X, X[:, 0])
+    except MemoryError:
+        pass
+    resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
+print("alive")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_thread_that_starts_with_no_memory_left():
+    assert subprocess.check_output([sys.executable, "-c", NO_ROOM_FOR_A_THREAD]).strip() == b"alive"
