@@ -45,14 +45,17 @@ double rate_for(std::size_t trees, double rows, const Objective& objective) {
 }
 
 /// The share of the rows that each tree's splits are chosen on. It falls slowly as the rows grow.
-double subsample_for(double rows) {
+/// Ordered mode scores splits on tails, which are a part of those rows, so it takes more.
+double subsample_for(double rows, bool is_ordered) {
   constexpr double kLeastSampledRows = 100;  // Smaller tables are used whole.
-  constexpr double kReferenceRows = 600;
+  constexpr double kPlainRows = 600;
+  constexpr double kOrderedRows = 3600;
   constexpr double kRowsPower = 0.25;
   constexpr double kLeastShare = 0.15;
   constexpr double kGreatestShare = 0.6;
   if (rows < kLeastSampledRows) return 1;
-  return std::clamp(std::pow(kReferenceRows / rows, kRowsPower), kLeastShare, kGreatestShare);
+  const double reference_rows = is_ordered ? kOrderedRows : kPlainRows;
+  return std::clamp(std::pow(reference_rows / rows, kRowsPower), kLeastShare, kGreatestShare);
 }
 
 /// About five for each root of the dense columns, in whole packs.
@@ -129,7 +132,7 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.border_step = options.border_step.value_or(border_step_for(rows, objective, plan.ordered));
   plan.features_per_tree = options.features_per_tree.value_or(features_per_tree_for(table));
   if (options.row_sampling != RowSampling::kNone) {
-    plan.subsample = options.subsample.value_or(subsample_for(rows));
+    plan.subsample = options.subsample.value_or(subsample_for(rows, plan.ordered));
   }
   plan.used_ram_limit =
       options.used_ram_limit.value_or(cache_bytes(table, objective, plan.permutation_count));
