@@ -79,6 +79,7 @@ def main() -> None:
     parser.add_argument("families", nargs="*", default=FAMILIES)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps CatBoost's losses")
+    parser.add_argument("--effort", choices=("fast", "best"))
     arguments = parser.parse_args()
     cache = arguments.cache
     known = json.loads(cache.read_bytes()) if cache and cache.exists() else {}
@@ -93,7 +94,8 @@ def main() -> None:
                 known[key] = mean_loss(case, case.test_target, fit_and_score(catboost, case)[0])
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
-                raw, trees = fit_and_score(tabbyboost, case, random_state=seed, **case.parameters)
+                own = case.parameters | {"random_state": seed, "effort": arguments.effort}
+                raw, trees = fit_and_score(tabbyboost, case, **own)
             ours = mean_loss(case, case.test_target, raw)
             results.append(
                 [ours, constant_loss(case, raw.shape[1]), known[key], trees, len(caught)]

@@ -20,6 +20,7 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 # Short calls are repeated until this much time has passed, and the quickest one counts.
 FIT_SECONDS = 0.5
 PREDICT_SECONDS = 0.1
+ROWS_TO_TIME = 1000
 
 Result = dict[str, float]
 
@@ -115,4 +116,9 @@ def _measure_here(job: Job) -> Result:
     fit_seconds = quickest(fit, FIT_SECONDS, first_fit)
     predict_seconds = quickest(predict, PREDICT_SECONDS)
     loss = held_out_loss(table, predict())
-    return {"loss": loss, "fit": fit_seconds, "predict": predict_seconds, "memory": memory}
+    result = {"loss": loss, "fit": fit_seconds, "predict": predict_seconds, "memory": memory}
+    if "effort" in job.parameters:
+        rows = table.test[:ROWS_TO_TIME].to_numpy(object).tolist()
+        seconds = quickest(lambda: list(map(estimator.model_.predict_one, rows)), PREDICT_SECONDS)
+        result["row"] = seconds / len(rows)
+    return result

@@ -54,7 +54,7 @@ def time_catboost(table: tables.Table, entry: dict, ours: float) -> str:
     return f"stopped at {ratio():.0f}×, after {model.tree_count_} of 1,000 trees"
 
 
-def compare(folder: Path, timed: list[str]) -> None:
+def compare(folder: Path, timed: list[str], effort: str | None) -> None:
     """Print the default fit's loss against the recorded ones, and against a CatBoost run now."""
     reference = json.loads((folder / "reference.json").read_text(encoding="utf-8"))
     ratios: dict[str, list[float]] = {"prepared": [], "catboost": []}
@@ -62,7 +62,7 @@ def compare(folder: Path, timed: list[str]) -> None:
     print("|---" * 6 + "|")
     for name, entry in tables.read_index(folder).items():
         table = tables.load(name, folder)
-        model = LIBRARIES["tabbyboost"](table, {}, 2).estimator
+        model = LIBRARIES["tabbyboost"](table, {"effort": effort}, 2).estimator
         seconds = quickest(partial(model.fit, table.train, table.train_target), 0)
         predict = model.predict if table.task == "regression" else model.predict_proba
         loss, changes = held_out_loss(table, predict(table.test)), []
@@ -110,9 +110,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="tables, and their reference.json")
     parser.add_argument("--timed", nargs="*", default=[], help="tables on which to run CatBoost")
+    parser.add_argument("--effort", choices=("fast", "best"))
     arguments = parser.parse_args()
     if arguments.data:
-        compare(arguments.data, arguments.timed)
+        compare(arguments.data, arguments.timed, arguments.effort)
         return
     time_one_row()
     texts, y = generate_texts(1_000_000)

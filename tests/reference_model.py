@@ -14,7 +14,8 @@ import pandas as pd
 NUMERIC, ONE_HOT, STATISTIC = range(3)
 TARGET_MEAN, CLASS_FREQUENCY, COUNT = range(3)
 TIME_OF_DAY, WEEKDAY, DAY_OF_MONTH, DAY_OF_YEAR, MONTH, DAYS_BETWEEN = range(6)
-NUMBER, RANK, SCORE, WORD_COUNT, HAS_WORD = range(6, 11)
+NUMBER, RANK, DIFFERENCE, SUM, PRODUCT, RATIO, LESS_MEAN, EXACT_VALUE = range(6, 14)
+SCORE, WORD_COUNT, HAS_WORD = range(14, 17)
 
 
 class Reader(io.BytesIO):
@@ -92,6 +93,8 @@ class Reader(io.BytesIO):
             feature.inputs = self.array("<u4").tolist()
             if feature.inputs:
                 feature.operation, feature.item = self.number("B"), self.number("I")
+                if DIFFERENCE <= feature.operation <= EXACT_VALUE:
+                    feature.constants = self.array("<f8")
                 if feature.operation >= SCORE:
                     feature.scorer = scorer = scorer if self.number("?") else self.scorer()
 
@@ -173,6 +176,12 @@ def with_checksum(content):
 
 def category_ids(model, frame, feature):
     levels = model.features[feature].levels
+    if inputs := model.features[feature].inputs:
+        values = feature_values(model, frame, inputs[0])[:, None]
+        low, high = model.features[feature].constants.reshape(-1, 2).T
+        inside = (low <= values) & (values < high)
+        ids = np.where(inside.any(axis=1), inside.argmax(axis=1), len(levels)) + 1
+        return np.where(np.isnan(values[:, 0]), 0, ids)
     id_of = {level: index + 1 for index, level in enumerate(levels)}
     values = frame.iloc[:, feature].astype(object)
     return np.array([0 if pd.isna(x) else id_of.get(str(x), len(levels) + 1) for x in values])
@@ -215,6 +224,17 @@ def vector_score(feature, vector):
     return np.float32(scorer.bias[feature.item] + centred @ weights)
 
 
+def formula_values(model, frame, feature):
+    a, constants = feature_values(model, frame, feature.inputs[0]), feature.constants
+    if feature.operation == LESS_MEAN:
+        ids = category_ids(model, frame, feature.inputs[1])
+        return a - constants[np.minimum(ids, len(constants) - 1)]
+    b = feature_values(model, frame, feature.inputs[1])
+    if feature.operation == SUM:
+        return a + constants[0] * b
+    return {DIFFERENCE: a - b, PRODUCT: a * b, RATIO: a / (b + 0.0)}[feature.operation]
+
+
 def feature_values(model, frame, index):
     """Dates must be typed, and their calendar parts come from pandas, in the column's own zone."""
     feature = model.features[index]
@@ -223,6 +243,9 @@ def feature_values(model, frame, index):
         return np.where(column.isna(), np.nan, column.dt.as_unit("ns").array.asi8)
     if not feature.inputs or feature.operation == NUMBER:
         return pd.to_numeric(column, errors="coerce").to_numpy(float)
+    if DIFFERENCE <= feature.operation <= LESS_MEAN:
+        with np.errstate(all="ignore"):
+            return formula_values(model, frame, feature).astype(np.float32).astype(float)
     if feature.operation >= SCORE:
         value = vector_score if len(feature.scorer.centres) else text_values
         return np.array([value(feature, cell) for cell in column], float)

@@ -51,6 +51,12 @@ void bind_feature(py::module_& module) {
       .value("DAYS_BETWEEN", Operation::kDaysBetween)
       .value("NUMBER", Operation::kNumber)
       .value("RANK", Operation::kRank)
+      .value("DIFFERENCE", Operation::kDifference)
+      .value("SUM", Operation::kSum)
+      .value("PRODUCT", Operation::kProduct)
+      .value("RATIO", Operation::kRatio)
+      .value("LESS_MEAN", Operation::kLessMean)
+      .value("EXACT_VALUE", Operation::kExactValue)
       .value("SCORE", Operation::kScore)
       .value("WORD_COUNT", Operation::kWordCount)
       .value("HAS_WORD", Operation::kHasWord);
@@ -58,6 +64,10 @@ void bind_feature(py::module_& module) {
     add_derived_features(features, has_date_parts);
     return features;
   });
+  py::class_<Formula>(module, "Formula")
+      .def(py::init<Operation, std::vector<FeatureIndex>>())
+      .def_readonly("operation", &Formula::operation)
+      .def_readonly("inputs", &Formula::inputs);
   py::class_<Feature>(module, "Feature")
       .def(py::init([](std::string name, bool is_categorical, bool is_ignored, Reading reading) {
         return Feature{.name = std::move(name),
@@ -73,6 +83,8 @@ void bind_feature(py::module_& module) {
       .def_property_readonly("operation",
                              [](const Feature& self) { return self.derivation.operation; })
       .def_property_readonly("inputs", [](const Feature& self) { return self.derivation.inputs; })
+      .def_property_readonly("constants",
+                             [](const Feature& self) { return self.derivation.constants; })
       .def_readwrite("origin", &Feature::origin)
       .def_property_readonly("missing_id", &Feature::missing_id)
       .def_property_readonly("by_plain_spelling",

@@ -13,6 +13,10 @@ void bind_options(py::module_& module) {
       .value("LEARNED", NanMode::kLearned)
       .value("MIN", NanMode::kMin)
       .value("MAX", NanMode::kMax);
+  py::enum_<Effort>(module, "Effort")
+      .value("FAST", Effort::kFast)
+      .value("USUAL", Effort::kUsual)
+      .value("BEST", Effort::kBest);
   // CMake lists the fields from boosting/options.h, so a new one needs no edit here.
   py::class_<Options> options(module, "Options");
   options.def(py::init());

@@ -52,11 +52,13 @@ TrainResult train_from_python(
     const std::optional<py::function>& custom_loss, const Evaluator* init_model,
     const std::optional<py::function>& after_tree, const std::optional<py::function>& save_snapshot,
     std::string snapshot, std::string fingerprint, const Transport* transport, RowSketch row_sketch,
-    const std::vector<std::array<ContiguousArray<RowIndex>, 2>>& folds) {
+    const std::vector<std::array<ContiguousArray<RowIndex>, 2>>& folds,
+    std::vector<Options> members) {
   TrainingJob job{.training = view_of(training),
                   .classes = classes,
                   .eval_metric = eval_metric,
                   .init_model = init_model,
+                  .members = std::move(members),
                   .snapshot = std::move(snapshot),
                   .fingerprint = std::move(fingerprint),
                   .workers = transport == nullptr ? Workers() : Workers(*transport),
@@ -73,9 +75,9 @@ TrainResult train_from_python(
     observer.after_tree = [&](const Progress& progress) {
       bool goes_on = false;
       call_python([&] {
-        goes_on =
-            (*after_tree)(progress.trees, progress.planned_trees, progress.is_last, progress.latest)
-                .cast<bool>();
+        goes_on = (*after_tree)(progress.trees, progress.planned_trees, progress.is_last,
+                                progress.share_done, progress.latest)
+                      .cast<bool>();
       });
       return goes_on;
     };
@@ -119,13 +121,13 @@ void bind_training(py::module_& module) {
   py::class_<TrainResult>(module, "TrainResult")
       .def_readonly("overfit", &TrainResult::overfit)
       .def_readonly("plan", &TrainResult::plan)
+      .def_readonly("members", &TrainResult::members)
+      .def_readonly("rate_sum", &TrainResult::rate_sum)
       .def_readonly("history", &TrainResult::history)
       .def_readonly("higher_is_better", &TrainResult::higher_is_better)
       .def_readonly("best_iteration", &TrainResult::best_iteration)
       .def_readonly("built_trees", &TrainResult::built_trees)
       .def_readonly("was_interrupted", &TrainResult::was_interrupted)
-      .def_property_readonly("tree_count",
-                             [](const TrainResult& self) { return self.model.depths.size(); })
       .def("take_evaluator", [](TrainResult& self, Description about) {
         const WithoutGil release;
         return make_evaluator(std::exchange(self.model, {}), std::move(about));
@@ -142,7 +144,8 @@ void bind_training(py::module_& module) {
              py::arg("eval_metric"), py::arg("options"), py::arg("custom_loss"),
              py::arg("init_model"), py::arg("after_tree"), py::arg("save_snapshot"),
              py::arg("snapshot"), py::arg("fingerprint"), py::arg("transport") = nullptr,
-             py::arg("row_sketch") = RowSketch(), py::arg("folds") = py::tuple());
+             py::arg("row_sketch") = RowSketch(), py::arg("folds") = py::tuple(),
+             py::arg("members") = py::tuple());
 }
 
 }  // namespace tabbyboost

@@ -23,22 +23,21 @@ constexpr double kNoiseFading = 2;
 constexpr double kLargestExponent = 100;  ///< Keeps that power finite.
 
 /// The table is already in the order of the first permutation.
-std::vector<Permutation> make_permutations(const BinnedTable& table, Labels rows,
-                                           const Options& options, const Plan& plan) {
-  if (!plan.ordered && !has_statistics(table)) return std::vector<Permutation>(1);
-  return training_permutations(rows, plan.permutation_count, options.random_state);
+std::vector<Permutation> make_permutations(Labels rows, const Plan& plan) {
+  if (!plan.is_permuted()) return std::vector<Permutation>(1);
+  return training_permutations(rows, plan.permutation_count, plan.random_state);
 }
 
 SamplerSettings sampler_settings(const Options& options, const Plan& plan) {
   return {.row_sampling = options.row_sampling,
           .subsample = plan.subsample,
           .bagging_temperature = options.bagging_temperature,
-          .l2_leaf_reg = options.l2_leaf_reg};
+          .l2_leaf_reg = plan.l2_leaf_reg};
 }
 
 GrowerSettings grower_settings(const Options& options, const Plan& plan) {
-  return {.depth = options.depth,
-          .l2_leaf_reg = options.l2_leaf_reg,
+  return {.depth = plan.depth,
+          .l2_leaf_reg = plan.l2_leaf_reg,
           .nan_mode = options.nan_mode,
           .rsm = options.rsm,
           .features_per_tree = plan.features_per_tree,
@@ -65,38 +64,30 @@ std::uint64_t hash_splits(std::span<const GrownSplit> splits) {
 
 }  // namespace
 
-Booster::TreeWorkspace::TreeWorkspace(const Booster& booster, const Plan& plan)
-    : store(booster.pool_, booster.table_, booster.combiner_, booster.recipes_,
-            booster.permutations_, plan.used_ram_limit),
-      sparse(booster.pool_, booster.table_),
-      scores(booster.pool_, booster.objective_, booster.training_labels_, booster.table_.rows,
-             booster.permutations_,
-             {plan.ordered, has_statistics(booster.table_), booster.options_.depth}),
-      sampler(booster.pool_, sampler_settings(booster.options_, plan), booster.table_.training_rows,
-              booster.table_.workers),
-      grower(booster.pool_, booster.table_, booster.recipes_, store, sparse,
-             grower_settings(booster.options_, plan)) {}
-
-Booster::Booster(ThreadPool& pool, const BinnedTable& table, Labels labels,
-                 const Objective& objective, const Options& options, const Plan& plan)
+Booster::Booster(ThreadPool& pool, const BoostingTask& task, Options options, const Plan& plan)
     : pool_(pool),
-      table_(table),
-      training_labels_(labels.slice({0, table.training_rows})),
-      objective_(objective),
-      options_(options),
-      leaf_steps_(plan.leaf_estimation_iterations),
-      border_step_(plan.border_step),
-      all_rows_(static_cast<double>(table.workers.total(table.training_rows))),
-      rate_sum_(options.init_model_rate_sum),
-      permutations_(make_permutations(table, training_labels_, options, plan)),
-      recipes_(training_labels_, objective),
-      combiner_(table),
-      workspace_(std::make_unique<TreeWorkspace>(*this, plan)),
-      ensemble_(objective) {}
+      task_(task),
+      table_(task.table),
+      options_(std::move(options)),
+      plan_(plan),
+      all_rows_(static_cast<double>(table_.workers.total(table_.training_rows))),
+      rate_sum_(options_.init_model_rate_sum),
+      permutations_(make_permutations(task.training_labels, plan)),
+      store_(pool, table_, task.combiner, task.recipes, permutations_, plan.used_ram_limit),
+      sparse_(pool, table_),
+      scores_(pool, task.objective, task.training_labels, table_.rows, permutations_,
+              {plan.ordered, plan.has_statistics, plan.depth}),
+      sampler_(pool, sampler_settings(options_, plan), table_.training_rows, table_.workers),
+      grower_(pool, table_, task.recipes, store_, sparse_, grower_settings(options_, plan)) {}
+
+void Booster::start_tree() {
+  store_.start_tree();
+  sparse_.start_tree();
+}
 
 /// The outputs that choose a tree's splits, in random order. All outputs get leaf values.
 std::vector<std::size_t> Booster::draw_outputs(Random random) const {
-  std::vector<std::size_t> outputs(objective_.outputs());
+  std::vector<std::size_t> outputs(task_.objective.outputs());
   std::iota(outputs.begin(), outputs.end(), std::size_t{0});
   random.shuffle(std::span(outputs));
   outputs.resize(std::min<std::size_t>(outputs.size(), kSearchOutputs));
@@ -117,15 +108,14 @@ std::vector<PermutationScores::SplitColumn> Booster::split_columns(
       requests.push_back({source.entry, source.statistic.target, permutation});
     }
   }
-  workspace_->store.fill(requests);
+  store_.fill(requests);
   std::vector<PermutationScores::SplitColumn> columns;
   for (std::size_t permutation = 0; permutation < permutations_.size(); ++permutation) {
     for (const auto& [source, test] : splits) {
-      columns.push_back(
-          {source.entry == nullptr
-               ? workspace_->sparse.bins_of(source.feature)
-               : workspace_->store.column(*source.entry, source.statistic, permutation),
-           test});
+      columns.push_back({source.entry == nullptr
+                             ? sparse_.bins_of(source.feature)
+                             : store_.column(*source.entry, source.statistic, permutation),
+                         test});
     }
   }
   return columns;
@@ -145,7 +135,7 @@ std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
   double* sums = scratch(chunk_weights_, chunks * leaf_count);
   pool_.for_each(chunks, [&](std::size_t chunk, std::size_t) {
     const Range range = nth_block(chunk, chunk_rows, rows);
-    kernels().weigh_leaves(training_labels_.slice(range).weights, &leaves()[range.begin],
+    kernels().weigh_leaves(task_.training_labels.slice(range).weights, &leaves()[range.begin],
                            range.size(), leaf_count, sums + chunk * leaf_count);
   });
   std::vector<double> weights(leaf_count);
@@ -164,38 +154,34 @@ std::vector<double> Booster::weigh_leaves(std::span<const GrownSplit> splits) {
 }
 
 Random Booster::tree_random() const {
-  return Random(options_.random_state)
-      .fork(Purpose::kTree)
-      .fork(options_.init_model_trees + size());
+  return Random(plan_.random_state).fork(Purpose::kTree).fork(options_.init_model_trees + size());
 }
 
 void Booster::add_tree(double learning_rate) {
   const Random random = tree_random();
-  const std::size_t permutation =
-      workspace_->scores.search_permutation(options_.init_model_trees + size());
+  const std::size_t permutation = scores_.search_permutation(options_.init_model_trees + size());
   const std::vector<std::size_t> outputs = draw_outputs(random);
-  SampleSource source = workspace_->scores.source(permutation, outputs);
+  SampleSource source = scores_.source(permutation, outputs);
   if (options_.groups_are_implicit) source.groups = nullptr;
-  const Sample& sample = workspace_->sampler.draw(source, random.fork(Purpose::kRowSample));
-  std::vector<std::size_t> targets = recipes_.targets_for(outputs);
+  const Sample& sample = sampler_.draw(source, random.fork(Purpose::kRowSample));
+  std::vector<std::size_t> targets = task_.recipes.targets_for(outputs);
   targets.resize(std::min(targets.size(), kStatisticTargets));
-  workspace_->start_tree();
+  start_tree();
   const std::size_t border_step =
-      (options_.init_model_trees + size()) % kTreesPerFineTree == 0 ? 1 : border_step_;
-  fit_leaves(
-      workspace_->grower.grow({&sample, permutation, targets, score_noise(), random, border_step}),
-      learning_rate);
+      (options_.init_model_trees + size()) % kTreesPerFineTree == 0 ? 1 : plan_.border_step;
+  fit_leaves(grower_.grow({&sample, permutation, targets, score_noise(), random, border_step}),
+             learning_rate);
 }
 
 void Booster::repeat_tree(std::span<const NamedSplit> splits, double learning_rate) {
-  workspace_->start_tree();
+  start_tree();
   std::vector<GrownSplit> grown;
   for (const auto& [condition, projection, statistic] : splits) {
     StatisticStore::Entry* entry = nullptr;
     if (!projection.features.empty()) {
-      entry = &workspace_->store.entry_of(projection);
-      workspace_->store.fill({{{entry, statistic.target, 0}}});
-      workspace_->grower.mark_used(projection);
+      entry = &store_.entry_of(projection);
+      store_.fill({{{entry, statistic.target, 0}}});
+      grower_.mark_used(projection);
     }
     grown.push_back({{condition.feature, entry, statistic}, condition.test});
   }
@@ -209,23 +195,24 @@ void Booster::fit_leaves(std::span<const GrownSplit> splits, double learning_rat
     // A split that only sets missing values apart does not compare numbers, so no monotone
     // constraint applies to it.
     if (source.entry == nullptr && test.high + 1U < table_.columns[source.feature].bin_count) {
-      directions[depth] = workspace_->grower.direction_of(source.feature);
+      directions[depth] = grower_.direction_of(source.feature);
     }
   }
   // Langevin noise (Ustimenko and Prokhorenkova, 2021), at a temperature of one over the rows.
   const double noise = std::sqrt(2 / (learning_rate * all_rows_));
-  workspace_->scores.add_tree(
-      split_columns(splits),
-      {options_.l2_leaf_reg, learning_rate, leaf_steps_, options_.min_data_in_leaf,
-       std::span(directions).first(splits.size()), options_.posterior_sampling ? noise : 0,
-       tree_random().fork(Purpose::kLeaves)});
+  scores_.add_tree(split_columns(splits),
+                   {plan_.l2_leaf_reg, learning_rate, plan_.leaf_estimation_iterations,
+                    options_.min_data_in_leaf, std::span(directions).first(splits.size()),
+                    options_.posterior_sampling ? noise : 0, tree_random().fork(Purpose::kLeaves)});
   rate_sum_ += learning_rate;
-  ensemble_.add_tree(splits, leaf_values(), weigh_leaves(splits));
-}
-
-Model Booster::finish(std::size_t trees) && {
-  workspace_.reset();
-  return std::move(ensemble_).finish(pool_, table_, combiner_, recipes_, permutations_[0], trees);
+  leaf_weights_ = weigh_leaves(splits);
+  splits_.clear();
+  for (const auto& [source, test] : splits) {
+    splits_.push_back({{source.feature, test},
+                       source.entry == nullptr ? Projection{} : *source.entry->projection,
+                       source.statistic});
+  }
+  ++size_;
 }
 
 }  // namespace tabbyboost

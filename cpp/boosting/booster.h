@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -14,46 +13,45 @@
 
 namespace tabbyboost {
 
+/// What all the boosters on one table share. The table and the objective must outlive it.
+struct BoostingTask {
+  /// `labels` cover all the table's rows.
+  BoostingTask(const BinnedTable& binned, Labels labels, const Objective& loss)
+      : table(binned),
+        training_labels(labels.slice({0, binned.training_rows})),
+        objective(loss),
+        recipes(training_labels, loss),
+        combiner(binned) {}
+
+  const BinnedTable& table;
+  Labels training_labels;
+  const Objective& objective;
+  Recipes recipes;
+  IdCombiner combiner;
+};
+
 class Booster {
  public:
-  /// `labels` cover all the table's rows. The arguments must outlive the booster.
-  Booster(ThreadPool& pool, const BinnedTable& table, Labels labels, const Objective& objective,
-          const Options& options, const Plan& plan);
+  /// The pool and the task must outlive the booster. The `options` cover all the table's features.
+  Booster(ThreadPool& pool, const BoostingTask& task, Options options, const Plan& plan);
 
-  std::size_t size() const { return ensemble_.size(); }
+  std::size_t size() const { return size_; }
 
   void add_tree(double learning_rate);
   /// Adds a tree whose splits an earlier run of the same fit chose.
   void repeat_tree(std::span<const NamedSplit> splits, double learning_rate);
 
-  std::vector<NamedSplit> last_splits() const { return ensemble_.last_splits(); }
-  TreeGrower& grower() { return workspace_->grower; }
-  Planes<const double> training_scores() const { return workspace_->scores.scores(); }
+  TreeGrower& grower() { return grower_; }
+  Planes<const double> training_scores() const { return scores_.scores(); }
 
-  /// Each row's leaf in the last tree, and the values that the model gives the leaves.
-  std::span<const LeafIndex> leaves() const { return workspace_->scores.leaves(); }
-  std::span<const double> leaf_values() const { return workspace_->scores.leaf_values(); }
-
-  /// The model of the first `trees` trees, without its features.
-  Model finish(std::size_t trees) &&;
+  // The last tree.
+  const std::vector<NamedSplit>& splits() const { return splits_; }
+  std::span<const LeafIndex> leaves() const { return scores_.leaves(); }  ///< By row.
+  std::span<const double> leaf_values() const { return scores_.leaf_values(); }
+  std::span<const double> leaf_weights() const { return leaf_weights_; }
 
  private:
-  /// What is needed only while trees are built. It is released before the category tables are made.
-  struct TreeWorkspace {
-    TreeWorkspace(const Booster& booster, const Plan& plan);
-
-    void start_tree() {
-      store.start_tree();
-      sparse.start_tree();
-    }
-
-    StatisticStore store;
-    SparseColumns sparse;
-    PermutationScores scores;
-    Sampler sampler;
-    TreeGrower grower;
-  };
-
+  void start_tree();
   std::vector<std::size_t> draw_outputs(Random random) const;
   Random tree_random() const;
   double score_noise() const;
@@ -62,19 +60,21 @@ class Booster {
   std::vector<double> weigh_leaves(std::span<const GrownSplit> splits);
 
   ThreadPool& pool_;
+  const BoostingTask& task_;
   const BinnedTable& table_;
-  Labels training_labels_;
-  const Objective& objective_;
-  const Options& options_;
-  std::size_t leaf_steps_;
-  std::size_t border_step_;
+  Options options_;
+  Plan plan_;
   double all_rows_;  ///< The training rows of all workers.
   double rate_sum_;  ///< The sum of the learning rates so far.
+  std::size_t size_ = 0;
   std::vector<Permutation> permutations_;
-  Recipes recipes_;
-  IdCombiner combiner_;
-  std::unique_ptr<TreeWorkspace> workspace_;
-  Ensemble ensemble_;
+  StatisticStore store_;
+  SparseColumns sparse_;
+  PermutationScores scores_;
+  Sampler sampler_;
+  TreeGrower grower_;
+  std::vector<NamedSplit> splits_;
+  std::vector<double> leaf_weights_;
   Buffer<double> chunk_weights_;
 };
 

@@ -14,14 +14,10 @@ Ensemble::Ensemble(const Objective& objective) {
   model_.link = objective.link;
 }
 
-void Ensemble::add_tree(std::span<const GrownSplit> splits, std::span<const double> leaf_values,
+void Ensemble::add_tree(std::span<const NamedSplit> splits, std::span<const double> leaf_values,
                         std::span<const double> leaf_weights) {
   model_.depths.push_back(static_cast<std::uint8_t>(splits.size()));
-  for (const auto& [source, test] : splits) {
-    splits_.push_back({{source.feature, test},
-                       source.entry == nullptr ? Projection{} : *source.entry->projection,
-                       source.statistic});
-  }
+  splits_.insert(splits_.end(), splits.begin(), splits.end());
   for (const double value : leaf_values) {
     model_.leaf_values.push_back(static_cast<float>(value / model_.scale));
   }

@@ -8,7 +8,6 @@
 
 #include "categorical/category_tables.h"
 #include "model/model.h"
-#include "tree/tree_grower.h"
 
 namespace tabbyboost {
 
@@ -26,12 +25,8 @@ class Ensemble {
 
   std::size_t size() const { return model_.depths.size(); }
 
-  void add_tree(std::span<const GrownSplit> splits, std::span<const double> leaf_values,
+  void add_tree(std::span<const NamedSplit> splits, std::span<const double> leaf_values,
                 std::span<const double> leaf_weights);
-
-  std::vector<NamedSplit> last_splits() const {
-    return {splits_.end() - model_.depths.back(), splits_.end()};
-  }
 
   /// The model of the first `trees` trees, without its features. `rows` lists the training rows.
   Model finish(ThreadPool& pool, const BinnedTable& table, const IdCombiner& combiner,

@@ -10,17 +10,23 @@
 #include <string>
 #include <vector>
 
+#include "data/feature.h"
 #include "tree/settings.h"
 
 namespace tabbyboost {
+
+enum class Effort : std::uint8_t { kFast, kUsual, kBest };
 
 /// What the caller asks for. An empty setting is chosen from the data.
 struct Options {
   std::string loss_function;
   std::optional<std::size_t> iterations;
   std::optional<double> learning_rate;
-  std::size_t depth = 0;
-  double l2_leaf_reg = 0;
+  Effort effort = Effort::kUsual;
+  double weight = 1;  ///< As a member of a blend.
+  std::optional<std::vector<Formula>> derived_features;
+  std::optional<std::size_t> depth;
+  std::optional<double> l2_leaf_reg;
   std::optional<std::size_t> leaf_estimation_iterations;
   std::size_t min_data_in_leaf = 1;
   NanMode nan_mode = NanMode::kLearned;
@@ -66,15 +72,25 @@ struct Options {
 
   std::size_t thread_count = 0;  ///< 0 lets the machine decide.
 
+  /// Whether the fit has members that it finds by itself, unless the caller lists some.
+  bool wants_blend() const {
+    return effort == Effort::kBest ||
+           (effort == Effort::kUsual && !iterations && !posterior_sampling);
+  }
   std::optional<std::uint64_t> shuffle_seed() const {
     return has_time ? std::nullopt : std::optional(random_state);
   }
 };
 
-/// The values of the settings that may be chosen from the data.
+/// For one booster, the values of the settings that may be chosen from the data.
 struct Plan {
+  double weight = 1;
   std::size_t iterations = 0;
   double learning_rate = 0;
+  std::vector<Formula> derived_features = {};
+  std::size_t depth = 0;
+  double l2_leaf_reg = 0;
+  std::uint64_t random_state = 0;
   bool ordered = false;
   bool group_copies = false;
   std::vector<std::uint32_t> smoothed_dates = {};
@@ -85,6 +101,9 @@ struct Plan {
   std::size_t border_step = 1;
   std::size_t used_ram_limit = 0;
   std::size_t combinations_per_depth = 0;
+  bool has_statistics = false;
+
+  bool is_permuted() const { return ordered || has_statistics; }
 };
 
 }  // namespace tabbyboost

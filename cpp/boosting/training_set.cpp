@@ -68,6 +68,7 @@ void TrainingSet::reorder(ThreadPool& pool, std::vector<RowIndex> rows) {
   }
   select_rows(pool, table, rows, table);
   labels_ = {labels(), rows};
+  earlier_order_ = std::move(rows);
 }
 
 }  // namespace tabbyboost

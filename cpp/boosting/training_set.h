@@ -42,11 +42,14 @@ class TrainingSet {
                      std::size_t training_rows) const;
   /// Puts the training rows in this order, and brings together the groups of each eval set.
   void reorder(ThreadPool& pool, std::vector<RowIndex> rows);
+  /// The position that each row had before `reorder`. It is empty if that was never called.
+  std::span<const RowIndex> earlier_order() const { return earlier_order_; }
 
  private:
   TrainingSet() = default;
 
   LabelStore labels_;
+  std::vector<RowIndex> earlier_order_;
 };
 
 }  // namespace tabbyboost

@@ -1,12 +1,14 @@
 #include "data/categories.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
 #include "data/parse_number.h"
+#include "data/sentinels.h"
 #include "data/unicode.h"
 
 namespace tabbyboost {
@@ -114,6 +116,15 @@ CategoryId find_by_value(const Feature& feature, std::string_view text) {
              : find_at_other_precision(feature.levels, plain ? *plain : text);
 }
 
+void read_computed_ids(const Column& column, RowSelection rows, CategoryId* ids) {
+  std::array<double, kTileRows> numbers;
+  for (std::size_t tile = 0; tile < ceil_div(rows.size(), kTileRows); ++tile) {
+    const Range own = nth_block(tile, kTileRows, rows.size());
+    read_numbers(column, rows.slice(own), 0, numbers.data());
+    std::copy_n(numbers.data(), own.size(), ids + own.begin);
+  }
+}
+
 }  // namespace
 
 CategoryId find_level(const Feature& feature, std::string_view text) {
@@ -149,12 +160,14 @@ void learn_categories(const Column& column, RowSelection rows, Feature& feature,
     return plain->empty() ? kMissingCategory : feature.levels.insert(*plain);
   };
   CategoryMemo memo;
-  translate(column, rows, memo, identify, ids);
+  if (feature.is_formula()) read_computed_ids(column, rows, ids);
+  if (!feature.is_formula()) translate(column, rows, memo, identify, ids);
   feature.levels_are_numbers |= column.holds_numbers() && feature.levels.size() > 0;
   feature.had_missing = std::find(ids, ids + rows.size(), kMissingCategory) != ids + rows.size();
 }
 
 void CategoryReader::read(RowSelection rows, CategoryId* ids) {
+  if (feature_->is_formula()) return read_computed_ids(*column_, rows, ids);
   const auto identify = [this](std::string_view text) { return find_level(*feature_, text); };
   translate(*column_, rows, memo_, identify, ids);
   if (missing_id_ != kMissingCategory)

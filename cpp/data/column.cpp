@@ -37,7 +37,8 @@ void read_values(const Column& column, RowSelection rows, const Convert& convert
 
 void read_piece(const Column& column, RowSelection rows, double origin, double* numbers) {
   if (column.compute) {
-    for (std::size_t i = 0; i < rows.size(); ++i) numbers[i] = column.compute(rows[i]) - origin;
+    column.compute(rows, numbers);
+    for (std::size_t i = 0; i < rows.size() && origin != 0; ++i) numbers[i] -= origin;
     return;
   }
   if (column.holds_cells()) {

@@ -78,8 +78,8 @@ struct Column {
   std::int64_t unit = 1;  ///< In nanoseconds.
   std::shared_ptr<const Zone> zone;
 
-  /// If set, it gives each row's number, and there is no data.
-  std::function<double(std::size_t)> compute;
+  /// If set, it writes the numbers of some rows, and there is no data.
+  std::function<void(RowSelection, double*)> compute;
 
   // Missing values are NaN, or marked in one of these ways.
   const bool* missing = nullptr;

@@ -27,6 +27,11 @@ std::span<const Feature> inputs_of(std::span<const Feature> features) {
   return {features.begin(), std::ranges::partition_point(features, is_input)};
 }
 
+std::size_t count_without_formulas(std::span<const Feature> features) {
+  return static_cast<std::size_t>(std::ranges::find_if(features, &Feature::is_formula) -
+                                  features.begin());
+}
+
 std::vector<FeatureIndex> sources_of(std::span<const Feature> features, FeatureIndex index) {
   return features[index].is_derived() ? features[index].derivation.inputs : std::vector{index};
 }

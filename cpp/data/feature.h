@@ -30,6 +30,13 @@ enum class Operation : std::uint8_t {
   kDaysBetween,
   kNumber,  ///< The number that a category spells.
   kRank,    ///< A category's place among the derived feature's own levels.
+  // These are formulas, of the numbers a and b. derived/formulas.h defines them.
+  kDifference,
+  kSum,
+  kProduct,
+  kRatio,
+  kLessMean,
+  kExactValue,
   // These need a scorer.
   kScore,
   kWordCount,
@@ -41,8 +48,17 @@ struct Derivation {
   std::vector<FeatureIndex> inputs = {};
   std::shared_ptr<const Scorer> scorer = {};  ///< The features that share one lie together.
   std::uint32_t item = 0;                     ///< Which of its scores or words.
+  std::vector<double> constants = {};         ///< Of a formula.
 
   bool operator==(const Derivation&) const = default;
+};
+
+/// Names a formula, without the constants that it learns from the rows.
+struct Formula {
+  Operation operation = Operation::kDifference;
+  std::vector<FeatureIndex> inputs = {};
+
+  bool operator==(const Formula&) const = default;
 };
 
 struct Feature {
@@ -57,6 +73,10 @@ struct Feature {
   Derivation derivation = {};
 
   bool is_derived() const { return !derivation.inputs.empty(); }
+  bool is_formula() const {
+    return derivation.operation >= Operation::kDifference &&
+           derivation.operation <= Operation::kExactValue;
+  }
   bool has_scorer() const { return derivation.scorer != nullptr; }
   /// Whether trees may split on it, and not just on what is derived from it.
   bool has_own_values() const { return is_categorical || !reading.is_scored(); }
@@ -82,6 +102,9 @@ Feature without_values(const Feature& input);
 
 /// The features that are not derived.
 std::span<const Feature> inputs_of(std::span<const Feature> features);
+
+/// How many features come before the formulas, which are the last ones during a fit.
+std::size_t count_without_formulas(std::span<const Feature> features);
 
 /// The inputs that a feature is made from: itself, unless it is derived.
 std::vector<FeatureIndex> sources_of(std::span<const Feature> features, FeatureIndex index);

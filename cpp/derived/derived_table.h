@@ -1,6 +1,8 @@
 // A table with a column for each feature, derived ones too.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -17,6 +19,21 @@ Table with_derived(ThreadPool& pool, const Table& table, std::span<const Feature
 /// The columns of a run of features that share a scorer.
 std::vector<Column> score_column(ThreadPool& pool, const Column& source, std::size_t rows,
                                  std::span<const Feature> run);
+
+/// Makes the columns of formulas, which view the table. Each category's ids are found only once.
+class FormulaColumns {
+ public:
+  FormulaColumns(ThreadPool& pool, const Table& table, std::span<const Feature> inputs)
+      : pool_(pool), table_(table), inputs_(inputs) {}
+
+  Column operator()(const Derivation& how);
+
+ private:
+  ThreadPool& pool_;
+  const Table& table_;
+  std::span<const Feature> inputs_;
+  std::map<FeatureIndex, std::shared_ptr<const Column>> ids_;
+};
 
 Column float_column(Buffer<float> values);
 

@@ -7,11 +7,12 @@ namespace tabbyboost {
 std::vector<FeatureIndex> split_features(const Model& model, const Split& split) {
   if (split.kind != SplitKind::kStatistic) return sources_of(model.features, split.source);
   const CategoryTable& category_table = model.category_tables[split.source];
-  std::vector<FeatureIndex> features = category_table.features;
-  for (const Split& condition : category_table.conditions) {
-    for (const FeatureIndex input : sources_of(model.features, condition.source))
-      features.push_back(input);
-  }
+  std::vector<FeatureIndex> features;
+  const auto add_sources = [&](FeatureIndex feature) {
+    for (const FeatureIndex input : sources_of(model.features, feature)) features.push_back(input);
+  };
+  std::ranges::for_each(category_table.features, add_sources);
+  std::ranges::for_each(category_table.conditions, add_sources, &Split::source);
   std::ranges::sort(features);
   features.erase(std::unique(features.begin(), features.end()), features.end());
   return features;

@@ -8,8 +8,9 @@
 namespace tabbyboost {
 
 MetricRecorder::MetricRecorder(ThreadPool& pool, const TrainingSet& data,
-                               const Objective& objective, std::span<const Metric> metrics,
-                               std::size_t eval_metric, std::size_t period)
+                               const Objective& objective, const Blend& blend,
+                               std::span<const Metric> metrics, std::size_t eval_metric,
+                               std::size_t period)
     : pool_(pool),
       training_labels_(data.training_labels()),
       metrics_(metrics),
@@ -17,30 +18,34 @@ MetricRecorder::MetricRecorder(ThreadPool& pool, const TrainingSet& data,
       period_(period),
       history_(data.evaluation_rows.size() + 1, History::value_type(metrics.size())),
       recorded_sizes_(history_.size() * metrics.size()) {
+  if (!blend.has_one_member())
+    blended_.emplace(objective, data.labels(), Range{0, data.table.training_rows});
   for (const Range rows : data.evaluation_rows)
     eval_sets_.emplace_back(objective, data.labels(), rows);
 }
 
-void MetricRecorder::record(const Booster& booster, std::size_t dataset, std::size_t metric) {
+void MetricRecorder::record(const Blend& blend, std::size_t dataset, std::size_t metric) {
   std::size_t& recorded_size = recorded_sizes_[dataset * metrics_.size() + metric];
-  if (recorded_size == booster.size()) return;
+  if (recorded_size == blend.size()) return;
+  const Scores training = blended_ ? blended_->scores() : blend.first_booster().training_scores();
   history_[dataset][metric].push_back(
-      dataset == 0 ? metrics_[metric].evaluate(pool_, training_labels_, booster.training_scores())
+      dataset == 0 ? metrics_[metric].evaluate(pool_, training_labels_, training)
                    : eval_sets_[dataset - 1].evaluate(pool_, metrics_[metric]));
-  recorded_size = booster.size();
+  recorded_size = blend.size();
 }
 
-void MetricRecorder::add_last_tree(const Booster& booster) {
-  size_ = booster.size();
-  for (HeldOutScores& scores : eval_sets_) scores.add_last_tree(pool_, booster);
+void MetricRecorder::add_last_tree(const Blend& blend) {
+  size_ = blend.size();
+  if (blended_) blended_->add_last_tree(pool_, blend);
+  for (HeldOutScores& scores : eval_sets_) scores.add_last_tree(pool_, blend);
   for (std::size_t dataset = 0; dataset < history_.size(); ++dataset) {
     for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
-      const bool is_due = (booster.size() - 1) % period_ == 0;
-      if (is_due && (dataset > 0 || !metrics_[metric].is_costly)) record(booster, dataset, metric);
+      const bool is_due = (blend.size() - 1) % period_ == 0;
+      if (is_due && (dataset > 0 || !metrics_[metric].is_costly)) record(blend, dataset, metric);
     }
   }
   if (eval_sets_.empty()) return;
-  record(booster, eval_sets_.size(), eval_metric_);
+  record(blend, eval_sets_.size(), eval_metric_);
   const std::vector<double>& values = history_.back()[eval_metric_];
   if (std::isnan(values.back())) {
     throw std::invalid_argument(
@@ -85,10 +90,9 @@ LatestValues MetricRecorder::latest() const {
   return values;
 }
 
-void MetricRecorder::complete(const Booster& booster) {
+void MetricRecorder::complete(const Blend& blend) {
   for (std::size_t dataset = 0; dataset < history_.size(); ++dataset) {
-    for (std::size_t metric = 0; metric < metrics_.size(); ++metric)
-      record(booster, dataset, metric);
+    for (std::size_t metric = 0; metric < metrics_.size(); ++metric) record(blend, dataset, metric);
   }
 }
 

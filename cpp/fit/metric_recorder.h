@@ -22,11 +22,12 @@ class MetricRecorder {
   /// `eval_metric` is the index of the metric that picks the best tree, on the last eval set. It is
   /// recorded there after every tree, and all else after every `period` trees.
   MetricRecorder(ThreadPool& pool, const TrainingSet& data, const Objective& objective,
-                 std::span<const Metric> metrics, std::size_t eval_metric, std::size_t period);
+                 const Blend& blend, std::span<const Metric> metrics, std::size_t eval_metric,
+                 std::size_t period);
 
-  void add_last_tree(const Booster& booster);
+  void add_last_tree(const Blend& blend);
   /// Records every metric that has no value for the last tree yet.
-  void complete(const Booster& booster);
+  void complete(const Blend& blend);
 
   /// The record, less any values of a tree beyond `trees` that was interrupted.
   History history(std::size_t trees) const;
@@ -37,7 +38,7 @@ class MetricRecorder {
   std::size_t idle_trees() const { return best_size_ ? size_ - improved_size_ : 0; }
 
  private:
-  void record(const Booster& booster, std::size_t dataset, std::size_t metric);
+  void record(const Blend& blend, std::size_t dataset, std::size_t metric);
   bool has_lowest_loss();
 
   ThreadPool& pool_;
@@ -45,6 +46,7 @@ class MetricRecorder {
   std::span<const Metric> metrics_;
   std::size_t eval_metric_;
   std::size_t period_;
+  std::optional<HeldOutScores> blended_;  ///< Of the training rows, if no one booster has them.
   std::vector<HeldOutScores> eval_sets_;
   std::size_t size_ = 0;
   History history_;

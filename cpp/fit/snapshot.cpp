@@ -8,7 +8,7 @@
 
 namespace tabbyboost {
 
-constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 1, 1, "snapshot"};
+constexpr FileKind kSnapshotFile{{"\x89TBS\r\n\x1a\n", 8}, 2, 2, "snapshot"};
 
 static void transfer(auto& file, MaybeConst<Condition> auto& condition) {
   file(condition.feature, condition.test.low, condition.test.high,
@@ -18,11 +18,22 @@ static void transfer(auto& file, MaybeConst<NamedSplit> auto& split) {
   file(split.condition, split.projection.features, split.projection.conditions,
        split.statistic.is_count, split.statistic.target, split.statistic.variant);
 }
+static void transfer(auto& file, MaybeConst<Formula> auto& formula) {
+  file(formula.operation, formula.inputs);
+}
+static void transfer(auto& file, MaybeConst<Plan> auto& plan) {
+  file(plan.weight, plan.iterations, plan.learning_rate, plan.derived_features, plan.depth,
+       plan.l2_leaf_reg, plan.random_state, plan.ordered, plan.leaf_estimation_iterations,
+       plan.permutation_count, plan.subsample, plan.features_per_tree, plan.border_step,
+       plan.used_ram_limit, plan.combinations_per_depth, plan.has_statistics);
+}
+static void transfer(auto& file, MaybeConst<Blend::Record> auto& record) {
+  auto& [proposer, screen] = record.grower;
+  file(record.trees, proposer.partner_rating, proposer.fingerprints, proposer.rating,
+       screen.ratings, screen.credits);
+}
 static void transfer(auto& file, MaybeConst<Snapshot> auto& snapshot) {
-  auto& [proposer, screen] = snapshot.grower;
-  file(snapshot.fingerprint, snapshot.data_hash, snapshot.plan.iterations,
-       snapshot.plan.learning_rate, snapshot.trees, proposer.partner_rating, proposer.fingerprints,
-       proposer.rating, screen.ratings, screen.credits);
+  file(snapshot.fingerprint, snapshot.data_hash, snapshot.plans, snapshot.records);
 }
 
 std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data) {
@@ -58,10 +69,8 @@ std::string serialize(const Snapshot& snapshot) {
   return std::move(file).finish();
 }
 
-Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
-                         const BinnedTable& table) {
+Snapshot resume_snapshot(std::string_view file, const Snapshot& expected) {
   Snapshot snapshot;
-  snapshot.plan = expected.plan;
   Reader reader(kSnapshotFile, file);
   reader(snapshot);
   reader.finish();
@@ -71,6 +80,21 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
         (snapshot.fingerprint != expected.fingerprint ? "parameters" : "data") +
         "; delete it, or name another file");
   }
+  const auto is_sound = [](const Plan& plan) {
+    const auto is_formula = [](const Formula& formula) {
+      return derived_feature("", {formula.operation}).is_formula() && !formula.inputs.empty();
+    };
+    return plan.depth <= kMaxDepth && plan.permutation_count > 0 && plan.features_per_tree > 0 &&
+           plan.border_step > 0 && std::ranges::all_of(plan.derived_features, is_formula);
+  };
+  if (snapshot.plans.empty() || snapshot.plans.size() != snapshot.records.size() ||
+      !std::ranges::all_of(snapshot.plans, is_sound)) {
+    kSnapshotFile.damaged("its plans make no sense");
+  }
+  return snapshot;
+}
+
+void check_records(const Snapshot& snapshot, const BinnedTable& table) {
   const auto is_binned = [&](const Condition& condition) {
     return condition.feature < table.columns.size() && !table.columns[condition.feature].has_ids();
   };
@@ -87,13 +111,15 @@ Snapshot resume_snapshot(std::string_view file, const Snapshot& expected,
                                   std::ranges::all_of(conditions, is_dense);
   };
   const auto tree_fits = [&](const auto& tree) { return std::ranges::all_of(tree, fits); };
-  const auto& [proposer, screen] = snapshot.grower;
-  const std::size_t width = table.columns.size();
-  if (!std::ranges::all_of(snapshot.trees, tree_fits) || proposer.partner_rating.size() != width ||
-      screen.ratings.size() != width || screen.credits.size() != width) {
+  const auto record_fits = [&](const Blend::Record& record) {
+    const auto& [proposer, screen] = record.grower;
+    const std::size_t width = table.columns.size();
+    return std::ranges::all_of(record.trees, tree_fits) &&
+           proposer.partner_rating.size() == width && screen.ratings.size() == width &&
+           screen.credits.size() == width;
+  };
+  if (!std::ranges::all_of(snapshot.records, record_fits))
     kSnapshotFile.damaged("it does not fit the table");
-  }
-  return snapshot;
 }
 
 }  // namespace tabbyboost

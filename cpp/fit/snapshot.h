@@ -1,6 +1,6 @@
 // What a fit needs in order to go on after it was killed.
 //
-// Only decisions are stored: the plan, the splits, and what the grower has learned. Leaf values,
+// Only decisions are stored: the plans, the splits, and what each grower has learned. Leaf values,
 // scores and metrics follow from the splits, so a resumed fit computes them again, to the bit.
 #pragma once
 
@@ -9,19 +9,17 @@
 #include <string_view>
 #include <vector>
 
-#include "boosting/ensemble.h"
+#include "boosting/blend.h"
 #include "boosting/options.h"
 #include "boosting/training_set.h"
-#include "tree/tree_grower.h"
 
 namespace tabbyboost {
 
 struct Snapshot {
   std::string fingerprint;  ///< The caller's summary of the parameters.
   std::uint64_t data_hash = 0;
-  Plan plan;
-  std::vector<std::vector<NamedSplit>> trees;
-  TreeGrower::Memory grower;
+  std::vector<Plan> plans;
+  std::vector<Blend::Record> records;  ///< One for each plan.
 };
 
 std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data);
@@ -29,6 +27,9 @@ std::uint64_t hash_data(ThreadPool& pool, const TrainingSet& data);
 std::string serialize(const Snapshot& snapshot);
 
 /// Throws std::invalid_argument if the file is damaged, or is of other data or parameters.
-Snapshot resume_snapshot(std::string_view file, const Snapshot& expected, const BinnedTable& table);
+Snapshot resume_snapshot(std::string_view file, const Snapshot& expected);
+
+/// Throws std::invalid_argument unless the records suit the table, which holds the plans' formulas.
+void check_records(const Snapshot& snapshot, const BinnedTable& table);
 
 }  // namespace tabbyboost

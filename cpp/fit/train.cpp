@@ -4,13 +4,15 @@
 #include <cmath>
 #include <utility>
 
-#include "boosting/booster.h"
+#include "boosting/blend.h"
+#include "boosting/feature_options.h"
 #include "data/pieces.h"
 #include "fit/auto/copies.h"
 #include "fit/auto/defaults.h"
 #include "fit/auto/last_dates.h"
 #include "fit/auto/pilot.h"
-#include "fit/derived_features.h"
+#include "fit/formula_table.h"
+#include "fit/scored_columns.h"
 #include "fit/setup.h"
 #include "fit/snapshot.h"
 #include "fit/warm_start.h"
@@ -27,114 +29,165 @@ Labels labels_for_loss(const TrainingSet& data, const Options& options) {
   return labels;
 }
 
+/// Every formula of the plans, once.
+std::vector<Formula> formulas_of(std::span<const Plan> plans) {
+  std::vector<Formula> all;
+  for (const Plan& plan : plans) {
+    for (const Formula& formula : plan.derived_features) {
+      if (std::ranges::find(all, formula) == all.end()) all.push_back(formula);
+    }
+  }
+  return all;
+}
+
+/// Whether the fit may come to have statistics of exact values.
+bool may_have_exact_values(const TrainingJob& job, const Options& options) {
+  const auto lists_some = [](const Options& own) {
+    return own.derived_features &&
+           std::ranges::count(*own.derived_features, Operation::kExactValue, &Formula::operation);
+  };
+  if (!job.members.empty()) return std::ranges::any_of(job.members, lists_some);
+  return options.derived_features ? lists_some(options) : options.wants_blend();
+}
+
 /// One fit, from the moment that its rows are ready.
 class Fit {
  public:
-  Fit(ThreadPool& pool, TrainingSet& data, const TrainingJob& job, const Options& options,
-      const Observer& observer)
+  Fit(ThreadPool& pool, TrainingSet& data, BinnedRows& binned, const TrainingJob& job,
+      const Options& options, const Observer& observer)
       : pool_(pool),
         data_(data),
         job_(job),
         options_(options),
         observer_(observer),
         objective_(set_up_objective(pool, job, labels_for_loss(data, options), options)),
-        metrics_(set_up_metrics(job, labels_for_loss(data, options), *objective_)) {
+        metrics_(set_up_metrics(job, labels_for_loss(data, options), *objective_)),
+        formulas_(pool, data, binned, job.training, job.evaluation) {
     for (const Metric& metric : metrics_)
       result_.higher_is_better.push_back(metric.higher_is_better);
   }
 
   TrainResult run(const Stopwatch& clock, std::uint64_t data_hash) && {
-    state_.plan = make_plan(options_, data_.table, *objective_);
-    const bool is_permuted =
-        (state_.plan.ordered || has_statistics(data_.table)) && !options_.has_time;
-    Permutation given_rows;
-    if (is_permuted || data_.labels().groups != nullptr) {
-      given_rows = first_order(data_.training_labels(), options_.shuffle_seed());
-      data_.reorder(pool_, given_rows);
-    }
+    result_.plan = make_plan(options_, data_.table, *objective_);
+    put_in_order(result_.plan.ordered || has_statistics(data_.table));
     state_.fingerprint = job_.fingerprint;
     state_.data_hash = data_hash;
     if (!job_.snapshot.empty()) {
-      state_ = resume_snapshot(job_.snapshot, state_, data_.table);
-    } else if (!options_.iterations) {
-      if (given_rows.empty()) given_rows = identity_permutation(data_.table.training_rows);
-      run_pilot(clock, given_rows);
+      resume();
+    } else if (needs_pilot()) {
+      plan_by_pilot(clock);
     }
-    given_rows = Permutation();
-    if (!result_.was_interrupted) boost(clock);
-    result_.plan = state_.plan;
+    if (state_.plans.empty()) plan_as_given();
+    result_.members = state_.plans;
+    if (result_.was_interrupted) return std::move(result_);
+    formulas_.hold(formulas_of(state_.plans));
+    put_in_order(std::ranges::any_of(state_.plans, &Plan::is_permuted));
+    check_records(state_, data_.table);
+    boost(clock);
     return std::move(result_);
   }
 
  private:
-  void run_pilot(const Stopwatch& clock, std::span<const RowIndex> given_rows) {
+  void put_in_order(bool is_permuted) {
+    const bool is_needed = (is_permuted && !options_.has_time) || data_.labels().groups != nullptr;
+    if (is_needed && data_.earlier_order().empty())
+      data_.reorder(pool_, first_order(data_.training_labels(), options_.shuffle_seed()));
+  }
+
+  bool needs_pilot() const {
+    if (!job_.members.empty()) return !job_.members.front().iterations;
+    return !options_.iterations || options_.wants_blend();
+  }
+
+  void plan_as_given() {
+    for (const Options& member : job_.members)
+      state_.plans.push_back(make_plan(member, data_.table, *objective_));
+    if (state_.plans.empty()) state_.plans = {result_.plan};
+  }
+
+  void plan_by_pilot(const Stopwatch& clock) {
     std::size_t steps = 0;
-    const auto after_step = [&](double loss) {
-      if (observer_.after_tree) observer_.after_tree({++steps, 0, false, {{loss}}});
+    const auto after_step = [&](double share, double loss) {
+      share_planned_ = kPilotShare * share;
+      if (observer_.after_tree) observer_.after_tree({++steps, 0, false, share_planned_, {{loss}}});
     };
     const FitContext context{pool_, data_, *objective_, metrics_.front(), options_};
-    auto [overfit, unfinished] =
-        choose_tree_count(context, job_.folds, given_rows, clock, after_step, state_.plan);
+    auto [plans, overfit, unfinished] =
+        run_pilot(context, formulas_, clock, {job_.members, job_.folds, after_step});
+    state_.plans = std::move(plans);
     result_.overfit = std::move(overfit);
-    result_.was_interrupted = unfinished.has_value();
-    if (unfinished) result_.model = *std::move(unfinished);
+    if (!unfinished) return;
+    result_.was_interrupted = true;
+    result_.model = *std::move(unfinished);
+    result_.rate_sum =
+        state_.plans.front().learning_rate * static_cast<double>(state_.plans.front().iterations);
+  }
+
+  void resume() {
+    state_ = resume_snapshot(job_.snapshot, state_);
+    for (const Blend::Record& record : state_.records) saved_trees_ += record.trees.size();
+    for (Plan& plan : state_.plans)
+      plan.used_ram_limit = options_.used_ram_limit.value_or(plan.used_ram_limit);
   }
 
   void boost(const Stopwatch& clock) {
-    Booster booster(pool_, data_.table, data_.labels(), *objective_, options_, state_.plan);
-    MetricRecorder recorder(pool_, data_, *objective_, metrics_, job_.eval_metric,
+    Blend blend(pool_, data_, *objective_, options_, state_.plans);
+    MetricRecorder recorder(pool_, data_, *objective_, blend, metrics_, job_.eval_metric,
                             options_.metric_period);
+    if (observer_.save_snapshot) {
+      state_.records.resize(state_.plans.size());
+      blend.keep_records(state_.records);
+    }
+    std::size_t planned = 0;
+    for (const Plan& plan : state_.plans) planned += plan.iterations;
+    const std::size_t replayed = saved_trees_;
     std::size_t trees = 0;
     try {
       for (bool goes_on = true; goes_on;) {
         const double began = clock.seconds();
-        const bool is_replayed = trees < state_.trees.size();
-        add_tree(booster);
-        recorder.add_last_tree(booster);
+        blend.add_tree();
+        recorder.add_last_tree(blend);
         ++trees;
         // The fit ends if another tree as slow as this one would pass the time limit.
-        const bool is_late = !is_replayed && options_.time_limit &&
+        const bool is_late = trees > replayed && options_.time_limit &&
                              job_.workers.any(2 * clock.seconds() - began > *options_.time_limit);
         const bool has_stalled = options_.early_stopping_rounds &&
                                  recorder.idle_trees() >= *options_.early_stopping_rounds;
-        goes_on = trees < state_.plan.iterations && !is_late && !has_stalled;
-        if (!goes_on) recorder.complete(booster);
-        if (!is_replayed) note_for_snapshot(booster, clock);
+        goes_on = trees < planned && !is_late && !has_stalled;
+        if (!goes_on) recorder.complete(blend);
+        if (trees == replayed + 1 || clock.seconds() - saved_at_ >= options_.snapshot_interval)
+          save_snapshot(trees, clock);
         if (observer_.after_tree) {
-          const Progress progress{trees, state_.plan.iterations, !goes_on, recorder.latest()};
+          const double share = static_cast<double>(trees) / static_cast<double>(planned);
+          const Progress progress{trees, planned, !goes_on, std::lerp(share_planned_, 1, share),
+                                  recorder.latest()};
           goes_on &= !job_.workers.any(!observer_.after_tree(progress));
         }
       }
-      recorder.complete(booster);
+      recorder.complete(blend);
     } catch (const Interrupted&) {
       if (trees == 0) throw;
       result_.was_interrupted = true;
     }
-    if (saved_trees_ < state_.trees.size()) observer_.save_snapshot(serialize(state_));
+    save_snapshot(trees, clock);
     result_.built_trees = trees;
     result_.history = recorder.history(trees);
     if (const auto best = recorder.best_size()) {
       result_.best_iteration = *best - 1;
       if (options_.use_best_model) trees = *best;
     }
-    result_.model = std::move(booster).finish(trees);
+    result_.rate_sum = blend.rate_sum(trees);
+    result_.model = std::move(blend).finish(trees);
   }
 
-  void add_tree(Booster& booster) {
-    if (booster.size() >= state_.trees.size()) return booster.add_tree(state_.plan.learning_rate);
-    booster.repeat_tree(state_.trees[booster.size()], state_.plan.learning_rate);
-    if (booster.size() == state_.trees.size()) booster.grower().recall(state_.grower);
-  }
-
-  void note_for_snapshot(Booster& booster, const Stopwatch& clock) {
-    if (!observer_.save_snapshot) return;
-    state_.trees.push_back(booster.last_splits());
-    state_.grower = booster.grower().memory();
-    if (saved_trees_ > 0 && clock.seconds() - saved_at_ < options_.snapshot_interval) return;
+  void save_snapshot(std::size_t trees, const Stopwatch& clock) {
+    if (!observer_.save_snapshot || trees <= saved_trees_) return;
     observer_.save_snapshot(serialize(state_));
-    saved_trees_ = state_.trees.size();
+    saved_trees_ = trees;
     saved_at_ = clock.seconds();
   }
+
+  static constexpr double kPilotShare = 0.6;  ///< Of the progress that is shown, at most.
 
   ThreadPool& pool_;
   TrainingSet& data_;
@@ -143,7 +196,9 @@ class Fit {
   const Observer& observer_;
   std::unique_ptr<Objective> objective_;
   std::vector<Metric> metrics_;
+  FormulaTable formulas_;
   Snapshot state_;
+  double share_planned_ = 0;
   std::size_t saved_trees_ = 0;
   double saved_at_ = 0;
   TrainResult result_;
@@ -168,8 +223,10 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
   ThreadPool::run(fitting_threads(cells, options.thread_count), [&](ThreadPool& pool) {
     pool.set_poll(observer.poll);
     const auto is_scored = [](const Feature& feature) { return feature.reading.is_scored(); };
+    const bool may_have_statistics =
+        has_statistics(binned.table) || may_have_exact_values(job, options);
     const bool learns_from_labels =
-        has_statistics(binned.table) || std::ranges::any_of(binned.features, is_scored);
+        may_have_statistics || std::ranges::any_of(binned.features, is_scored);
     RowSketch sketch = job.row_sketch;
     if (job.workers.is_distributed()) {
       join_workers(pool, job.workers, binned.table, binned.features);
@@ -180,6 +237,8 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     const ScoringJob scoring{job.training, job.classes, options.has_time, options.random_state};
     add_scored_features(pool, scoring, options, binned);
     spread_to_derived(binned.features, options);
+    // With no statistics, a copy is no more than a weight, and the pilot's guard deals with that.
+    if (!options.group_copies && !may_have_statistics) options.group_copies = false;
     const std::vector<GroupId> copies = group_copies(pool, binned.table, job.training, options);
     options.group_copies = !copies.empty();
     if (!copies.empty()) {
@@ -204,7 +263,7 @@ TrainResult train(BinnedRows binned, TrainingJob job, Options options, const Obs
     TrainingSet data(pool, binned, job.training, job.evaluation);
     baselines.clear();
     const std::uint64_t data_hash = observer.save_snapshot ? hash_data(pool, data) : 0;
-    result = Fit(pool, data, job, options, observer).run(clock, data_hash);
+    result = Fit(pool, data, binned, job, options, observer).run(clock, data_hash);
     result.plan.smoothed_dates = smoothed;
     result.model.row_sketch = std::move(sketch);
   });

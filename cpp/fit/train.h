@@ -20,6 +20,7 @@ struct Progress {
   std::size_t trees = 0;
   std::size_t planned_trees = 0;  ///< 0 during the pilot, which has one held-out loss and no more.
   bool is_last = false;
+  double share_done = 0;  ///< Of the whole fit. During the pilot it is a guess.
   LatestValues latest = {};
 };
 
@@ -40,6 +41,7 @@ struct TrainingJob {
   std::size_t eval_metric = 0;            ///< The index of the metric that picks the best tree.
   const Evaluator* init_model = nullptr;  ///< A model to continue. The result holds the new trees.
   std::vector<GivenFold> folds = {};      ///< For the pilot, over the rows that have weight.
+  std::vector<Options> members = {};      ///< The caller's own blend, if any.
   std::string snapshot = {};              ///< A file to resume from, or nothing.
   std::string fingerprint = {};  ///< Whatever must be the same for a snapshot to be resumed.
 
@@ -51,7 +53,9 @@ struct TrainingJob {
 
 struct TrainResult {
   Model model;
-  Plan plan;
+  Plan plan;                  ///< What the options alone give, with no pilot.
+  std::vector<Plan> members;  ///< What was boosted.
+  double rate_sum = 0;
   std::optional<std::string> overfit;  ///< As in `PilotResult`.
   History history;
   std::vector<bool> higher_is_better;         ///< For each metric.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -114,7 +115,15 @@ void merge_inputs(const Model& part, std::vector<Feature>& sum, Renumbering& pla
 }
 
 FeatureIndex merge_derived(Feature derived, const Renumbering& places, std::vector<Feature>& sum) {
-  for (FeatureIndex& input : derived.derivation.inputs) input = places.features[input];
+  Derivation& how = derived.derivation;
+  if (how.operation == Operation::kLessMean) {
+    const std::vector<CategoryId>& ids = places.ids[how.inputs.back()];
+    std::vector<double> means(std::ranges::max(ids) + std::size_t{2}, how.constants.back());
+    for (std::size_t id = 0; id < std::min(ids.size(), how.constants.size()); ++id)
+      means[ids[id]] = how.constants[id];
+    how.constants = std::move(means);
+  }
+  for (FeatureIndex& input : how.inputs) input = places.features[input];
   // Ranks may differ in their levels, and the features of a scorer must stay together.
   const bool can_be_shared = !derived.has_scorer() && derived.levels.size() == 0;
   auto same = std::ranges::find(sum, derived.derivation, &Feature::derivation);
@@ -132,9 +141,9 @@ std::vector<Renumbering> merge_features(std::span<const Model* const> models,
     for (const Feature& feature : models[index]->features) {
       if (feature.is_derived()) places.features.push_back(merge_derived(feature, places, sum));
       Feature& merged = sum[places.features[places.ids.size()]];
-      const bool has_levels = !feature.is_derived() && has_values(feature);
-      places.ids.push_back(has_levels ? merge_levels(feature, merged)
-                                      : std::vector<CategoryId>(feature.levels.id_count()));
+      std::vector<CategoryId>& ids = places.ids.emplace_back(feature.levels.id_count());
+      if (feature.is_derived()) std::iota(ids.begin(), ids.end(), CategoryId{0});
+      if (!feature.is_derived() && has_values(feature)) ids = merge_levels(feature, merged);
     }
   }
   return all;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "derived/formulas.h"
 #include "derived/scorer.h"
 
 namespace tabbyboost {
@@ -99,7 +100,21 @@ void validate_scored(const Derivation& how, const Scorer& scorer, const Reading&
           "a feature names no score or word");
 }
 
+void validate_formula(std::span<const Feature> inputs, const Feature& feature) {
+  const Derivation& how = feature.derivation;
+  const bool is_exact = how.operation == Operation::kExactValue;
+  require(suits_inputs({how.operation, how.inputs}, inputs) && feature.is_categorical == is_exact,
+          "a formula does not suit its inputs");
+  const bool has_constants =
+      is_exact || how.operation == Operation::kSum || how.operation == Operation::kLessMean;
+  require(all_finite(how.constants) && how.constants.empty() != has_constants &&
+              (!is_exact || (how.constants.size() == std::size_t{2} * feature.levels.size() &&
+                             std::ranges::is_sorted(how.constants))),
+          "a formula's constants do not suit it");
+}
+
 void validate_derived(std::span<const Feature> inputs, const Feature& feature) {
+  if (feature.is_formula()) return validate_formula(inputs, feature);
   const Derivation& how = feature.derivation;
   require(how.operation <= Operation::kHasWord && !feature.is_categorical &&
               how.inputs.size() == (how.operation == Operation::kDaysBetween ? 2 : 1) &&

@@ -116,6 +116,7 @@ constexpr Section<Model> kSections[] = {
          file(how.inputs);
          if (!feature.is_derived()) continue;
          file(how.operation, how.item);
+         if (feature.is_formula()) file(how.constants);
          if (how.operation >= Operation::kScore) transfer_scorer(file, how, before);
          before = &how;
        }

@@ -51,6 +51,12 @@ void drop_unused(Model& model) {
   const std::size_t inputs = model.inputs().size();
   std::vector<bool> is_split(features.size());
   for_each_use(model, [&](FeatureIndex index) { is_split[index] = true; });
+  for (std::size_t index = inputs; index < features.size(); ++index) {
+    // A mean by a category needs its levels, as a split does.
+    const Derivation& how = features[index].derivation;
+    if (is_split[index] && how.operation == Operation::kLessMean)
+      is_split[how.inputs.back()] = true;
+  }
 
   std::vector<bool> is_source(inputs);
   std::vector<FeatureIndex> places(features.size());

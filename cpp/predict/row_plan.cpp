@@ -6,6 +6,7 @@
 
 #include "data/categories.h"
 #include "data/read_cell.h"
+#include "derived/formulas.h"
 #include "derived/operations.h"
 #include "derived/scorer.h"
 
@@ -69,7 +70,7 @@ void RowPlan::add_band(std::span<const TreePlace> places, Range trees) {
 
 int RowPlan::read_cells(const Cell* cells, Space& space) const {
   double* numbers = scratch(space.numbers, model_.features.size());
-  scratch(space.ids, first_derived_);
+  scratch(space.ids, model_.features.size());
   scratch(space.cells, first_derived_);
   int findings = 0;
   for (const auto& [index, is_plain_number, origin] : inputs_) {
@@ -104,6 +105,18 @@ void RowPlan::derive_features(Space& space) const {
   for (std::size_t index = first_derived_; index < model_.features.size(); ++index) {
     const Feature& derived = model_.features[index];
     const Derivation& how = derived.derivation;
+    if (derived.is_formula()) {
+      const auto value_of = [&](FeatureIndex input) -> double {
+        const Feature& feature = model_.features[input];
+        return feature.is_categorical ? space.ids[input] : space.numbers[input] + feature.origin;
+      };
+      double value = value_of(how.inputs.front());
+      const double last = value_of(how.inputs.back());
+      apply_formula(how, {&value, 1}, &last);
+      space.numbers[index] = value - derived.origin;
+      if (derived.is_categorical) space.ids[index] = static_cast<CategoryId>(value);
+      continue;
+    }
     const Cell first = space.cells[how.inputs.front()];
     if (how.scorer && how.scorer.get() != last_scorer) space.score_reader.read(*how.scorer, first);
     last_scorer = how.scorer.get();

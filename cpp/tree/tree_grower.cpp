@@ -63,6 +63,7 @@ TreeGrower::TreeGrower(ThreadPool& pool, const BinnedTable& table, const Recipes
       screen_(table.columns.size(), settings.features_per_tree),
       is_restricted_(!settings.interaction_constraints.empty()),
       interactions_(settings.interaction_constraints, table.columns.size()),
+      gains_(table.columns.size()),
       drawn_(table.columns.size(), kAllDepths) {
   for (FeatureIndex feature = 0; feature < table.columns.size(); ++feature) {
     const BinnedColumn& column = table.columns[feature];
@@ -283,6 +284,14 @@ void TreeGrower::rate_combinations(std::span<const Candidate> candidates, double
   proposer_.learn(shares);
 }
 
+void TreeGrower::credit(const ColumnSource& source, double gain) {
+  const std::span features = source.entry == nullptr
+                                 ? std::span<const FeatureIndex>(&source.feature, 1)
+                                 : source.entry->projection->features;
+  for (const FeatureIndex feature : features)
+    gains_[feature] += std::max(gain, 0.0) / static_cast<double>(features.size());
+}
+
 void TreeGrower::record(ColumnSource source, BinTest test) {
   if (source.entry != nullptr) {
     mark_used(*source.entry->projection);
@@ -351,6 +360,7 @@ std::span<const GrownSplit> TreeGrower::grow(const TreeSetup& setup) {
     }
     if (!best) break;
     score = finder_.unsplit_score() + candidates[*best].gain;
+    credit(sources_[*best], candidates[*best].gain * (score + finder_.unsplit_score()));
     rate_features(candidates, best_gain);
     if (depth > 0) rate_combinations(candidates, best_gain);
     if (depth + 1 < settings_.depth) finder_.split(*best, candidates[*best].test);

@@ -61,6 +61,9 @@ class TreeGrower {
     screen_.recall(memory.screen);
   }
 
+  /// By feature, how much the splits on it have added to the squared scores of all trees so far.
+  const std::vector<double>& gains() const { return gains_; }
+
   /// The feature's monotone constraint: 1 for rising, -1 for falling and 0 for none.
   std::int8_t direction_of(FeatureIndex feature) const {
     return settings_.monotone_constraints.empty() ? std::int8_t{0}
@@ -90,6 +93,7 @@ class TreeGrower {
   std::optional<std::size_t> choose(std::span<const Candidate> candidates, double& best_gain) const;
   void rate_features(std::span<const Candidate> candidates, double best_gain);
   void rate_combinations(std::span<const Candidate> candidates, double best_gain);
+  void credit(const ColumnSource& source, double gain);
   void record(ColumnSource source, BinTest test);
 
   const BinnedTable& table_;
@@ -107,6 +111,7 @@ class TreeGrower {
   std::vector<FeatureIndex> sparse_features_;
   std::vector<FeatureIndex> statistic_features_;  ///< These are among the dense ones too.
   std::set<Projection> used_;                     ///< By any tree so far.
+  std::vector<double> gains_;
 
   // The current tree.
   std::size_t drawn_count_ = 0;  ///< How many of its features each depth sees.

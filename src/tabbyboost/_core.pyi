@@ -10,7 +10,7 @@ type _Bytes = NDArray[np.uint8]
 type _Data = tuple[Table, _Floats, _Floats | None, _Floats | None, NDArray[np.uint32] | None]
 type CustomLoss = Callable[[_Floats, _Floats], tuple[_Floats, _Floats]]
 type Metric = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], float], bool]
-type AfterTree = Callable[[int, int, bool, list[list[float | None]]], bool]
+type AfterTree = Callable[[int, int, bool, float, list[list[float | None]]], bool]
 
 INSTRUCTION_SET: str
 MAX_CLASSES: int
@@ -170,9 +170,20 @@ class Operation(enum.Enum):
     DAYS_BETWEEN = 5
     NUMBER = 6
     RANK = 7
-    SCORE = 8
-    WORD_COUNT = 9
-    HAS_WORD = 10
+    DIFFERENCE = 8
+    SUM = 9
+    PRODUCT = 10
+    RATIO = 11
+    LESS_MEAN = 12
+    EXACT_VALUE = 13
+    SCORE = 14
+    WORD_COUNT = 15
+    HAS_WORD = 16
+
+class Formula:
+    operation: Operation
+    inputs: list[int]
+    def __init__(self, operation: Operation, inputs: Sequence[int], /) -> None: ...
 
 class Feature:
     name: str
@@ -188,6 +199,7 @@ class Feature:
     reading: Reading
     operation: Operation
     inputs: list[int]
+    constants: list[float]
     def __init__(
         self, name: str, is_categorical: bool, is_ignored: bool, reading: Reading, /
     ) -> None: ...
@@ -312,6 +324,11 @@ class RowSampling(enum.Enum):
     MINIMAL_VARIANCE = 1
     UNIFORM = 2
 
+class Effort(enum.Enum):
+    FAST = 0
+    USUAL = 1
+    BEST = 2
+
 class Options:
     def __getattr__(self, name: str, /) -> Any: ...
     def __setattr__(self, name: str, value: Any, /) -> None: ...
@@ -366,13 +383,14 @@ def join_pieces(
 
 class TrainResult:
     plan: Plan
+    members: list[Plan]
+    rate_sum: float
     overfit: str | None
     history: list[list[list[float]]]
     higher_is_better: list[bool]
     best_iteration: int | None
     built_trees: int
     was_interrupted: bool
-    tree_count: int
     def take_evaluator(self, about: Description, /) -> Evaluator: ...
 
 def run_empty_loops(threads: int, loops: int, /) -> None: ...
@@ -397,6 +415,7 @@ def train(
     transport: Transport | None = None,
     row_sketch: Sequence[int] = (),
     folds: Sequence[tuple[NDArray[Any], NDArray[Any]]] = (),
+    members: Sequence[Options] = (),
 ) -> TrainResult: ...
 
 class TargetEncoder:

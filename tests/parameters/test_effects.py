@@ -52,6 +52,7 @@ SHAPING = {
     "cat_features": Shaping(["age"]),
     "text_features": Shaping(["city"]),
     "random_state": Shaping(1),
+    "derived_features": Shaping([["product", "size", "age"]]),
     "loss_function": Shaping("Huber:delta=0.5", tasks=("regression",)),
     "boosting_type": Shaping("Ordered", {"boosting_type": "Plain", "border_step": 1}),
     "has_time": Shaping(True, decides=("permutation_count",)),
@@ -130,6 +131,7 @@ PLACEHOLDERS = {
 def test_every_parameter_has_one_case():
     # These need tables of their own, so their cases are in test_related_rows.py and in raw/.
     others = "validation", "embedding_features", "column_formats", "date_parts", "smoothed_dates"
+    others += "effort", "members"  # These change other parameters, as test_blends.py shows.
     assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, *others]) == sorted(PARAMETERS)
     assert set(NEUTRAL) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
 

@@ -70,8 +70,7 @@ bool has_copies(const BinnedTable& table, std::span<const std::uint64_t> hashes,
 
 std::vector<GroupId> group_copies(ThreadPool& pool, const BinnedTable& table,
                                   const LabelledTable& source, const Options& options) {
-  // With no statistics, a copy is no more than a weight, and the pilot's guard deals with that.
-  if (!options.group_copies.value_or(has_statistics(table))) return {};
+  if (!options.group_copies.value_or(true)) return {};
   const PresentRows present(source.table->rows, source.labels.weights);
   const Buffer<std::uint64_t> hashes = hash_rows(pool, table, table.training_rows);
   const GivenLabels targets{.targets = source.labels.targets,

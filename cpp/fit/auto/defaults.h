@@ -13,6 +13,10 @@ namespace tabbyboost {
 /// have few rows each.
 bool is_lookup(std::size_t values, std::size_t rows);
 
+/// The learning rate for a tree count that no pilot chose. It follows the rate sums that the pilot
+/// typically finds: larger for more rows, and twice as large for other tasks as for two classes.
+double rate_for(std::size_t trees, double rows, const Objective& objective);
+
 /// The permutations of a fit that needs any.
 std::size_t count_permutations(const Options& options, std::size_t rows);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "categorical/permutation.h"
+#include "fit/auto/effort.h"
 
 namespace tabbyboost {
 namespace {
@@ -57,9 +58,10 @@ Fold fold_without(std::vector<RowMask> held_out) {
   return {std::move(training), std::move(held_out)};
 }
 
-std::size_t count_folds(Labels rows, std::size_t outputs) {
+std::size_t count_folds(Labels rows, std::size_t outputs, const Options& options) {
   constexpr std::size_t kOutputsPerRow = 16;
-  const std::size_t count = rows.workers.total(rows.size()) * ceil_div(outputs, kOutputsPerRow);
+  const std::size_t count = rows.workers.total(rows.size()) * ceil_div(outputs, kOutputsPerRow) *
+                            spending_of(options.effort).row_weight;
   if (count <= kMostRowsForAllFolds) return kParts;
   return count > kMostRowsForTwoFolds ? 1 : count > kMostRowsForFourFolds ? 2 : 4;
 }
@@ -69,7 +71,7 @@ std::vector<Fold> default_folds(Labels rows, std::size_t outputs, const Options&
   if (options.has_time) return {fold_without({latest_rows(rows)})};
   const std::vector<std::uint8_t> parts = random_parts(rows, options.random_state);
   std::vector<Fold> folds;
-  for (std::size_t part = 0, count = count_folds(rows, outputs); part < count; ++part) {
+  for (std::size_t part = 0, count = count_folds(rows, outputs, options); part < count; ++part) {
     RowMask held_out(parts.size());
     for (std::size_t row = 0; row < parts.size(); ++row) held_out[row] = parts[row] == part;
     if (has_groups_for(rows, part + 1)) folds.push_back(fold_without({std::move(held_out)}));

@@ -27,8 +27,9 @@ Fold fold_without(std::vector<RowMask> held_out);
 inline constexpr std::size_t kParts = 5;
 
 /// Small tables hold out several parts in turn, since one part alone is too noisy. A table with
-/// very many `outputs` counts as larger, since each fold has scores for them all.
-std::size_t count_folds(Labels rows, std::size_t outputs);
+/// very many `outputs` counts as larger, since each fold has scores for them all. So does any
+/// table in a fast fit.
+std::size_t count_folds(Labels rows, std::size_t outputs, const Options& options);
 
 /// Folds that hold out random rows, random groups or, with `has_time`, the latest rows. There are
 /// none if the rows or groups are too few.

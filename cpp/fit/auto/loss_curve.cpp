@@ -34,8 +34,9 @@ void LossCurve::add(double rate, double loss) {
   if (rate_sum() < warm_up_) last_gain_step_ = losses_.size();
 }
 
-bool LossCurve::has_stalled() const {
-  return steps() >= last_gain_step_ + last_gain_step_ / kStepsPerExtraPatience + kPatience;
+bool LossCurve::has_stalled(double pace) const {
+  const auto patience = static_cast<std::size_t>(kPatience / pace);
+  return steps() >= last_gain_step_ + last_gain_step_ / kStepsPerExtraPatience + patience;
 }
 
 double LossCurve::smoothed(std::size_t step) const {
@@ -69,7 +70,9 @@ double LossCurve::rate_sum_within(double rise) const {
   return rate_sums_[step];
 }
 
-double LossCurve::rise() const { return rise_of(losses_.back(), smoothed(best_step())); }
+double LossCurve::rise_over(const LossCurve& other) const {
+  return rise_of(losses_.back(), other.smoothed(other.best_step()));
+}
 
 double LossCurve::latest_share() const {
   return std::abs(losses_.back() / (losses_.front() + kTiny));

@@ -18,14 +18,17 @@ class LossCurve {
   std::size_t steps() const { return losses_.size(); }
   double rate_sum() const { return rate_sums_.empty() ? 0 : rate_sums_.back(); }
 
-  bool has_stalled() const;
+  /// For steps of `pace` times the usual length, of which it waits for fewer.
+  bool has_stalled(double pace = 1) const;
   /// The step, from 0, at which the smoothed loss is lowest.
   std::size_t best_step() const;
   double best_rate_sum() const { return rate_sums_[best_step()]; }
   /// The greatest rate sum up to which the loss stays within this `rise` of its lowest.
   double rate_sum_within(double rise) const;
   /// How far the latest loss is above the lowest, as a share of that.
-  double rise() const;
+  double rise() const { return rise_over(*this); }
+  /// The same, above the lowest loss of another curve on the same rows.
+  double rise_over(const LossCurve& other) const;
   /// The latest loss, as a share of the first.
   double latest_share() const;
   /// The lowest loss, as a share of the first.

@@ -1,36 +1,34 @@
-// Finds how many trees a table needs, with quick fits that are measured on held-out training rows.
-//
-// How far boosting has gone is measured by its rate sum, the sum of its learning rates. The best
-// rate sum depends little on the size of the steps, so the pilot takes long ones, and the final fit
-// covers the same rate sum in short ones, on all the rows.
-//
-// The pilot cannot know whether new rows will be new customers or the same ones again. But boosting
-// too long is ruinous for new ones, and stopping early costs the old ones less. So the guard asks
-// whether the rate sum that random rows prefer does harm on rows that are unlike the training rows.
+// Plans a fit from quick trials on held-out training rows: which members it blends, with which
+// formulas and weights, and how many trees each needs.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "fit/auto/quick_fits.h"
-#include "support/stopwatch.h"
+#include "fit/auto/trials.h"
 
 namespace tabbyboost {
 
-struct PilotResult {
-  /// If the guard shortened the fit: the kind of rows that it was overfitted on, in words.
-  std::optional<std::string> overfit;
-  /// If the work was interrupted after a step: the best model of one of the quick fits.
-  std::optional<Model> unfinished;
+struct PilotJob {
+  std::span<const Options> members;  ///< The caller's own, if any.
+  std::span<const GivenFold> folds;  ///< Likewise.
+  /// `after_step(share_done, held_out_loss)` is called on this thread, and may throw. The share is
+  /// a guess that never falls.
+  std::function<void(double, double)> after_step;
 };
 
-/// Sets the plan's tree count, and its learning rate unless the options give one. It leaves both
-/// if the rows are too few. `given_rows` has the position that each training row was given at.
-/// `after_step(held_out_loss)` is called on this thread, and may throw.
-PilotResult choose_tree_count(const FitContext& context, std::span<const GivenFold> given_folds,
-                              std::span<const RowIndex> given_rows, const Stopwatch& clock,
-                              const std::function<void(double)>& after_step, Plan& plan);
+struct PilotResult {
+  std::vector<Plan> plans;  ///< None if the rows are too few.
+  /// If the guard shortened the fit: the kind of rows that it was overfitted on, in words.
+  std::optional<std::string> overfit = {};
+  /// If the work was interrupted after a step: the best model of one of the quick fits.
+  std::optional<Model> unfinished = {};
+};
+
+PilotResult run_pilot(const FitContext& context, FormulaTable& formulas, const Stopwatch& clock,
+                      const PilotJob& job);
 
 }  // namespace tabbyboost

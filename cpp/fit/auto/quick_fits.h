@@ -22,6 +22,9 @@ struct FitContext {
   const Objective& objective;
   const Metric& metric;  ///< The one that stands for the loss.
   const Options& options;
+
+  /// The metric as a loss, whose zero is a perfect fit.
+  double loss(ThreadPool& own_pool, Labels rows, Scores scores) const;
 };
 
 class QuickFits {
@@ -36,8 +39,14 @@ class QuickFits {
 
   /// Adds a tree to each fit, and returns the mean loss on their first held-out sets.
   double step(double rate);
-  /// The mean over the fits, for one of the held-out sets.
-  const LossCurve& curve(std::size_t set = 0) const { return curves_[set]; }
+  /// The mean over the fits, for each of the held-out sets.
+  const std::vector<LossCurve>& curves() const { return curves_; }
+  const LossCurve& curve() const { return curves_.front(); }
+
+  /// Each fit's scores on its first held-out set, by output and then row.
+  void copy_scores(std::vector<Buffer<double>>& scores) const;
+  /// By feature, as `TreeGrower::gains` has them, over all the fits.
+  std::vector<double> gains() const;
 
   /// The model of the first fit's first `trees` trees.
   Model finish(std::size_t trees) &&;
@@ -46,7 +55,7 @@ class QuickFits {
   struct Fit;
 
   const FitContext& context_;
-  bool runs_each_alone_;
+  bool runs_apart_;
   double training_share_ = 0;
   std::vector<std::unique_ptr<Fit>> fits_;
   std::vector<LossCurve> curves_;

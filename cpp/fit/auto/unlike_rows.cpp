@@ -186,7 +186,7 @@ void UnlikeRows::keep_known_values(RowMask& held_out) const {
       held_out[row] = held_out[row] && excess[value_of(row)] < 0;
   };
   if (classes_ > 0) keep(classes_, [&](std::size_t row) { return labels_.class_of(row); });
-  for (std::size_t index = 0; index < table_.columns.size(); ++index) {
+  for (std::size_t index = 0; index < count_without_formulas(table_.features); ++index) {
     const BinnedColumn& column = table_.columns[index];
     if (column.is_sparse() || !is_lookup(column.distinct_values, all_rows_)) continue;
     keep(std::max(column.bin_count, table_.features[index].levels.id_count()),

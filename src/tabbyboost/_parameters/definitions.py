@@ -14,8 +14,8 @@ DEFINITIONS = (
     Parameter(
         "depth",
         kinds.integer(1, 16),
-        6,
-        "The depth of each tree, which has 2^depth leaves.",
+        None,
+        "The depth of each tree, which has 2^depth leaves. None is 6, and others in a blend.",
         ("max_depth",),
     ),
     Parameter(
@@ -28,8 +28,9 @@ DEFINITIONS = (
     Parameter(
         "l2_leaf_reg",
         kinds.real(0, 1e30),
-        3.0,
-        "The L2 penalty on leaf values, in units of the mean sample weight.",
+        None,
+        "The L2 penalty on leaf values, in units of the mean sample weight. None is 3, and others "
+        "in a blend.",
         ("reg_lambda",),
     ),
     Parameter(
@@ -82,6 +83,27 @@ DEFINITIONS = (
         ("objective",),
     ),
     Parameter(
+        "effort",
+        kinds.choice("fast", "best"),
+        None,
+        "How much time to spend on accuracy. It sets only what is left as None. 'fast' is one "
+        "short booster, None a blend of two unless iterations is given, and 'best' one of more.",
+    ),
+    Parameter(
+        "derived_features",
+        kinds.FORMULAS,
+        None,
+        "Formulas of numeric columns that trees also see. None lets the members of a blend find "
+        "some, and False turns that off.",
+    ),
+    Parameter(
+        "members",
+        kinds.MEMBERS,
+        None,
+        "The boosters of a blend, each as the parameters that it overrides. None lets effort "
+        "choose them, and [{}] is a single booster.",
+    ),
+    Parameter(
         "boosting_type",
         kinds.choice("Ordered", "Plain"),
         None,
@@ -123,7 +145,7 @@ DEFINITIONS = (
         kinds.integer(1, 32),
         None,
         "The number of permutations for ordered statistics and ordered boosting. "
-        "None means 4, or 2 above 500,000 rows.",
+        "None means 2, 3 or 4 by the effort, and 2 above 500,000 rows.",
     ),
     Parameter(
         "bootstrap_type",

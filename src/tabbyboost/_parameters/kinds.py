@@ -13,6 +13,16 @@ _LARGEST = 2**62
 _SIZE = r"^\s*(\d+(?:\.\d*)?)\s*([kKmMgGtT]?)[bB]?\s*$"
 _DIRECTIONS = r"^(\(\s*(-?1|0)(\s*,\s*(-?1|0))*\s*\)|[^,]+:\s*(-?1|0)(,[^,]+:\s*(-?1|0))*)$"
 
+_FORMULA_SIZES = dict.fromkeys(("difference", "sum", "product", "ratio", "less_mean"), 2) | {
+    "exact_value": 1
+}
+_MOST_MEMBERS = 100
+MEMBER_KEYS = (
+    *("weight", "iterations", "learning_rate", "depth", "l2_leaf_reg", "boosting_type"),
+    *("random_state", "permutation_count", "subsample", "features_per_tree", "border_step"),
+    "derived_features",
+)
+
 
 class Kind(NamedTuple):
     """A set of values."""
@@ -140,6 +150,25 @@ def _column_sets(value: Any) -> list[list[Any]]:
     return list(map(_columns, value))
 
 
+def _formulas(value: Any) -> Any:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    formulas = _column_sets(value)
+    _require(all(x and _FORMULA_SIZES.get(x[0]) == len(x) - 1 for x in formulas))
+    return formulas
+
+
+def _members(value: Any) -> list[dict[str, Any]]:
+    _require(isinstance(value, list | tuple), TypeError)
+    _require(all(isinstance(member, Mapping) for member in value), TypeError)
+    _require(0 < len(value) <= _MOST_MEMBERS and all(set(x) <= set(MEMBER_KEYS) for x in value))
+    weight = real(0, 1e30, above=True)
+    return [
+        {name: weight.convert(x) if name == "weight" else x for name, x in member.items()}
+        for member in value
+    ]
+
+
 def _formats(value: Any) -> Any:
     _require(isinstance(value, Mapping), TypeError)
     return each(_FORMAT, "column").convert(value)
@@ -203,6 +232,21 @@ COLUMN_SETS = Kind(
     "a list of lists of column indices or names",
     {"type": "array", "items": COLUMNS.schema},
     _column_sets,
+)
+FORMULAS = Kind(
+    "True, False, or a list of formulas such as ['ratio', 'debt', 'income']",
+    {"type": ["boolean", "array"], "items": COLUMNS.schema},
+    _formulas,
+)
+MEMBERS = Kind(
+    f"a list of 1 to {_MOST_MEMBERS} dicts, with keys among {', '.join(MEMBER_KEYS)}",
+    {
+        "type": "array",
+        "items": {"type": "object", "propertyNames": {"enum": list(MEMBER_KEYS)}},
+        "minItems": 1,
+        "maxItems": _MOST_MEMBERS,
+    },
+    _members,
 )
 FORMATS = Kind(
     f"a dict with, for some columns, {_FORMAT.words}",

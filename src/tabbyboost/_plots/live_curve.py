@@ -44,4 +44,4 @@ def live_curve(period: int) -> list[Listener]:
 def show_curves(curves: dict[str, list[float]], trees: int, period: int) -> None:
     """Draw the finished curve of each metric."""
     for draw, metric in itertools.product(live_curve(period), curves):
-        draw(Step(trees, trees, True, metric, "", {"data": curves}))
+        draw(Step(trees, trees, True, 1, metric, "", {"data": curves}))

@@ -19,7 +19,7 @@ from tabbyboost._training.local import fit_model
 MOST_FOLDS = 10_000
 _CHOSEN_FROM_DATA = (
     *("iterations", "learning_rate", "boosting_type", "permutation_count"),
-    *("leaf_estimation_iterations", "subsample", "group_copies"),
+    *("leaf_estimation_iterations", "subsample", "group_copies", "members", "derived_features"),
 )
 
 

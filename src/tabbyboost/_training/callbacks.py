@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from tabbyboost import _core
 from tabbyboost._model.metadata import History
 
-_PILOT = "choosing the tree count"
+_PILOT = "planning"
+_BAR = "{l_bar}{bar}| [{elapsed}<{remaining}{postfix}]"
 
 
 class Step(NamedTuple):
@@ -19,6 +20,8 @@ class Step(NamedTuple):
     planned_trees: int
     """0 during the pilot."""
     is_last: bool
+    share_done: float
+    """Of the whole fit."""
     metric: str
     """The eval metric."""
     summary: str
@@ -41,7 +44,9 @@ def dispatcher(
     """Return what the core calls after each tree. A listener's False stops the fit."""
     history: History = {dataset: {} for dataset in datasets}
 
-    def after_tree(trees: int, planned: int, is_last: bool, latest: list[list[Any]]) -> bool:
+    def after_tree(
+        trees: int, planned: int, is_last: bool, share: float, latest: list[list[Any]]
+    ) -> bool:
         if planned:
             for dataset, values in zip(datasets, latest, strict=True):
                 for metric, value in zip(metrics, values, strict=True):
@@ -54,7 +59,7 @@ def dispatcher(
             )
         else:
             summary = f"{metrics[0]}: held-out {latest[0][0]:.6g}"
-        step = Step(trees, planned, is_last, eval_metric, summary, history)
+        step = Step(trees, planned, is_last, share, eval_metric, summary, history)
         answers = [listener(step) for listener in listeners]
         return all(answer is None or answer for answer in answers)
 
@@ -87,15 +92,13 @@ def reporters(verbose: bool | int) -> Iterator[list[Listener]]:
         return
     from tqdm.auto import tqdm
 
-    with tqdm(unit="tree") as bar:
+    with tqdm(total=1, bar_format=_BAR) as bar:
 
         def advance(step: Step) -> None:
-            if step.trees == 1:
-                bar.set_description(None if step.planned_trees else _PILOT, refresh=False)
-                bar.total = step.planned_trees or None
-                bar.reset()
+            trees = f"{step.trees}/{step.planned_trees} trees"
+            bar.set_description(trees if step.planned_trees else _PILOT, refresh=False)
             bar.set_postfix_str(step.summary, refresh=False)
-            bar.update(step.trees - bar.n)
+            bar.update(step.share_done - bar.n)
 
         yield [advance]
 

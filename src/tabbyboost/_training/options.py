@@ -8,6 +8,8 @@ from tabbyboost._input.schema import Schema
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters import PARAMETERS
 from tabbyboost._training.config import FitConfig
+from tabbyboost._training.formulas import read_formulas
+from tabbyboost._training.members import describe_member
 
 # CatBoost's defaults, for what a script turns on without giving a value.
 _DEFAULT_PATIENCE = 20
@@ -39,8 +41,15 @@ def make_options(
         warn("early stopping needs an eval_set, so this fit has none")
     if parameters["has_time"] and parameters["permutation_count"] not in (None, 1):
         raise CatBoostError("has_time and timestamp fix the order, so permutation_count must be 1")
-    if parameters["iterations"] and parameters["validation"] not in (None, "random"):
+    has_pilot = parameters["effort"] == "best" or not parameters["iterations"]
+    if not has_pilot and parameters["validation"] not in (None, "random"):
         raise CatBoostError("validation chooses the tree count, so leave out it or iterations")
+    finds_members = has_pilot and parameters["effort"] != "fast" and not parameters["members"]
+    if parameters["derived_features"] is True and not finds_members:
+        raise CatBoostError(
+            "derived_features=True needs a blend that the fit chooses: leave out members, and give "
+            "effort='best', or neither effort nor iterations"
+        )
     if has_groups and parameters["bootstrap_type"] == "MVS":
         raise CatBoostError("bootstrap_type='MVS' draws single rows; with groups, use 'Bernoulli'")
 
@@ -54,6 +63,9 @@ def make_options(
         "loss_function": loss,
         "random_state": parameters["random_state"] or 0,
         "ordered": {"Ordered": True, "Plain": False, None: None}[parameters["boosting_type"]],
+        "effort": getattr(_core.Effort, (parameters["effort"] or "usual").upper()),
+        "weight": parameters.get("weight", 1),
+        "derived_features": read_formulas(parameters["derived_features"], schema),
         "groups_are_implicit": groups_are_implicit,
         "trusts_random_rows": parameters["validation"] == "random",
         "nan_mode": _NAN_MODES.get(parameters["nan_mode"], _core.NanMode.LEARNED),
@@ -73,16 +85,33 @@ def make_options(
     return options
 
 
-def chosen_parameters(options: _core.Options, plan: _core.Plan, schema: Schema) -> dict[str, Any]:
-    """Return the values that a fit used for the parameters that may be None."""
+def chosen_parameters(
+    options: _core.Options, result: _core.TrainResult, schema: Schema
+) -> dict[str, Any]:
+    """Return the values that a fit used for the parameters that may be None.
+
+    Those that differ within a blend are listed in its members. The trees are those of all the
+    members, and the learning rate is the first one's.
+    """
+    plan, members = result.plan, [describe_member(x, schema) for x in result.members]
     return {
         **{name: getattr(plan, name) for name in _fields(_core.Plan) if name in PARAMETERS},
-        "boosting_type": "Ordered" if plan.ordered else "Plain",
+        **{
+            name: value for name, value in describe_member(plan, schema).items() if name != "weight"
+        },
+        "iterations": sum(member["iterations"] for member in members),
+        "learning_rate": members[0]["learning_rate"],
+        "members": members if _differ(members, describe_member(plan, schema), options) else None,
         "smoothed_dates": [schema.names[x] if schema.is_named else x for x in plan.smoothed_dates],
         "loss_function": options.loss_function,
-        "random_state": options.random_state,
         "use_best_model": options.use_best_model,
     }
+
+
+def _differ(members: list[dict[str, Any]], alone: dict[str, Any], options: _core.Options) -> bool:
+    """Tell whether a refit needs the members, and not just a tree count and a rate."""
+    count_and_rate = {name: members[0][name] for name in ("iterations", "learning_rate")}
+    return members != [alone | count_and_rate] or options.effort == _core.Effort.BEST
 
 
 def snapshot_path(parameters: dict[str, Any]) -> str | None:

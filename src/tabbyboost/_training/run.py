@@ -19,6 +19,7 @@ from tabbyboost._model.predictor import Predictor
 from tabbyboost._training.callbacks import Listener, dataset_names, dispatcher
 from tabbyboost._training.config import FitConfig
 from tabbyboost._training.losses import choose_loss
+from tabbyboost._training.members import member_parameters
 from tabbyboost._training.options import chosen_parameters, make_options, snapshot_path
 
 
@@ -56,10 +57,10 @@ class Run:
         self._eval_metric = list(self._metrics)[1] if is_function else metric_name(eval_metric)
         self._datasets = dataset_names(summary.eval_set_count)
 
-    def options(self) -> _core.Options:
+    def options(self, **overrides: Any) -> _core.Options:
         """Translate the parameters for the core."""
         return make_options(
-            self._config,
+            self._config.overridden(**overrides),
             self._loss.spelling,
             self._summary.schema,
             has_eval_set=self._summary.eval_set_count > 0,
@@ -95,6 +96,7 @@ class Run:
             metrics=list(self._metrics.values()),
             eval_metric=list(self._metrics).index(self._eval_metric),
             options=options,
+            members=[self.options(**x) for x in member_parameters(self._config.parameters)],
             custom_loss=self._loss.derivatives,
             init_model=None if init_model is None else init_model.evaluator,
             fingerprint=self._config.fingerprint(),
@@ -106,7 +108,7 @@ class Run:
         config, schema, init_model = self._config, self._summary.schema, self._config.init_model
         used = (
             config.parameters
-            | chosen_parameters(options, result.plan, schema)
+            | chosen_parameters(options, result, schema)
             | found_parameters(schema)
         )
         description = ModelMetadata(
@@ -117,7 +119,7 @@ class Run:
             classes=self._summary.classes,
             class_weights=self._summary.class_weights,
             is_multilabel=self._class_count > 0 and bool(self._target_shape),
-            rate_sum=options.init_model_rate_sum + result.tree_count * result.plan.learning_rate,
+            rate_sum=options.init_model_rate_sum + result.rate_sum,
             is_centred=init_model is not None and init_model.metadata.is_centred,
             eval_metric=self._eval_metric,
             built_trees=result.built_trees,

@@ -19,6 +19,7 @@ from tabbyboost._model.metadata import Task
 from tabbyboost._model.model import Model
 from tabbyboost._parameters.keywords import also_takes
 from tabbyboost._pool import Pool, list_eval_sets
+from tabbyboost._training.config import FitConfig
 from tabbyboost._training.run import eval_set_names
 from tabbyboost.dask._monitor import Monitor
 from tabbyboost.dask._partitions import COLUMNS, Partition, is_lazy, refuse_lazy, split_rows
@@ -98,7 +99,7 @@ class DaskEstimator(Estimator):
             )
         if timestamp is not None:
             raise CatBoostError("timestamp needs all rows in one place, so it cannot go with Dask")
-        config = self._configure(**overrides)
+        config = _without_formulas(self._configure(**overrides))
         tables = [_split((X, y, sample_weight, baseline))]
         sets = list_eval_sets(eval_set, longest=4)
         for name, item in zip(eval_set_names(len(sets)), sets, strict=True):
@@ -176,6 +177,16 @@ class DaskEstimator(Estimator):
         if client.asynchronous or client.status != "running":
             raise CatBoostError("client must be connected, and not asynchronous")
         return client
+
+
+def _without_formulas(config: FitConfig) -> FitConfig:
+    parameters = config.parameters
+    if any(x.get("derived_features") for x in (parameters, *(parameters["members"] or ()))):
+        raise CatBoostError(
+            "derived_features needs the rows' numbers, and workers keep only their bins, so it "
+            "cannot go with Dask"
+        )
+    return config.overridden(derived_features=False)
 
 
 def _split(parts: Sequence[Any], owner: str = "") -> list[Partition]:

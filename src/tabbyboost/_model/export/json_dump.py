@@ -38,6 +38,7 @@ def _feature(feature: _core.Feature) -> dict[str, Any]:
             "operation": feature.operation.name.lower(),
             "inputs": feature.inputs,
             "levels": feature.levels,
+            "constants": feature.constants,
         }
     if feature.is_categorical:
         return {

@@ -14,6 +14,7 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._input.columns import Array
 from tabbyboost._model.export.onnx_dates import Date
+from tabbyboost._model.export.onnx_formulas import ARITHMETIC, arithmetic, exact_value_ids
 from tabbyboost._model.export.onnx_graph import DOUBLE, INT64, STRING, Graph
 from tabbyboost._model.export.onnx_tables import Digit, look_up
 from tabbyboost._model.export.refusals import refuse_scored
@@ -67,7 +68,7 @@ class _Columns:
             if i in spelled
             or not (x.is_categorical or x.is_ignored or x.inputs or x.reading.is_scored)
         }
-        levels = {i: x.levels for i, x in enumerate(features) if x.is_categorical}
+        levels = {i: x.levels for i, x in enumerate(features) if x.is_categorical and not x.inputs}
         missing = ""
         while any(missing in own for own in levels.values()):
             missing = f"<{missing or 'missing'}>"
@@ -76,24 +77,23 @@ class _Columns:
             "categories": json.dumps([features[index].name for index in levels]),
             "missing_category": missing,
         }
-        self._blocks: list[str] = []
-        self._place_of = {feature: place for place, feature in enumerate([*numeric, *derived])}
+        self._place_of = {feature: place for place, feature in enumerate(numeric)}
         numbers = graph.input("numbers", DOUBLE, len(numeric)) if numeric else ""
         texts = graph.input("categories", STRING, len(levels)) if levels else ""
         self._texts = {index: graph.column(texts, place) for place, index in enumerate(levels)}
         self._dates: dict[int, Date] = {}
+        exact = {i: x for i, x in derived.items() if x.is_categorical}
+        self._id_place_of = {index: place for place, index in enumerate([*levels, *exact])}
+        self._ids = self._find_ids(features, list(exact.values()), missing, numbers)
+        made = self._derive_all(
+            {i: x for i, x in derived.items() if i not in exact}, features, numbers
+        )
+        self._blocks: list[str] = []
         if self._place_of:
-            made = [self._derive(feature, features, numbers) for feature in derived.values()]
             values = graph("Concat", *filter(None, [numbers, *made]), axis=1)
             origins = np.array([features[index].origin for index in self._place_of])
             self._blocks.append(graph("Sub", values, origins))
         self._numbers = self._blocks[0] if self._blocks else ""
-        self._id_place_of = {index: place for place, index in enumerate(levels)}
-        ids = []
-        for index in levels:
-            id_of = _spellings(features[index]) | {missing: features[index].missing_id}
-            ids.append(self._encode(index, id_of, len(levels[index]) + 1))
-        self._ids = graph("Concat", *ids, axis=1) if ids else ""
         # The ensemble has equality tests of its own, but some runtimes get them wrong.
         tests = sorted({(x.source, x.value) for x in splits if x.kind == _core.SplitKind.ONE_HOT})
         self._test_places = {test: len(self._place_of) + place for place, test in enumerate(tests)}
@@ -105,7 +105,8 @@ class _Columns:
             itertools.accumulate(sizes, initial=len(self._place_of) + len(tests))
         )
         if tables:
-            self._blocks += self._look_up(tables, {i: len(x) + 2 for i, x in levels.items()})
+            id_counts = {index: len(features[index].levels) + 2 for index in self._id_place_of}
+            self._blocks += self._look_up(tables, id_counts)
 
     def matrix(self) -> str:
         if not self._blocks:  # Categories that no tree uses.
@@ -128,6 +129,38 @@ class _Columns:
             values_int64s=list(id_of.values()),
             default_int64=other,
         )
+
+    def _find_ids(
+        self, features: list[_core.Feature], exact: list[_core.Feature], missing: str, numbers: str
+    ) -> str:
+        graph, ids = self._graph, []
+        for index in self._texts:
+            id_of = _spellings(features[index]) | {missing: features[index].missing_id}
+            ids.append(self._encode(index, id_of, len(features[index].levels) + 1))
+        if exact:
+            values = graph.columns(numbers, [self._place_of[x.inputs[0]] for x in exact])
+            ids.append(exact_value_ids(graph, exact, values))
+        return graph("Concat", *ids, axis=1) if ids else ""
+
+    def _derive_all(
+        self, derived: dict[int, _core.Feature], features: list[_core.Feature], numbers: str
+    ) -> list[str]:
+        """Return the columns of numeric derived features, and give each its place."""
+        graph, made = self._graph, []
+        for operation in _core.Operation.__members__.values():
+            own = {index: x for index, x in derived.items() if x.operation == operation}
+            self._place_of |= {index: place for place, index in enumerate(own, len(self._place_of))}
+            if not own or operation not in ARITHMETIC:
+                made += [self._derive(feature, features, numbers) for feature in own.values()]
+                continue
+            a = graph.columns(numbers, [self._place_of[x.inputs[0]] for x in own.values()])
+            is_mean = operation == _core.Operation.LESS_MEAN
+            source, places = (
+                (self._ids, self._id_place_of) if is_mean else (numbers, self._place_of)
+            )
+            b = graph.columns(source, [places[x.inputs[1]] for x in own.values()])
+            made.append(arithmetic(graph, list(own.values()), a, b))
+        return made
 
     def _derive(self, feature: _core.Feature, features: list[_core.Feature], numbers: str) -> str:
         graph, first = self._graph, feature.inputs[0]
