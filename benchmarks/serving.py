@@ -33,7 +33,7 @@ class Trio:
             self.catboost.fit(self.table.train, self.table.train_target, **contender.fit_arguments)
             self.catboost.save_model(str(self.path))
         self.catboost.load_model(str(self.path))
-        self.ours = tabbyboost.from_catboost(self.catboost, self.table.train)
+        self.ours = tabbyboost.load_model(self.path)
         self.lignum = lignum.load(str(self.path))
 
     def batch(self, title: str, X: Any) -> None:

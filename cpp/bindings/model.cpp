@@ -147,6 +147,7 @@ void bind_model(py::module_& module) {
                              [](const Evaluator& self) { return self.model().outputs(); })
       .def_property_readonly("feature_names", each_feature<&Feature::name>)
       .def_property_readonly("is_categorical", each_feature<&Feature::is_categorical>)
+      .def_property_readonly("is_hashed", each_feature<&Feature::is_hashed>)
       .def("find_twin_levels", find_twin_levels)
       .def_property_readonly("readings", each_feature<&Feature::reading>)
       .def_property_readonly("is_ignored", each_feature<&Feature::is_ignored>);

@@ -1,6 +1,7 @@
 // The model's own records, for code that imports or exports models.
 #include "bindings/bindings.h"
 #include "data/categories.h"
+#include "data/city_hash.h"
 #include "derived/operations.h"
 #include "predict/evaluator.h"
 
@@ -64,6 +65,10 @@ void bind_feature(py::module_& module) {
     add_derived_features(features, has_date_parts);
     return features;
   });
+  module.def("hash_category",
+             [](std::string_view text) { return static_cast<CategoryId>(city_hash(text)); });
+  module.attr("HASHED_KEY_FACTOR") = kHashedKeyFactor;
+  module.attr("HASHED_KEY_BITS") = kHashedKeyBits;
   py::class_<Formula>(module, "Formula")
       .def(py::init<Operation, std::vector<FeatureIndex>>())
       .def_readonly("operation", &Formula::operation)
@@ -90,6 +95,7 @@ void bind_feature(py::module_& module) {
       .def_property_readonly("by_plain_spelling",
                              [](const Feature& self) { return self.levels.by_plain_spelling(); })
       .def("find_level", find_level)
+      .def_readwrite("is_hashed", &Feature::is_hashed)
       .def_readwrite("had_missing", &Feature::had_missing)
       .def_readwrite("levels_are_numbers", &Feature::levels_are_numbers)
       .def_property(

@@ -20,14 +20,38 @@ void translate_exception(std::exception_ptr thrown) {
   }
 }
 
+/// pybind11's `__new__` alone gives an object with nothing in it, whose methods then crash.
+py::object new_and_initialise(const py::type& type, const py::args& arguments,
+                              const py::kwargs& keywords) {
+  auto* own = reinterpret_cast<PyTypeObject*>(type.ptr());
+  if (py::detail::get_type_info(own) == nullptr) throw py::type_error("not one of our classes");
+  const auto self = py::reinterpret_steal<py::object>(py::detail::make_new_instance(own));
+  self.attr("__init__")(*arguments, **keywords);
+  return self;
+}
+
+/// Python's own `__reduce__` would try to make pybind11's base class, which ends the process.
+py::tuple reduce(const py::object& self) {
+  const py::handle type = py::type::handle_of(self);
+  if (!py::hasattr(type, "__members__"))
+    throw py::type_error("cannot pickle or copy " + std::string(py::str(type)));
+  return py::make_tuple(type, py::make_tuple(self.attr("value")));
+}
+
+void harden_classes(const py::module_& module) {
+  for (const auto& [name, value] : py::dict(module.attr("__dict__"))) {
+    if (!py::isinstance<py::type>(value)) continue;
+    value.attr("__new__") = py::staticmethod(py::cpp_function(new_and_initialise));
+    if (!value.attr("__dict__").contains("__reduce__"))
+      value.attr("__reduce__") = py::cpp_function(reduce, py::is_method(value));
+  }
+}
+
 }  // namespace
 }  // namespace tabbyboost
 
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled core of tabbyboost. It is private: use the package's own names.";
-  // A thread's first exception allocates, and glibc ends the process if it cannot. This does that
-  // now for the importing thread, so that running out of memory later raises MemoryError.
-  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   module.attr("INSTRUCTION_SET") = tabbyboost::kernels().instruction_set;
   pybind11::register_local_exception_translator(tabbyboost::translate_exception);
   tabbyboost::bind_reading(module);
@@ -40,4 +64,5 @@ PYBIND11_MODULE(_core, module) {
   tabbyboost::bind_metrics(module);
   tabbyboost::bind_explain(module);
   tabbyboost::bind_encoder(module);
+  tabbyboost::harden_classes(module);
 }

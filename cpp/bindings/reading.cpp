@@ -82,8 +82,12 @@ void bind_reading(py::module_& module) {
       .def(
           "__eq__", [](const Reading& self, const Reading& other) { return self == other; },
           py::is_operator())
-      .def(py::pickle([](const Reading& self) { return py::bytes(serialize(self)); },
-                      [](const py::bytes& file) { return deserialize_reading(file); }))
+      .def(py::init([](const py::bytes& file) { return deserialize_reading(file); }))
+      .def("__reduce__",
+           [](const Reading& self) {
+             return py::make_tuple(py::type::of<Reading>(),
+                                   py::make_tuple(py::bytes(serialize(self))));
+           })
       .def_readwrite("content", &Reading::content)
       .def_readwrite("is_lenient", &Reading::is_lenient)
       .def_readwrite("is_unused", &Reading::is_unused)

@@ -54,6 +54,7 @@ struct Options {
   /// If there are any, a tree uses features of one set alone, or else a single feature.
   std::vector<std::vector<std::uint32_t>> interaction_constraints;
   bool posterior_sampling = false;
+  bool boost_from_average = true;
 
   std::size_t max_ctr_complexity = 0;
   double model_size_reg = 0;

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "data/city_hash.h"
 #include "data/parse_number.h"
 #include "data/sentinels.h"
 #include "data/unicode.h"
@@ -128,6 +129,11 @@ void read_computed_ids(const Column& column, RowSelection rows, CategoryId* ids)
 }  // namespace
 
 CategoryId find_level(const Feature& feature, std::string_view text) {
+  if (feature.is_hashed) {
+    if (feature.levels_are_numbers && (text == "True" || text == "False"))
+      text = text == "True" ? "1" : "0";
+    return static_cast<CategoryId>(city_hash(text));
+  }
   const Dictionary& levels = feature.levels;
   CategoryId id = levels.find(text);
   if (id != levels.unseen()) return id;

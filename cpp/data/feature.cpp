@@ -18,6 +18,7 @@ Feature without_values(const Feature& input) {
   bare.name = input.name;
   bare.is_categorical = input.is_categorical;
   bare.is_ignored = input.is_ignored;
+  bare.is_hashed = input.is_hashed;
   bare.reading = input.reading;
   return bare;
 }

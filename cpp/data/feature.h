@@ -69,6 +69,9 @@ struct Feature {
   double origin = 0;         ///< Numeric: subtracted from each value before it meets a border.
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
+  /// Whether a category's id is CatBoost's hash of its text. Then there are no levels, and
+  /// `levels_are_numbers` says that True and False are hashed as 1 and 0.
+  bool is_hashed = false;
   Reading reading = {};
   Derivation derivation = {};
 
@@ -90,7 +93,8 @@ struct Feature {
   }
   bool is_unknown(CategoryId id) const {
     // Any text can be scored, and a number needs no level.
-    if (reading.is_scored() || (reading.is_also_number && levels.size() == 0)) return false;
+    if (is_hashed || reading.is_scored() || (reading.is_also_number && levels.size() == 0))
+      return false;
     return id == levels.unseen() || (id == kMissingCategory && !had_missing);
   }
 };

@@ -115,7 +115,9 @@ std::unique_ptr<Objective> set_up_objective(ThreadPool& pool, const TrainingJob&
   }
   check_baseline(job.training, objective->outputs());
   for (const LabelledTable& extra : job.evaluation) check_baseline(extra, objective->outputs());
-  if (labels.baseline_planes > 0) std::ranges::fill(objective->start, 0);
+  if (labels.baseline_planes > 0 || !options.boost_from_average)
+    std::ranges::fill(objective->start, 0);
+  if (!options.boost_from_average) return objective;
   if (job.custom_loss && job.classes == 0 && labels.baseline_planes == 0)
     try_log_link(pool, *objective, labels);
   // Only row-wise losses have their start fitted. A ranking does not change with a constant, and a

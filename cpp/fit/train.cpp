@@ -128,6 +128,9 @@ class Fit {
     for (const Blend::Record& record : state_.records) saved_trees_ += record.trees.size();
     for (Plan& plan : state_.plans)
       plan.used_ram_limit = options_.used_ram_limit.value_or(plan.used_ram_limit);
+    // A single booster may go on to another tree count.
+    if (!needs_pilot() && job_.members.empty())
+      state_.plans.front().iterations = result_.plan.iterations;
   }
 
   void boost(const Stopwatch& clock) {

@@ -31,6 +31,10 @@ void check_can_continue(const Model& model) {
         "init_model has imported category statistics, which could leak the labels of its training "
         "rows; fit anew, or give its raw scores on new rows as a baseline");
   }
+  if (std::ranges::any_of(model.features, &Feature::is_hashed)) {
+    throw std::invalid_argument(
+        "init_model has hashed categories; give from_catboost the training rows as data");
+  }
 }
 
 RowSketch sketch_training_rows(ThreadPool& pool, const LabelledTable& source,

@@ -72,6 +72,8 @@ void merge_reading(const Feature& part, Feature& merged) {
   Reading& own = merged.reading;
   require(merged.is_categorical == part.is_categorical,
           "is categorical in one model and numeric in another");
+  require(merged.is_hashed == part.is_hashed,
+          "has hashed categories in one model only; give from_catboost the training rows as data");
   const std::string contents = std::string("holds ") + name_of(own.content) +
                                " in one model, and " + name_of(other.content) + " in another";
   require(own.is_scored() == other.is_scored() && agree_on(own.content, other.content), contents);
@@ -155,7 +157,7 @@ Split renumber(Split split, const Model& part, const Renumbering& places, const 
     return split;
   }
   const FeatureIndex source = std::exchange(split.source, places.features[split.source]);
-  split.value = places.ids[source][split.value];
+  if (!part.features[source].is_hashed) split.value = places.ids[source][split.value];
   split.border += part.features[source].origin - sum.features[split.source].origin;
   return split;
 }
@@ -168,6 +170,11 @@ CategoryTable renumber(const CategoryTable& category_table, const Model& part,
   }
   for (const FeatureIndex feature : category_table.features) {
     moved.features.push_back(places.features[feature]);
+  }
+  if (!moved.features.empty() && sum.features[moved.features.front()].is_hashed) {
+    moved.keys = category_table.keys;
+    moved.bins = category_table.bins;
+    return moved;
   }
   if (!key_space(sum.features, moved.features, moved.conditions.size())) {
     throw std::invalid_argument("the models' categories together are too many for a combination");

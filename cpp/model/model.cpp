@@ -8,6 +8,7 @@
 
 #include "derived/formulas.h"
 #include "derived/scorer.h"
+#include "simd/kernels.h"
 
 namespace tabbyboost {
 namespace {
@@ -38,7 +39,7 @@ void validate_split(const Model& model, const Split& split) {
   require(!feature.reading.is_unused && feature.has_own_values(),
           "a split is on a column that has no values");
   require(!std::isnan(split.border), "a border is not a number");
-  require(split.value <= feature.levels.size(), "a split names no category");
+  require(feature.is_hashed || split.value <= feature.levels.size(), "a split names no category");
 }
 
 void validate_table(const Model& model, const CategoryTable& category_table) {
@@ -52,6 +53,9 @@ void validate_table(const Model& model, const CategoryTable& category_table) {
     require(feature < model.features.size() && model.features[feature].is_categorical &&
                 !model.features[feature].reading.is_unused,
             "a category table names no categorical feature");
+    require(
+        model.features[feature].is_hashed == model.features[category_table.features[0]].is_hashed,
+        "a category table mixes hashes with levels");
   }
   const auto space =
       key_space(model.features, category_table.features, category_table.conditions.size());
@@ -133,6 +137,8 @@ void validate_features(std::span<const Feature> features) {
     require(std::abs(feature.origin) < 0x1p126 && std::trunc(feature.origin) == feature.origin,
             "an origin is out of range");
     validate_reading(feature.reading);
+    require(!feature.is_hashed || (feature.is_categorical && !feature.is_derived()),
+            "a hashed feature is no category");
     require(!feature.is_categorical || feature.reading.content != Content::kVectors,
             "vectors are categorical");
     if (feature.is_derived()) validate_derived(inputs_of(features), feature);
@@ -144,6 +150,8 @@ void validate_features(std::span<const Feature> features) {
 std::optional<std::uint64_t> key_space(std::span<const Feature> features,
                                        std::span<const FeatureIndex> members,
                                        std::size_t conditions) {
+  if (!members.empty() && features[members.front()].is_hashed)
+    return std::uint64_t{1} << kHashedKeyBits;
   std::uint64_t space = std::uint64_t{1} << conditions;
   for (const FeatureIndex member : members) {
     if (__builtin_mul_overflow(space, features[member].levels.id_count(), &space)) return {};

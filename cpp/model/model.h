@@ -60,7 +60,9 @@ struct Statistic {
 /// The binned statistics of a categorical feature or of a combination.
 ///
 /// A row's key starts with bit i set if `conditions[i]` sends it right. Each feature in turn then
-/// multiplies the key by its `id_count()` and adds the row's category id.
+/// multiplies the key by its `id_count()` and adds the row's category id. If the features are
+/// hashed, the key is instead the top `kHashedKeyBits` of CatBoost's hash of their ids and the
+/// outcomes.
 struct CategoryTable {
   std::vector<Split> conditions;
   std::vector<FeatureIndex> features;

@@ -121,6 +121,11 @@ constexpr Section<Model> kSections[] = {
          before = &how;
        }
      }},
+    {"hashed", SectionNeed::kRequired,
+     [](const Model& model) { return std::ranges::any_of(model.features, &Feature::is_hashed); },
+     [](auto& file, auto& model) {
+       for (auto& feature : model.features) file(feature.is_hashed);
+     }},
 };
 
 std::string serialize(const Model& model) {

@@ -176,6 +176,11 @@ struct BinField {
   std::uint8_t unseen;
 };
 
+/// CatBoost joins hashes as h = M * (h + M * x). The top bits of that are a key. They are enough to
+/// tell keys apart, and leave a bucket's entry room for its payload.
+inline constexpr std::uint64_t kHashedKeyFactor = 0x4906ba494954cb65;
+inline constexpr int kHashedKeyBits = 52;
+
 struct KeyMember {
   std::uint32_t feature;
   std::uint32_t plan;  ///< Its position among the categorical features that the model uses.
@@ -200,6 +205,7 @@ struct KeyLookup {
   std::size_t spilled_count;
   std::uint8_t tag_shift;
   bool has_narrow_keys;
+  bool has_hashed_keys;
 };
 
 struct Forest {

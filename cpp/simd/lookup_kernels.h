@@ -59,6 +59,28 @@ inline void combine_keys(const KeyLookup& table, const std::uint32_t* ids, const
   }
 }
 
+/// Writes the hashed keys of `count` rows. `id_of(member)` and `slot_of(test)` give the first
+/// row's.
+inline void hash_keys(const KeyLookup& table, const auto& id_of, const auto& slot_of,
+                      std::size_t count, std::uint64_t* __restrict keys) {
+  // The hash is linear, so each part has a factor of its own, and the last one's is M squared.
+  std::uint64_t factor = kHashedKeyFactor;
+  for (std::size_t row = 0; row < count; ++row) keys[row] = 0;
+  for (std::size_t index = table.condition_count; index-- > 0;) {
+    const std::int8_t* slot = slot_of(table.conditions[index]);
+    const std::int8_t threshold = table.conditions[index].threshold;
+    factor *= kHashedKeyFactor;
+    for (std::size_t row = 0; row < count; ++row) keys[row] += slot[row] > threshold ? factor : 0;
+  }
+  for (std::size_t index = table.member_count; index-- > 0;) {
+    const std::uint32_t* ids = id_of(table.members[index]);
+    factor *= kHashedKeyFactor;
+    for (std::size_t row = 0; row < count; ++row)
+      keys[row] += factor * static_cast<std::uint64_t>(static_cast<std::int32_t>(ids[row]));
+  }
+  for (std::size_t row = 0; row < count; ++row) keys[row] >>= 64 - kHashedKeyBits;
+}
+
 /// Unpacks the statistics from `first` to `end`, which are bit fields of each row's word, into
 /// their slots.
 inline void spread_fields(const KeyLookup& table, const std::uint32_t* __restrict words,
@@ -102,7 +124,10 @@ inline void look_up_table(const KeyLookup& table, const std::uint32_t* ids, std:
     find_payloads(table, keys, count, found);
   } else {
     std::uint64_t keys[kPredictBlock];
-    combine_keys(table, ids, slots, count, keys);
+    const auto id_of = [=](const KeyMember& member) { return ids + member.plan * kPredictBlock; };
+    const auto slot_of = [=](const SlotTest& test) { return slots + test.offset; };
+    if (table.has_hashed_keys) hash_keys(table, id_of, slot_of, count, keys);
+    if (!table.has_hashed_keys) combine_keys(table, ids, slots, count, keys);
     find_payloads(table, keys, count, found);
   }
   std::int8_t* own = slots + table.offset;
@@ -124,16 +149,19 @@ inline void look_up_table(const KeyLookup& table, const std::uint32_t* ids, std:
 /// is scratch space. Up to three bytes past the last slot are overwritten.
 inline void look_up_row(const KeyLookup* tables, std::size_t count, const std::uint32_t* ids,
                         std::uint64_t* keys, std::int8_t* slots) {
+  const auto id_of = [=](const KeyMember& member) { return ids + member.feature; };
+  const auto slot_of = [=](const SlotTest& test) { return slots + test.offset / kPredictBlock; };
   // All the keys are computed and prefetched first, so that their cache misses overlap.
   for (std::size_t index = 0; index < count; ++index) {
     const KeyLookup& table = tables[index];
     std::uint64_t key = 0;
-    for (std::size_t bit = table.condition_count; bit-- > 0;) {
-      key = 2 * key +
-            (slots[table.conditions[bit].offset / kPredictBlock] > table.conditions[bit].threshold);
-    }
-    for (std::size_t member = 0; member < table.member_count; ++member) {
-      key = key * table.members[member].id_count + ids[table.members[member].feature];
+    if (table.has_hashed_keys) {
+      hash_keys(table, id_of, slot_of, 1, &key);
+    } else {
+      for (std::size_t bit = table.condition_count; bit-- > 0;)
+        key = 2 * key + (*slot_of(table.conditions[bit]) > table.conditions[bit].threshold);
+      for (std::size_t member = 0; member < table.member_count; ++member)
+        key = key * table.members[member].id_count + *id_of(table.members[member]);
     }
     keys[index] = key * table.multiplier;
     __builtin_prefetch(table.buckets == nullptr

@@ -6,6 +6,8 @@
 #include <exception>
 #include <fstream>
 #include <memory>
+#include <sstream>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -40,8 +42,22 @@ namespace {
 }
 
 #if defined(_OPENMP) && !defined(_WIN32)
-// libgomp hangs in a child that was forked after it started threads, so children use plain threads.
-bool is_forked_child = false;
+/// Whether the process was forked before this code was loaded. Linux has a flag for a process that
+/// has run no program since its fork, in the seventh field after its name.
+bool was_forked_before() {
+  constexpr unsigned kForkedFlag = 0x40;
+  std::string status;
+  std::getline(std::ifstream("/proc/self/stat"), status);
+  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  for (int field = 0; field < 6; ++field) fields >> status;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & kForkedFlag) != 0;
+}
+
+// libgomp hangs in a child that was forked after it started threads, for us or for another library.
+// So children use plain threads.
+bool is_forked_child = was_forked_before();
 [[maybe_unused]] const int fork_watch =
     pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
 
@@ -145,12 +161,15 @@ std::size_t thread_count(std::size_t wanted) {
   if (wanted > 0) return wanted;
 #ifdef _OPENMP
   auto count = static_cast<std::size_t>(omp_get_max_threads());
+  // Then this thread's affinity is one core, and says nothing of the process's.
+  [[maybe_unused]] const bool is_bound = omp_get_proc_bind() != omp_proc_bind_false;
 #else
   std::size_t count = std::thread::hardware_concurrency();
+  [[maybe_unused]] const bool is_bound = false;
 #endif
 #ifdef __linux__
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+  if (!is_bound && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
     count = std::min(count, static_cast<std::size_t>(CPU_COUNT(&allowed)));
   }
   if (const std::size_t quota = cgroup_quota(); quota > 0) count = std::min(count, quota);

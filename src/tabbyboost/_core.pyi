@@ -13,6 +13,8 @@ type Metric = str | tuple[Callable[[_Floats, _Floats | None, _Floats, _Floats], 
 type AfterTree = Callable[[int, int, bool, float, list[list[float | None]]], bool]
 
 INSTRUCTION_SET: str
+HASHED_KEY_BITS: int
+HASHED_KEY_FACTOR: int
 MAX_CLASSES: int
 MAX_COLUMNS: int
 MAX_ROWS: int
@@ -24,6 +26,7 @@ MISSING_SPELLINGS: list[str]
 MOST_EXAMPLES: int
 
 def parse_number(text: str | bytes) -> int | float | None: ...
+def hash_category(text: str, /) -> int: ...
 def fold_text(text: str | bytes, /) -> str: ...
 def split_words(text: str, /) -> list[str]: ...
 
@@ -190,6 +193,7 @@ class Feature:
     is_categorical: bool
     is_ignored: bool
     had_missing: bool
+    is_hashed: bool
     def find_level(self, text: str, /) -> int: ...
     origin: float
     levels: list[str]
@@ -272,6 +276,7 @@ class Evaluator:
     split_count: int
     outputs: int
     feature_names: tuple[str, ...]
+    is_hashed: tuple[bool, ...]
     is_categorical: tuple[bool, ...]
     is_ignored: tuple[bool, ...]
     readings: tuple[Reading, ...]

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import os
 import stat
 from typing import BinaryIO
@@ -11,6 +12,11 @@ FilePath = str | os.PathLike[str]
 
 def write_atomically(path: FilePath | BinaryIO, content: bytes) -> None:
     """Write beside `path`, flush to the disk, and rename. A link or a file's mode is kept."""
+    if isinstance(path, io.RawIOBase):  # It may take only a part, and fail when given the rest.
+        rest = memoryview(content)
+        while rest:
+            rest = rest[path.write(rest) or 0 :]
+        return
     if hasattr(path, "write"):  # An open file is the caller's to keep whole.
         path.write(content)
         return

@@ -87,6 +87,8 @@ def measure(
     labelled, named = read_for_metrics(model, request, metrics, weighs_classes)
     result: dict[str, list[float]] = {name: [] for name in named}
     for raw in model.staged_predict(request, "RawFormulaVal", ends):
+        if trees.start > 0:  # A metric would say little without the starting score.
+            raw += model.evaluator.parts.bias
         measured = _core.measure_stages(model.evaluator, labelled, [*named.values()], raw)
         for values, (more, _) in zip(result.values(), measured, strict=True):
             values += more
@@ -97,7 +99,9 @@ def _adapt(metric: Any, targets: Floats, classes: int) -> _core.Metric:
     if hasattr(metric, "evaluate"):
 
         def evaluate_object(y: Floats, weights: Floats | None, raw: Floats, _: Floats) -> float:
-            return float(metric.get_final_error(*metric.evaluate(tuple(raw.T), _plain(y), weights)))
+            return float(
+                metric.get_final_error(*metric.evaluate(tuple(raw.T), _plain(y).T, weights))
+            )
 
         return evaluate_object, bool(metric.is_max_optimal())
 

@@ -1,12 +1,15 @@
 """A table with its labels, binned once for any number of fits."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
 from tabbyboost import _core
+from tabbyboost._compat.pool_files import read_pool_file
 from tabbyboost._errors import CatBoostError
+from tabbyboost._files import FilePath
 from tabbyboost._input.columns import Array
 from tabbyboost._input.dataset import CachedDataset, Dataset
 from tabbyboost._input.groups import in_time_order, read_groups, read_times
@@ -26,7 +29,7 @@ class Pool:
 
     Parameters
     ----------
-    data : array, frame, sparse matrix or list of rows
+    data : array, frame, sparse matrix, list of rows or path
     label : array-like of shape (n,) or (n, n_targets), optional
     cat_features : list of int or str, optional
         Columns to treat as categorical, besides those of short text or of a category dtype.
@@ -45,6 +48,9 @@ class Pool:
         then see only earlier times, and the latest rows are held out to choose the tree count.
     feature_names : list of str, optional
         Names for the columns, in place of any that they have.
+    column_description, delimiter, has_header : optional
+        For a path: CatBoost's file of column types, and how the table is written. By default the
+        label is the first column, fields are parted by tabs, and there is no header.
 
     Examples
     --------
@@ -70,7 +76,18 @@ class Pool:
         group_weight: Any = None,
         timestamp: Any = None,
         feature_names: Iterable[str] | None = None,
+        column_description: FilePath | None = None,
+        delimiter: str = "\t",
+        has_header: bool = False,
     ) -> None:
+        if isinstance(data, str | os.PathLike):
+            given = {name: x for name, x in locals().items() if x is not None and name != "self"}
+            layout = column_description, given.pop("delimiter"), given.pop("has_header")
+            given.pop("column_description", None)
+            Pool.__init__(self, **read_pool_file(given.pop("data"), *layout) | given)
+            return
+        if column_description is not None:
+            raise CatBoostError("column_description describes a file, but data is not a path")
         self._dataset = CachedDataset(
             *(data, label, weight, None, group_id, timestamp),
             group_weight=group_weight,

@@ -35,7 +35,7 @@ def test_ten_parameters_by_position(kind):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda model: model.predict(X, task_type="GPU"), "task_type must be 'CPU'"),
+        (lambda model: model.predict(X, task_type="TPU"), "task_type must be one of"),
         (lambda model: model.predict_proba(X, verbose="loud"), "verbose must be"),
         (lambda model: model.predict(X=X, data=X), "X and data are one argument"),
         (lambda model: model.save_model(path="a", fname="b"), "path and fname are one argument"),

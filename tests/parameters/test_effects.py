@@ -1,9 +1,10 @@
 """Every parameter does what it is for, as shown by the model and not by get_all_params() alone.
 
-Each parameter must have a case in one of SHAPING, NEUTRAL and PLACEHOLDERS.
+Each parameter must have a case in one of the tables here.
 """
 
 import ast
+import contextlib
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from tables import estimator, mixed_table, raw
 
 from tabbyboost import CatBoostClassifier, CatBoostError
 from tabbyboost._parameters import PARAMETERS
+from tabbyboost._parameters.catboost_only import FOR_GPUS, WITHOUT_EFFECT
 
 
 class Shaping(NamedTuple):
@@ -71,6 +73,8 @@ SHAPING = {
     "monotone_constraints": Shaping({"age": 1}, tasks=("regression", "binary")),
     "interaction_constraints": Shaping([["size", "age"]]),
     "posterior_sampling": Shaping(True),
+    "langevin": Shaping(True, decides=("posterior_sampling",)),
+    "boost_from_average": Shaping(False),
     "one_hot_max_size": Shaping(100),
     "max_ctr_complexity": Shaping(1),
     "model_size_reg": Shaping(0),
@@ -118,13 +122,14 @@ class Placeholder(NamedTuple):
 
 
 PLACEHOLDERS = {
-    "task_type": Placeholder("GPU", "no GPU mode", "CPU"),
     "grow_policy": Placeholder("Lossguide", "raise depth", "SymmetricTree"),
-    "leaf_estimation_method": Placeholder("Gradient", "the loss decides", "Newton"),
-    "devices": Placeholder("0:1", "no GPU mode"),
     "max_leaves": Placeholder(31, "set depth"),
-    "od_pval": Placeholder(0.01, "use early_stopping_rounds"),
-    "train_dir": Placeholder("logs", "no logs are written"),
+}
+SILENT = {"train_dir": "logs", "name": "first try", **dict.fromkeys(FOR_GPUS, "0")}
+WARNING = {
+    "task_type": "GPU",
+    "leaf_estimation_method": "Exact",
+    **dict.fromkeys(WITHOUT_EFFECT, 1),
 }
 
 
@@ -132,8 +137,18 @@ def test_every_parameter_has_one_case():
     # These need tables of their own, so their cases are in test_related_rows.py and in raw/.
     others = "validation", "embedding_features", "column_formats", "date_parts", "smoothed_dates"
     others += "effort", "members"  # These change other parameters, as test_blends.py shows.
-    assert sorted([*SHAPING, *NEUTRAL, *PLACEHOLDERS, *others]) == sorted(PARAMETERS)
-    assert set(NEUTRAL) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
+    others += "class_names", "classes_count", "allow_const_label"  # In compat/test_scripts.py.
+    neutral = [*NEUTRAL, *SILENT, *WARNING]
+    assert sorted([*SHAPING, *neutral, *PLACEHOLDERS, *others]) == sorted(PARAMETERS)
+    assert set(neutral) == {name for name, x in PARAMETERS.items() if not x.shapes_model}
+
+
+@pytest.mark.parametrize("name", SILENT | WARNING)
+def test_a_parameter_for_catboost_alone_changes_nothing(name):
+    X, y = mixed_table(200)
+    with pytest.warns(UserWarning, match=name) if name in WARNING else contextlib.nullcontext():
+        model = CatBoostClassifier(5, **{name: (SILENT | WARNING)[name]}).fit(X, y)
+    assert np.array_equal(raw(model, X), raw(CatBoostClassifier(5).fit(X, y), X))
 
 
 def used_parameters(model):

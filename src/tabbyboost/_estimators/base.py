@@ -1,13 +1,15 @@
 """The base class of the estimators. Its methods only pass their arguments to the layers below."""
 
 import copy
+import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabbyboost import _core
+from tabbyboost._compat import arguments as compat
 from tabbyboost._errors import CatBoostError, warn
 from tabbyboost._estimators import about
 from tabbyboost._files import FilePath
@@ -29,6 +31,7 @@ from tabbyboost._parameters import (
     parameter_schema,
     resolve_overrides,
     resolve_parameters,
+    suggest,
 )
 from tabbyboost._parameters.keywords import also_takes
 from tabbyboost._parameters.kinds import CODES
@@ -121,13 +124,6 @@ class Estimator(BaseEstimator):
         snapshot_interval: float = 5.0,
         save_snapshot: bool | None = None,
         allow_writing_files: bool = True,
-        task_type: str = "CPU",
-        grow_policy: str = "SymmetricTree",
-        leaf_estimation_method: str | None = None,
-        devices: None = None,
-        max_leaves: None = None,
-        od_pval: None = None,
-        train_dir: None = None,
         n_estimators: int | None = None,
         num_boost_round: int | None = None,
         num_trees: int | None = None,
@@ -145,11 +141,14 @@ class Estimator(BaseEstimator):
         class_weight: ClassWeights = None,
         custom_loss: Any = None,
         od_wait: int | None = None,
-        num_leaves: None = None,
+        **catboost_only: Any,
     ) -> None:
         arguments = dict(locals())
-        del arguments["self"]
-        vars(self).update(arguments)
+        del arguments["self"], arguments["catboost_only"]
+        vars(self).update(arguments, **compat.with_defaults(catboost_only, self._TASK.value))
+
+    # scikit-learn finds the parameters in the signature.
+    __init__.__signature__ = compat.signature_with_parameters(__init__)  # type: ignore[attr-defined]
 
     # Fitting
 
@@ -208,6 +207,8 @@ class Estimator(BaseEstimator):
         -------
         self
         """
+        if compat.lists_columns(sample_weight, X):
+            overrides["cat_features"], sample_weight = sample_weight, None
         columns = {"baseline": baseline, "group_id": group_id, "group_weight": group_weight}
         training = as_dataset(X, label=y, weight=sample_weight, timestamp=timestamp, **columns)
         overrides |= {"early_stopping_rounds": early_stopping_rounds}
@@ -239,11 +240,18 @@ class Estimator(BaseEstimator):
         return self._search(every_candidate(param_grid), *data, **options)
 
     def randomized_search(
-        self, param_distributions: Mapping[str, Any], *data: Any, n_iter: int = 10, **options: Any
+        self,
+        param_distributions: Mapping[str, Any],
+        X: Any,
+        y: Any = None,
+        cv: Any = 3,
+        n_iter: int = 10,
+        partition_random_seed: int = 0,
+        **options: Any,
     ) -> dict[str, Any]:
-        """Do as `grid_search`, on `n_iter` draws from lists or SciPy distributions."""
-        seed = options.get("partition_random_seed", 0)
-        return self._search(random_candidates(param_distributions, n_iter, seed), *data, **options)
+        """Do as `grid_search`, on `n_iter` distinct draws from lists or SciPy distributions."""
+        candidates = random_candidates(param_distributions, n_iter, partition_random_seed)
+        return self._search(candidates, X, y, cv, partition_random_seed, **options)
 
     @also_takes("shap_calc_type")
     def select_features(
@@ -471,7 +479,7 @@ class Estimator(BaseEstimator):
         """Each column's PredictionValuesChange. They add up to 100."""
         return value_changes(self._fitted())
 
-    @also_takes("verbose", fstr_type="type")
+    @also_takes("verbose", "shap_calc_type", "shap_mode", fstr_type="type")
     def get_feature_importance(
         self,
         data: Any = None,
@@ -577,6 +585,7 @@ class Estimator(BaseEstimator):
         """
         return plots.plot_learning_curve(self._fitted(), metric, ax)
 
+    @also_takes("pool")
     def plot_tree(self, tree_idx: int = 0, output: int = 0, ax: Any = None) -> Any:
         """Draw a tree: a row for each of its questions, and a column for each leaf.
 
@@ -635,6 +644,8 @@ class Estimator(BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters. Setting one by any of its names resets its other names."""
+        if unknown := params.keys() - vars(self).keys():
+            raise CatBoostError(f"Invalid parameter {suggest(min(unknown))}")
         super().set_params(**other_spellings(params) | params)
         if "unknown_categories" in params and self.is_fitted():
             self.model_ = Model(self._serving())
@@ -673,15 +684,15 @@ class Estimator(BaseEstimator):
     def load_model(
         self, path: Any = None, format: str = "tbm", *, stream: Any = None, blob: Any = None
     ) -> Self:
-        """Replace this estimator's model and parameters by those that `save_model` wrote.
+        """Replace this estimator's model and parameters by those of a file, ours or CatBoost's.
 
         An ``unknown_categories`` that warns or refuses stays as it is.
 
         Parameters
         ----------
         path : str, path-like, bytes or binary file
-        format : {"tbm", "cbm"}
-            Both mean what they do for `save_model`.
+        format : {"tbm", "cbm", "json"}
+            It is told from the content. Our own JSON is an export, and cannot be loaded.
         stream, blob : optional
             CatBoost's names for a file and for bytes.
 
@@ -689,7 +700,7 @@ class Estimator(BaseEstimator):
         -------
         self
         """
-        if format not in ("tbm", "cbm"):
+        if format not in ("tbm", "cbm", "json"):
             raise CatBoostError(f"format must be 'tbm', not {format!r}; exports cannot be loaded")
         model = Model.load(next((x for x in (path, stream) if x is not None), blob))
         metadata, policy = predictor_of(model).metadata, self.unknown_categories
@@ -697,6 +708,8 @@ class Estimator(BaseEstimator):
             saved, own = metadata.task.value, self._TASK.value
             raise CatBoostError(f"the file holds a {saved}, not a {own}; use load_model")
         Estimator.__init__(self, **copy.deepcopy(metadata.parameters))
+        if (loss := metadata.used_parameters["loss_function"]) != "Custom":
+            self.set_params(loss_function=loss)
         self.model_ = model
         return self if policy == "prior" else self.set_params(unknown_categories=policy)
 
@@ -768,13 +781,16 @@ class Estimator(BaseEstimator):
     @property
     def best_score_(self) -> dict[str, dict[str, float]]:
         """The best value in each list of `evals_result_`."""
-        return copy.deepcopy(self._fitted().metadata.best_score)
+        return {name: compat.ByMetric(x) for name, x in self._fitted().metadata.best_score.items()}
 
     @property
     def evals_result_(self) -> dict[str, dict[str, list[float]]]:
         """Each metric after each tree, on the training rows ("learn") and each ``eval_set``."""
         history = self._fitted().metadata.evals_result
-        return {name: {k: list(v) for k, v in series.items()} for name, series in history.items()}
+        return {
+            name: compat.ByMetric({k: list(v) for k, v in series.items()})
+            for name, series in history.items()
+        }
 
     def get_best_iteration(self) -> int | None:
         """Return `best_iteration_`."""
@@ -816,9 +832,27 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        # A fitted model is worth more than a local function that pickle cannot name.
+        make, arguments, state = super().__reduce_ex__(max(int(protocol), 2))[:3]
+        return make, arguments, without_local_functions(state) if self.is_fitted() else state
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        return twin
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Parameters that a pickle lacks take their defaults.
         Estimator.__init__(self)
+        if "__model" in state:  # CatBoost pickled it.
+            self.load_model(state["__model"])
+            return
         vars(self).update({name: state[name] for name in state if name != "_sklearn_version"})
 
     def _fitted(self) -> Predictor:
@@ -899,6 +933,7 @@ def configure(
     if "eval_set" in overrides:
         raise CatBoostError("cross-validation takes no eval_set")
     config = FitConfig(task, resolve_parameters(given), resolve_overrides(overrides))
+    config = config.overridden(**compat.translate(config.parameters))
     listeners = list(map(adapt_callback, callbacks or ()))
     return config._replace(
         init_model=None if init_model is None else as_predictor(init_model, "init_model"),
@@ -906,8 +941,22 @@ def configure(
     )
 
 
+def without_local_functions(state: dict[str, Any]) -> dict[str, Any]:
+    """Replace by None each parameter that holds a lambda or a nested function, and warn."""
+
+    def is_local(value: Any) -> bool:
+        if isinstance(value, list | tuple):
+            return any(map(is_local, value))
+        return inspect.isfunction(value) and "<" in value.__qualname__
+
+    if names := [name for name, value in state.items() if is_local(value)]:
+        warn(f"pickle cannot name a local function, so set {' and '.join(names)} again to refit")
+    return state | dict.fromkeys(names)
+
+
 def as_predictor(source: Estimator | Model | FilePath, argument: str) -> Predictor:
     """Return the model that an argument holds or names."""
+    source = getattr(source, "estimator", source)  # As the general CatBoost class holds one.
     if isinstance(source, Estimator):
         return source._fitted()  # noqa: SLF001
     if not isinstance(source, Model | str | bytes) and not hasattr(source, "__fspath__"):

@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabbyboost._errors import CatBoostError
 from tabbyboost._estimators.about import with_parameters
 from tabbyboost._estimators.base import Estimator
 from tabbyboost._estimators.scores import ACCURACY
 from tabbyboost._input.targets import Floats
 from tabbyboost._model.metadata import Task
+from tabbyboost._model.model import Model
 from tabbyboost._parameters.keywords import also_takes
+from tabbyboost._parameters.kinds import real
+from tabbyboost._parameters.parameter import check_argument
 from tabbyboost._pool import as_dataset
 from tabbyboost._sklearn import ClassifierMixin
 
@@ -106,6 +110,22 @@ class CatBoostClassifier(ClassifierMixin, Estimator):
         """
         scores: Floats = self.predict(X, "RawFormulaVal")
         return scores[..., 1] - scores[..., 0] if self._has_two_scores() else scores
+
+    def get_probability_threshold(self) -> float:
+        """Return the probability above which the second of two classes is predicted."""
+        return self._fitted().metadata.threshold
+
+    def set_probability_threshold(
+        self, binclass_probability_threshold: float | None = None
+    ) -> None:
+        """Set that probability, which is saved with the model. None means 0.5."""
+        given, model = binclass_probability_threshold, self._fitted()
+        if model.evaluator.outputs > 1:
+            raise CatBoostError(
+                "a probability threshold needs a model of two classes and one score"
+            )
+        threshold = check_argument("the threshold", real(0, 1), 0.5 if given is None else given)
+        self.model_ = Model(model.with_metadata(threshold=threshold))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the accuracy of the predictions.

@@ -129,7 +129,8 @@ class OrderedTargetEncoder(TransformerMixin, BaseEstimator):
             return np.array(names, dtype=object)
         if len(input_features) != len(names):
             raise CatBoostError(f"input_features should have length equal to {len(names)}")
-        if schema.is_named and tuple(input_features) != names:
+        # scikit-learn takes integer labels for no names, and makes up its own.
+        if schema.is_named and tuple(input_features) != names and not all(map(str.isdigit, names)):
             raise CatBoostError("input_features is not equal to feature_names_in_")
         return np.array(input_features, dtype=object)
 

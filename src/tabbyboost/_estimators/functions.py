@@ -25,7 +25,7 @@ from tabbyboost._training.losses import LOSSES
 
 AnyEstimator = CatBoostClassifier | CatBoostRegressor | CatBoostRanker
 
-_ESTIMATORS: dict[Task, type[AnyEstimator]] = {
+ESTIMATORS: dict[Task, type[AnyEstimator]] = {
     Task.CLASSIFICATION: CatBoostClassifier,
     Task.REGRESSION: CatBoostRegressor,
     Task.RANKING: CatBoostRanker,
@@ -33,7 +33,7 @@ _ESTIMATORS: dict[Task, type[AnyEstimator]] = {
 
 
 def load_model(path: Any) -> AnyEstimator:
-    """Load the estimator that ``save_model`` wrote, with its parameters.
+    """Load the estimator that ``save_model`` wrote, ours or CatBoost's, with its parameters.
 
     Parameters
     ----------
@@ -129,7 +129,7 @@ def cv(
 
     Returns
     -------
-    DataFrame or dict
+    DataFrame or dict of lists
         ``iterations``, and ``test-NAME-mean``, ``test-NAME-std`` and the same for ``train``, for
         each metric. A fold that stopped early repeats its last value. With `return_models`, this
         comes in a pair with the fitted estimators.
@@ -137,8 +137,8 @@ def cv(
     pool = dtrain if pool is None else pool
     if not isinstance(pool, Pool):
         raise TypeError(f"pool must be a Pool, not {pool.__class__.__name__}")
-    dataset, task = as_dataset(pool), _task_of(params or {})
-    estimator = _ESTIMATORS[task](**params or {})
+    dataset, task = as_dataset(pool), task_of(params or {})
+    estimator = ESTIMATORS[task](**params or {})
     if iterations or num_boost_round:
         estimator.set_params(iterations=iterations or num_boost_round)
     config = configure(task, vars(estimator), **fit_arguments)
@@ -152,7 +152,7 @@ def cv(
             stratified=has_classes(config, dataset) if stratified is None else stratified,
         )
     models, config = fit_folds(config, dataset, list_splits(dataset, folds, "folds", MOST_FOLDS))
-    results: Any = summarise(models)
+    results: Any = {name: values.tolist() for name, values in summarise(models).items()}
     if as_pandas and importlib.util.find_spec("pandas"):
         results = importlib.import_module("pandas").DataFrame(results)
     return (results, [estimator_of(x, config.given) for x in models]) if return_models else results
@@ -161,12 +161,13 @@ def cv(
 def estimator_of(model: Predictor, parameters: Mapping[str, Any] | None = None) -> AnyEstimator:
     """Return an estimator that holds the model, by default with the parameters that it records."""
     parameters = parameters or copy.deepcopy(model.metadata.parameters)
-    estimator = _ESTIMATORS[model.metadata.task](**parameters)
+    estimator = ESTIMATORS[model.metadata.task](**parameters)
     estimator.model_ = Model(model)
     return estimator
 
 
-def _task_of(params: Mapping[str, Any]) -> Task:
+def task_of(params: Mapping[str, Any]) -> Task:
+    """Return the task that the loss among the parameters is for."""
     loss = params.get("loss_function") or params.get("objective")
     for task in Task:
         if parse_spec(loss).name in LOSSES[task]:

@@ -41,12 +41,13 @@ class CatBoostRanker(Estimator):
         group_id: Any = None,
         top: int | None = None,
         group_weight: Any = None,
+        sample_weight: Any = None,
     ) -> float:
         """Return the mean NDCG over the groups.
 
         Parameters
         ----------
-        X, y, group_id, group_weight
+        X, y, group_id, group_weight, sample_weight
             As for `fit`.
         top : int, optional
             Count only so many places.
@@ -55,7 +56,9 @@ class CatBoostRanker(Estimator):
         -------
         float
         """
-        dataset = as_dataset(X, label=y, group_id=group_id, group_weight=group_weight)
+        dataset = as_dataset(
+            X, label=y, weight=sample_weight, group_id=group_id, group_weight=group_weight
+        )
         name = "NDCG" if top is None else f"NDCG:top={top}"
         return measure(*self._request(dataset), [name])[name][0]
 

@@ -12,7 +12,7 @@ from tabbyboost import _core
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.columns import Array
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._parameters.kinds import is_code
+from tabbyboost._parameters.kinds import is_code, real
 
 History = dict[str, dict[str, list[float]]]
 """Values by dataset, metric and tree."""
@@ -49,6 +49,9 @@ class ModelMetadata:
     classes: Array | None = None
     class_weights: Array | None = None
     is_multilabel: bool = False
+    threshold: float = 0.5
+    """The probability above which the second of two classes is predicted."""
+    is_imported: bool = False
     rate_sum: float = 0.0
     """The sum of the trees' learning rates, which tells how far boosting has gone."""
     is_centred: bool = False
@@ -92,6 +95,12 @@ class ModelMetadata:
             self.used_parameters["nan_mode"] == "Forbidden",
             self.to_json(),
         )
+
+    @property
+    def raw_threshold(self) -> float:
+        """The threshold, as log-odds."""
+        with np.errstate(divide="ignore"):
+            return float(np.log(self.threshold) - np.log(1 - self.threshold))
 
     def without_history(self) -> ModelMetadata:
         """Drop the metrics and the calibration, for a model that they no longer describe."""
@@ -149,6 +158,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "parameters": _unpack_parameters,
     "used_parameters": _unpack_parameters,
     "contents": dict,
+    "threshold": real(0, 1).convert,
     "classes": _unpack_labels,
     "class_weights": np.array,
     "calibration": lambda stored: Calibration(**stored),

@@ -15,6 +15,7 @@ from tabbyboost._model.predictor import Predictor
 from tabbyboost._model.uncertainty import predict_interval
 from tabbyboost._pool import as_dataset
 
+_CATBOOST_STARTS = b"CBM1", b"{"
 _WRITERS = {"tbm": Predictor.to_bytes, "json": to_json_dump, "onnx": to_onnx}
 
 
@@ -166,6 +167,7 @@ class Model:
             had none.
         """
         model = self._predictor
+        model.refuse_hashed("count_unknown")
         table = as_dataset(X).read(model.schema, "X", model.metadata.task.value)
         found = model.evaluator.find_unknown(table, True, True)
         return {self.feature_names[entry.feature]: entry.count for entry in found}
@@ -176,7 +178,7 @@ class Model:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Model:
-        """Read a model from the content of its file.
+        """Read a model from the content of its file, or of one of CatBoost's.
 
         Raises
         ------
@@ -184,7 +186,11 @@ class Model:
             If the content is damaged, or is not a model.
         """
         file = content if isinstance(content, bytes) else bytes(memoryview(content))
-        return cls(Predictor.from_bytes(file))
+        if not file[:99].lstrip().startswith(_CATBOOST_STARTS):
+            return cls(Predictor.from_bytes(file))
+        from tabbyboost._compat.importing.convert import import_model
+
+        return cls(import_model(file))
 
     def save(self, path: Any, format: str = "tbm") -> None:
         """Write the model. If that fails, a file that was there stays whole.
@@ -201,7 +207,9 @@ class Model:
 
     @classmethod
     def load(cls, path: Any) -> Model:
-        """Read what `save` or ``save_model`` wrote, from a path, a binary file or bytes.
+        """Read a model from a path, a binary file or bytes.
+
+        It may be what `save` or ``save_model`` wrote, or a ``.cbm`` or JSON file of CatBoost's.
 
         Raises
         ------
@@ -217,8 +225,11 @@ class Model:
         except CatBoostError as error:
             raise CatBoostError(f"cannot load {os.fspath(path)!r}: {error}") from None
 
-    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
-        return Model.from_bytes, (self.to_bytes(),)
+    def __getstate__(self) -> bytes:
+        return self.to_bytes()
+
+    def __setstate__(self, content: bytes) -> None:
+        self._predictor = Predictor.from_bytes(content)
 
     def __repr__(self) -> str:
         return f"<Model of {self.tree_count} trees on {len(self.feature_names)} features>"

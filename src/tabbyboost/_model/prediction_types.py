@@ -32,6 +32,8 @@ def converter(kind: str | None, metadata: ModelMetadata) -> tuple[bool, Callable
         return False, lambda probabilities: np.log(np.maximum(probabilities, np.finfo(float).tiny))
     if metadata.is_multilabel:  # Each label is a choice between two classes, with one score.
         return True, lambda scores: class_indices(scores[..., None])
+    if metadata.threshold != 0.5:
+        return True, lambda scores: classes.take(class_indices(scores - metadata.raw_threshold))
     return True, lambda scores: classes.take(class_indices(scores))
 
 

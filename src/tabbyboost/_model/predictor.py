@@ -53,6 +53,8 @@ class Predictor:
             raise CatBoostError("the model is damaged: its classes do not fit its outputs")
         self._given_policy = metadata.parameters["unknown_categories"]
         self._policy = self.parameters["unknown_categories"]
+        if self._policy != "prior":
+            self.refuse_hashed(f"unknown_categories={self._policy!r}")
         self._under_policy: dict[str, Predictor] = {}
         self._forbids_missing = self.parameters["nan_mode"] == "Forbidden"
         self.row = RowPredictor(
@@ -94,6 +96,14 @@ class Predictor:
             )
         return self._under_policy[policy]
 
+    def refuse_hashed(self, purpose: str) -> None:
+        """Raise if the model knows its categories only by their hashes."""
+        if any(self.evaluator.is_hashed):
+            raise CatBoostError(
+                f"{purpose} needs the names of categories, and CatBoost's files hold only their "
+                "hashes; import the model with from_catboost, and give it the training rows as data"
+            )
+
     def output_names(self, *, are_raw: bool = True) -> list[str]:
         """Name a row's raw scores, or the values of its prediction."""
         if self.classes is not None:
@@ -128,7 +138,7 @@ class Predictor:
         if not self._labels:
             if (value := self.row.value(row)) is not None:
                 return value
-        elif self.metadata.is_multilabel:
+        elif self.metadata.is_multilabel or self.metadata.threshold != 0.5:
             if (scores := self.row.values(row, True)) is not None:
                 return converter(None, self.metadata)[1](scores)
         elif (index := self.row.class_index(row)) is not None:

@@ -19,6 +19,10 @@ _MOST_KEPT_ERRORS = 4000
 def predict_virtual_ensemble(model: Predictor, request: Request, kind: str, count: int) -> Floats:
     """Predict with `count` members, which are the model cut short among its later trees."""
     check_argument("prediction_type", choice("VirtEnsembles", "TotalUncertainty"), kind)
+    if model.metadata.is_imported:
+        raise CatBoostError(
+            "an imported model has no virtual ensembles, since CatBoost's undo its own shrinkage"
+        )
     count = check_argument("virtual_ensembles_count", integer(1, 10_000), count)
     trees, link, is_classifier = request.trees.stop, model.evaluator.link, model.classes is not None
     if (step := trees // (2 * count)) == 0:

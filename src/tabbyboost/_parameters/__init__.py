@@ -1,12 +1,14 @@
 """All the parameters together: resolving them, and describing them as JSON Schema."""
 
 import copy
+import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from tabbyboost._parameters.catboost_only import CATBOOST_DEFINITIONS
 from tabbyboost._parameters.definitions import DEFINITIONS
 
-PARAMETERS = {parameter.name: parameter for parameter in DEFINITIONS}
+PARAMETERS = {parameter.name: parameter for parameter in DEFINITIONS + CATBOOST_DEFINITIONS}
 
 
 def resolve_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -23,13 +25,20 @@ def other_spellings(given: Mapping[str, Any]) -> dict[str, Any]:
     return defaults
 
 
+def suggest(unknown: str) -> str:
+    """Quote a name that no parameter has, and the nearest that one does have."""
+    names = [name for own in PARAMETERS.values() for name in (own.name, *own.aliases)]
+    nearest = difflib.get_close_matches(unknown, names, 1, 0.75)
+    return f"{unknown!r}; did you mean {nearest[0]!r}?" if nearest else repr(unknown)
+
+
 def resolve_overrides(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Check the parameters among a fit's arguments, and return those that are not None."""
     given = {name: value for name, value in arguments.items() if value is not None}
     if "verbose_eval" in given:
         given["verbose"] = given.pop("verbose_eval")
     if unknown := given.keys() - (spellings := other_spellings(given)).keys():
-        raise TypeError(f"fit has no argument or parameter called {min(unknown)!r}")
+        raise TypeError(f"fit has no argument or parameter called {suggest(min(unknown))}")
     return {name: PARAMETERS[name].resolve(given) for name in spellings if name in PARAMETERS}
 
 

@@ -266,9 +266,10 @@ DEFINITIONS = (
     ),
     Parameter(
         "one_hot_max_size",
-        kinds.integer(0, 254),
+        kinds.integer(0, 65_535),
         10,
-        "Categorical columns with at most this many levels get equality splits, not statistics.",
+        "Categorical columns with at most this many levels, and at most 254, get equality splits "
+        "in place of statistics.",
     ),
     Parameter(
         "max_ctr_complexity",
@@ -351,7 +352,7 @@ DEFINITIONS = (
     ),
     Parameter(
         "od_type",
-        kinds.choice("Iter", advice="early stopping counts trees"),
+        kinds.choice("Iter", "IncToDec"),
         None,
         "Turns on early stopping, after 20 trees unless early_stopping_rounds says otherwise.",
     ),
@@ -396,22 +397,5 @@ DEFINITIONS = (
         True,
         "False refuses a snapshot_file. A fit writes nothing else.",
         shapes_model=False,
-    ),
-    *(
-        Parameter(name, kind, default, "For scripts that were written for CatBoost.", aliases)
-        for name, kind, default, aliases in (
-            ("task_type", kinds.choice("CPU", advice="there is no GPU mode"), "CPU", ()),
-            (
-                "grow_policy",
-                kinds.choice("SymmetricTree", advice="for richer trees, raise depth"),
-                "SymmetricTree",
-                (),
-            ),
-            ("leaf_estimation_method", kinds.choice("Newton", advice="the loss decides"), None, ()),
-            ("devices", kinds.lacking("there is no GPU mode; see thread_count"), None, ()),
-            ("max_leaves", kinds.lacking("trees are symmetric; set depth"), None, ("num_leaves",)),
-            ("od_pval", kinds.lacking("use early_stopping_rounds"), None, ()),
-            ("train_dir", kinds.lacking("no logs are written; read `evals_result_`"), None, ()),
-        )
     ),
 )

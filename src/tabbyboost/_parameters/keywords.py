@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from tabbyboost._parameters import PARAMETERS
-from tabbyboost._parameters.kinds import FLAG, PATH, choice, real
+from tabbyboost._parameters.kinds import ANYTHING, FLAG, PATH, choice, real
 from tabbyboost._parameters.parameter import check_argument
 
 _MERGES = "FailIfCtrIntersects LeaveMostDiversifiedTable IntersectingCountersAverage KeepAllTables"
@@ -14,6 +14,8 @@ _IDLE_KINDS = {
     **dict.fromkeys(("calc_cv_statistics", "search_by_train_test_split"), FLAG),
     "ctr_merge_policy": choice(*_MERGES.split()),
     "shap_calc_type": choice("Regular", "Approximate", "Exact"),
+    "shap_mode": choice("Auto", "UsePreCalc", "NoPreCalc"),
+    "pool": ANYTHING,
     "tmp_dir": PATH,
     "train_size": real(0, 1, above=True),
 }

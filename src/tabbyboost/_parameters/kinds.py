@@ -48,8 +48,9 @@ class ListedSplits:
 
 
 def is_code(value: Any) -> bool:
-    """Tell whether a value is a function, or an object in CatBoost's form of a metric."""
-    return callable(value) or hasattr(value, "evaluate")
+    """Tell whether a value is a function, or an object in CatBoost's form of a metric or a loss."""
+    methods = "evaluate", "calc_ders_range", "calc_ders_multi"
+    return callable(value) or any(hasattr(value, name) for name in methods)
 
 
 def _require(holds: object, error: type[Exception] = ValueError) -> None:
@@ -133,6 +134,13 @@ def _verbosity(value: Any) -> Any:
     return bool(value) if isinstance(value, bool | np.bool_) else _COUNT.convert(value)
 
 
+def _labels(value: Any) -> list[Any]:
+    _require(isinstance(value, Iterable) and not isinstance(value, str | bytes), TypeError)
+    labels = [x.item() if isinstance(x, np.generic) else x for x in value]
+    _require(2 <= len(labels) == len(set(labels)))
+    return labels
+
+
 def _seed(value: Any) -> Any:
     # The first test spares importing numpy.random.
     if hasattr(value, "bytes") and isinstance(value, np.random.RandomState | np.random.Generator):
@@ -184,7 +192,7 @@ def _byte_size(value: Any) -> Any:
 
 def _code(value: Any) -> Any:
     _require(isinstance(value, str) or is_code(value), TypeError)
-    return value
+    return str(value) if isinstance(value, str) else value
 
 
 def _codes(value: Any) -> list[Any]:
@@ -213,6 +221,8 @@ _FORMAT = choice("day first", "month first", "decimal point", "decimal comma")
 _SIGNS = each(integer(-1, 1), "column")
 
 FLAG = Kind("True or False", {"type": "boolean"}, _flag)
+ANYTHING = Kind("anything", {}, lambda value: value)
+LABELS = Kind("a list of two or more distinct labels", {"type": "array", "minItems": 2}, _labels)
 PATH = Kind("a path", {"type": "string"}, os.fsdecode)
 SEED = Kind("an integer from 0, or a NumPy generator", _UINT64.schema, _seed)
 VERBOSITY = Kind(

@@ -66,6 +66,8 @@ def _question(split: _core.Split, parts: _core.ModelParts, model: Predictor) -> 
     }.get(statistic.kind) or f"share of {shorten(model.output_names()[statistic.target_class], 16)}"
     text = f"{what} by {' × '.join(members)} > {statistic.borders[split.value]:.3g}"
     lines = textwrap.wrap(text, _LINE, break_on_hyphens=False)
+    if features[table.features[0]].is_hashed:
+        return lines
     # Keys with the unseen bin are not stored, so only the other side's can be listed.
     is_right = statistic.unseen_bin <= split.value
     bins = table.bins.reshape(-1, len(table.statistics))[:, split.statistic]
@@ -99,6 +101,8 @@ def _key(key: int, table: _core.CategoryTable, features: list[_core.Feature]) ->
 def _condition(split: _core.Split, features: list[_core.Feature], limit: int) -> str:
     feature = features[split.source]
     name = shorten(feature.name, limit)
+    if feature.is_hashed:
+        return f"{name} has the hash {split.value:08x}"
     if split.kind == _core.SplitKind.ONE_HOT:
         level = show(feature.reading, [MISSING, *feature.levels][split.value])
         return f"{name} = {shorten(level, 20)}"

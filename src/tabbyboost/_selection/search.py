@@ -1,6 +1,8 @@
 """CatBoost's own two parameter searches. scikit-learn's work too, and offer more."""
 
+import inspect
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,13 +31,24 @@ def every_candidate(grids: Grid | Sequence[Grid]) -> list[dict[str, Any]]:
 
 
 def random_candidates(grid: Grid, count: int, seed: int) -> list[dict[str, Any]]:
-    """Draw from lists, or from distributions that have ``rvs``."""
+    """Draw distinct candidates from lists, or from distributions that have ``rvs``."""
     rng = np.random.default_rng(seed)
+    if not any(hasattr(values, "rvs") for values in grid.values()):
+        sizes = list(map(len, grid.values()))
+        places = rng.choice(total := math.prod(sizes), min(count, total), replace=False)
+        return [
+            {name: grid[name][index] for name, index in zip(grid, indices, strict=True)}
+            for indices in zip(*np.unravel_index(places, sizes), strict=True)
+        ]
 
     def draw(values: Any) -> Any:
-        if hasattr(values, "rvs"):
-            return values.rvs(random_state=rng)
-        return values[rng.integers(len(values))]
+        if not hasattr(values, "rvs"):
+            return values[rng.integers(len(values))]
+        return (
+            values.rvs(random_state=rng)
+            if inspect.signature(values.rvs).parameters
+            else values.rvs()
+        )
 
     drawn = [{name: draw(values) for name, values in grid.items()} for _ in range(count)]
     return [candidate for index, candidate in enumerate(drawn) if candidate not in drawn[:index]]

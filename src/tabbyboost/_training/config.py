@@ -48,6 +48,11 @@ class FitConfig(NamedTuple):
             for name, value in sorted(self.parameters.items())
             if PARAMETERS[name].shapes_model and value != PARAMETERS[name].default
         }
+        if changed.keys() >= {"iterations", "learning_rate"} and not changed.keys() & {
+            "effort",
+            "members",
+        }:
+            changed["iterations"] = "any"  # Nothing else depends on it, so a fit may be lengthened.
         return json.dumps(changed, default=_spell_function)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
+from tabbyboost._compat.arguments import listed_classes
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.class_weights import find_class_weights
 from tabbyboost._input.columns import Array
@@ -108,7 +109,14 @@ def _read_datasets(
     config: FitConfig, training: Dataset, evaluation: dict[str, Dataset], classes: Array | None
 ) -> tuple[DataSummary, list[LabelledTable]]:
     schema, table = _read_training_table(config, training)
-    classes, targets = classes if config.init_model is None else config.init_model.classes, None
+    if config.init_model is not None:
+        classes = config.init_model.classes
+    elif (
+        config.task is Task.CLASSIFICATION
+        and (listed := listed_classes(config.parameters, training.label)) is not None
+    ):
+        classes = listed
+    targets = None
     if classes is None and config.task is Task.CLASSIFICATION:
         classes, targets = learn_classifier_labels(training, config.loss)
     if config.task is Task.RANKING and training.group_id is None:

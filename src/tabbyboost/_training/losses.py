@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tabbyboost import _core
+from tabbyboost._compat.arguments import as_loss_function
 from tabbyboost._errors import CatBoostError
 from tabbyboost._input.targets import Floats
 from tabbyboost._model.metadata import Task
@@ -48,7 +49,7 @@ def choose_loss(config: FitConfig, classes: int, targets: Floats) -> Loss:
     if config.task is Task.RANKING:
         raise CatBoostError("a custom loss_function is not told the groups, so it cannot rank")
     metric = config.parameters["eval_metric"] or default
-    return Loss(default, metric, _adapt(given, is_classifier=classes > 0))
+    return Loss(default, metric, _adapt(as_loss_function(given), is_classifier=classes > 0))
 
 
 def _adapt(function: Callable[..., Any], *, is_classifier: bool) -> _core.CustomLoss:

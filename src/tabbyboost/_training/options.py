@@ -67,6 +67,7 @@ def make_options(
         "weight": parameters.get("weight", 1),
         "derived_features": read_formulas(parameters["derived_features"], schema),
         "groups_are_implicit": groups_are_implicit,
+        "boost_from_average": parameters["boost_from_average"] is not False,
         "trusts_random_rows": parameters["validation"] == "random",
         "nan_mode": _NAN_MODES.get(parameters["nan_mode"], _core.NanMode.LEARNED),
         "use_best_model": has_eval_set and parameters["use_best_model"] is not False,

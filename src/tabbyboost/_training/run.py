@@ -110,6 +110,7 @@ class Run:
             config.parameters
             | chosen_parameters(options, result, schema)
             | found_parameters(schema)
+            | {"eval_metric": config.parameters["eval_metric"] or self._loss.metric}
         )
         description = ModelMetadata(
             task=config.task,

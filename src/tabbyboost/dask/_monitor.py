@@ -8,10 +8,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
-from distributed import Client, Future, wait
+from distributed import Client, Future, get_worker, secede, wait
 
 PATIENCE_SECONDS = 45.0
 SECONDS_BETWEEN_CHECKS = 0.5
+_SECONDS_BETWEEN_HOLDS = 0.05
 
 
 def lost_worker(address: str, fault: str) -> RuntimeError:
@@ -29,6 +30,7 @@ class Monitor:
         self.client = client
         self._started: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
         self._needed: Sequence[str] = ()
+        self._holds: list[Future[Any]] = []
         self._heartbeats: dict[str, tuple[Any, float]] = {}
         self._checked_at = self._could_work_at = time.monotonic()
 
@@ -38,6 +40,8 @@ class Monitor:
             self._check_workers()
             time.sleep(SECONDS_BETWEEN_CHECKS)
         self._needed = sorted(running)[:most]
+        for address in self._needed:
+            self._holds += self.map(_hold_worker, [address], workers=[address])
         return list(self._needed)
 
     def compute(self, delayed: Sequence[Any]) -> list[Future[Any]]:
@@ -65,7 +69,10 @@ class Monitor:
     def wait(self, futures: Sequence[Future[Any]]) -> None:
         """Wait for all the tasks, and raise the first error."""
         while pending := self.check(futures):
-            with contextlib.suppress(asyncio.TimeoutError, CancelledError):
+            with (
+                contextlib.suppress(asyncio.TimeoutError, CancelledError),
+                self.client.as_current(),
+            ):
                 wait(pending, SECONDS_BETWEEN_CHECKS)
 
     def check(self, futures: Sequence[Future[Any]]) -> list[Future[Any]]:
@@ -118,11 +125,23 @@ class Monitor:
             )
 
 
+def _hold_worker(_: str) -> None:
+    """Run until the fit releases this. An adaptive cluster retires no worker with such a task."""
+    secede()
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    while task.state in ("executing", "long-running") and worker.status.name in (
+        "running",
+        "paused",
+    ):
+        time.sleep(_SECONDS_BETWEEN_HOLDS)
+
+
 def _is_running(worker: dict[str, Any]) -> bool:
     return bool(worker["status"] == "running")
 
 
 def _is_busy(worker: dict[str, Any]) -> bool:
-    """Tell whether a worker has tasks under way, which go on even if it is paused."""
+    """Tell whether a worker has tasks beside its hold, which go on even if it is paused."""
     counts = worker["metrics"].get("task_counts", {})
-    return bool(counts.get("executing") or counts.get("long-running"))
+    return bool(counts.get("executing") or counts.get("long-running", 0) > 1)

@@ -110,6 +110,8 @@ def _refuse_what_needs_all_rows(config: FitConfig) -> None:
         "text_features": parameters["text_features"],
         "embedding_features": parameters["embedding_features"],
         "group_copies=True": parameters["group_copies"],
+        "class_names or classes_count": parameters["class_names"] or parameters["classes_count"],
+        "allow_const_label": parameters["allow_const_label"],
         "init_model": config.init_model is not None,
         "a custom loss_function": is_code(parameters["loss_function"]),
         "a custom eval_metric or custom_metric": any(map(is_code, metrics)),

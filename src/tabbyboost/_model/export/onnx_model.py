@@ -282,6 +282,12 @@ def _add_outputs(graph: Graph, raw: str, link: _core.Link, model: Predictor) -> 
         graph.output("probabilities", linked, DOUBLE, outputs)
     else:
         labels = classes if classes.dtype.kind in "biuf" else np.array(label_texts(classes), object)
+        if model.metadata.threshold != 0.5:
+            scores = graph(
+                "Add",
+                graph("Mul", raw, np.array([0.0, 1])),
+                np.array([model.metadata.raw_threshold, 0]),
+            )
         label = graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0))
         graph.output("label", label, labels.dtype, None)
         graph.output("probabilities", linked, DOUBLE, len(classes))

@@ -6,7 +6,8 @@ from tabbyboost._model.predictor import Predictor
 
 
 def refuse_scored(model: Predictor, export: str) -> None:
-    """Raise if trees use a column of text or vectors."""
+    """Raise if trees use a column of text or vectors, or hashes."""
+    model.refuse_hashed(f"{export} export")
     schema = model.schema
     for name, reading, is_read in zip(schema.names, schema.readings, schema.is_read, strict=True):
         if is_read and reading.is_scored:

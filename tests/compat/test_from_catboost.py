@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from tables import TASKS, mixed_table, raw
 
-from tabbyboost import CatBoostError, CatBoostRegressor, Pool, from_catboost, sum_models
+from tabbyboost import CatBoostError, CatBoostRegressor, Pool, _core, from_catboost, sum_models
 
 CATEGORICAL = ["city", "shop", "colour", "flag"]
 
@@ -47,42 +47,20 @@ def test_statistics_and_combinations(task, tmp_path):
     assert "cat_feature_exact_value" in (tmp_path / "m.json").read_text()
     for source in (theirs, tmp_path / "m.cbm", str(tmp_path / "m.json")):
         assert_same(pickle.loads(pickle.dumps(from_catboost(source, data=X))), theirs, new)
-    for data in (None, X[:700], X.assign(shop=X.shop.str.upper())):
-        with pytest.raises(CatBoostError, match="pass data="):
+        assert_same(pickle.loads(pickle.dumps(from_catboost(source))), theirs, new)
+    for data in (X[:700], X.assign(shop=X.shop.str.upper())):
+        with pytest.raises(CatBoostError, match="are not in data"):
             from_catboost(theirs, data)
     with pytest.raises(CatBoostError, match="imported category statistics"):
         (ours := from_catboost(theirs, X)).fit(X, y, init_model=ours)
 
 
-@pytest.mark.parametrize(
-    "ctr", ["Buckets", "BinarizedTargetMeanValue", "Borders:TargetBorderCount=3"]
-)
-def test_other_kinds_of_statistic(ctr):
-    X, y = table(600, "regression")
-    theirs = fit("regression", X, y, cat_features=CATEGORICAL, simple_ctr=ctr)
-    assert_same(from_catboost(theirs, X), theirs, table(300, seed=1)[0])
-
-
-def test_a_json_that_lists_its_categories_needs_no_data(tmp_path):
-    X, y = table(600)
-    theirs = fit("binary", X, y, cat_features=CATEGORICAL)
-    theirs.save_model(str(tmp_path / "m"), "json", pool=catboost.Pool(X, cat_features=CATEGORICAL))
-    assert_same(from_catboost(tmp_path / "m"), theirs, table(300, seed=1)[0])
-
-
 def test_levels_whose_hashes_collide():
     X = pd.DataFrame({"id": np.random.default_rng(0).integers(2**40, size=150_000).astype(str)})
     theirs = fit("regression", X, np.arange(len(X)) // 2 % 2, cat_features=[0], iterations=3)
-    (stored, *_) = catboost_json(theirs)["ctr_data"].values()
-    keys = set(stored["hash_map"][:: stored["hash_stride"]])
-    assert len(keys) - 1 < X.id.nunique()
+    assert len(set(map(_core.hash_category, X.id))) < X.id.nunique()
     assert_same(from_catboost(theirs, X), theirs, X)
-
-
-def catboost_json(model):
-    from tabbyboost._from_catboost.files import read_model
-
-    return read_model(model)
+    assert_same(from_catboost(theirs), theirs, X)
 
 
 @pytest.mark.parametrize("nan_mode", ["Min", "Max"])
@@ -144,14 +122,8 @@ def small_catboost(X, y, **parameters):
 def test_boolean_categories(dtype):
     X = pd.DataFrame({"flag": [True, False] * 50}, dtype=dtype)
     theirs = small_catboost(X, [10, 0] * 50, cat_features=["flag"])
-    np.testing.assert_allclose(from_catboost(theirs, X).predict(X), theirs.predict(X), 0, 1e-5)
-
-
-def test_statistics_of_several_targets_are_refused():
-    X = pd.DataFrame({"kind": list("abcde") * 40})
-    y = np.column_stack([X["kind"] < "c", X["kind"] == "e"]) * 1.0
-    with pytest.raises(CatBoostError, match="several targets"):
-        from_catboost(small_catboost(X, y, loss_function="MultiRMSE", cat_features=[0]), X)
+    for ours in (from_catboost(theirs, X), from_catboost(theirs)):
+        np.testing.assert_allclose(ours.predict(X), theirs.predict(X), 0, 1e-5)
 
 
 @pytest.mark.parametrize("loss", ["Quantile:alpha=0.9", "MultiQuantile:alpha=0.1,0.9"])

@@ -6,9 +6,16 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
+from tabbyboost._compat.importing.category_tables import (
+    Counts,
+    Json,
+    Part,
+    hashed_table,
+    hashes_of_categories,
+    named_table,
+    unresolved,
+)
 from tabbyboost._errors import CatBoostError
-from tabbyboost._from_catboost.category_tables import Part, make_table, unresolved
-from tabbyboost._from_catboost.files import Json, hash_levels
 from tabbyboost._input.columns import Array, Codes, Numbers, TableColumn, without_objects
 from tabbyboost._input.schema import Schema
 from tabbyboost._pool import as_dataset
@@ -30,7 +37,11 @@ class Converter:
         self.features = self.schema.features()
         for feature in self._numeric.values():
             self.features[feature["flat_feature_index"]].had_missing = feature["has_nans"]
-        self._learn_levels(model)
+        self._counts: dict[str, Counts] = model["ctr_data"]
+        if self._table is None:
+            self._mark_hashed(info.get("ctrs", ()))
+        else:
+            self._learn_levels(self._table)
         self.splits = [
             *(
                 self._numeric_split(x, b)
@@ -41,16 +52,28 @@ class Converter:
         ]
         self.tables = self._convert_statistics(model)
 
-    def _learn_levels(self, model: Json) -> None:
-        places = [feature["flat_feature_index"] for feature in self._categorical.values()]
-        levels = {place: list(hash_levels((), model)) for place in places}
-        for place in places if self._table else ():
-            assert self._table is not None
-            self._ids[place], levels[place] = self._table.column(place).factorize(self._table.rows)
-        hash_of = hash_levels({level for own in levels.values() for level in own}, model)
-        for place, own in levels.items():
-            self.features[place].levels = own
-            by_id = np.array([0, *map(hash_of.__getitem__, own), 0], np.uint32)
+    def _mark_hashed(self, ctrs: list[Json]) -> None:
+        """CatBoost hashes True as 1 and the text "True" as it is, and we cannot tell them apart."""
+        known = {
+            index: np.array(x.get("values", []), np.int64).astype(np.uint32)
+            for index, x in self._categorical.items()
+        }
+        for ctr in ctrs:
+            if len(ctr["elements"]) == 1:
+                known[ctr["elements"][0]["cat_feature_index"]] = hashes_of_categories(
+                    self._counts[ctr["identifier"]]
+                )
+        words = list(map(_core.hash_category, ("True", "False")))
+        for index, own in self._categorical.items():
+            feature = self.features[own["flat_feature_index"]]
+            feature.is_hashed = True
+            feature.levels_are_numbers = not np.isin(words, known[index]).any()
+
+    def _learn_levels(self, table: _core.Table) -> None:
+        for place in (feature["flat_feature_index"] for feature in self._categorical.values()):
+            self._ids[place], levels = table.column(place).factorize(table.rows)
+            self.features[place].levels = levels
+            by_id = np.array([0, *map(_core.hash_category, levels), 0], np.uint32)
             self._hashes[place] = by_id.view(np.int32).astype(np.uint64)  # The sign is extended.
 
     def _numeric_split(self, feature: Json, border: float) -> _core.Split:
@@ -63,6 +86,8 @@ class Converter:
 
     def _one_hot(self, feature: Json, hashed: int) -> _core.Split:
         place = feature["flat_feature_index"]
+        if self._table is None:
+            return _core.Split(_core.SplitKind.ONE_HOT, source=place, value=hashed & 0xFFFFFFFF)
         ids = np.flatnonzero(self._hashes[place][1:-1].astype(np.uint32) == hashed & 0xFFFFFFFF) + 1
         if len(ids) != 1:
             raise unresolved(f"a one-hot split on column {self.schema.names[place]!r}")
@@ -81,50 +106,59 @@ class Converter:
                 for place in range(len(ctr["borders"]))
             ]
             own.append(ctr)
-        return [
-            make_table(
-                [self._part(x, len(own[0]["elements"])) for x in own[0]["elements"]], own, model
-            )
-            for own in combinations.values()
-        ]
+        return list(map(self._convert_combination, combinations.values()))
 
-    def _part(self, element: Json, part_count: int) -> Part:
-        if self._table is None and part_count > 1:
-            raise unresolved("combinations")
+    def _convert_combination(self, ctrs: list[Json]) -> _core.CategoryTable:
+        elements = ctrs[0]["elements"]
+        if self._table is not None:
+            return named_table([self._part(x, self._table) for x in elements], ctrs, self._counts)
+        table, conditions = hashed_table(ctrs, self._counts), list(map(self._condition, elements))
+        table.conditions = list(filter(None, conditions))
+        table.features = [
+            self._place(x) for x, test in zip(elements, conditions, strict=True) if not test
+        ]
+        return table
+
+    def _place(self, element: Json) -> int:
+        return int(self._categorical[element["cat_feature_index"]]["flat_feature_index"])
+
+    def _condition(self, element: Json) -> _core.Split | None:
         if element["combination_element"] == "float_feature":
-            assert self._table is not None
-            feature = self._numeric[element["float_feature_index"]]
-            split = self._numeric_split(feature, element["border"])
-            values = self._table.column(split.source).numbers()
+            return self._numeric_split(
+                self._numeric[element["float_feature_index"]], element["border"]
+            )
+        if element["combination_element"] == "cat_feature_exact_value":
+            return self._one_hot(self._categorical[element["cat_feature_index"]], element["value"])
+        return None
+
+    def _part(self, element: Json, table: _core.Table) -> Part:
+        if (split := self._condition(element)) is None:
+            place = self._place(element)
+            return Part(self._ids[place], self._hashes[place], None, place)
+        if split.kind == _core.SplitKind.ONE_HOT:
+            outcomes = self._ids[split.source] == split.value
+        else:
+            values = table.column(split.source).numbers()
             outcomes = np.where(np.isnan(values), split.missing_goes_right, values > split.border)
-            return Part(outcomes.astype(np.uint8), _OUTCOMES, split, split.source)
-        feature = self._categorical[element["cat_feature_index"]]
-        place = feature["flat_feature_index"]
-        if element["combination_element"] == "cat_feature_value":
-            every_level = np.arange(len(self._hashes[place]) - 1, dtype=np.uint32)
-            return Part(self._ids.get(place, every_level), self._hashes[place], None, place)
-        split = self._one_hot(feature, element["value"])
-        return Part((self._ids[place] == split.value).astype(np.uint8), _OUTCOMES, split, place)
+        return Part(outcomes.astype(np.uint8), _OUTCOMES, split, split.source)
 
 
 def _schema(numeric: dict[int, Json], categorical: dict[int, Json]) -> Schema:
     kinds = {x["flat_feature_index"] for x in categorical.values()}
     given = {x["flat_feature_index"]: x for x in (*numeric.values(), *categorical.values())}
+    if max(given) >= _core.MAX_COLUMNS:
+        raise CatBoostError(f"the model has more than {_core.MAX_COLUMNS:,} columns")
     places = range(max(given) + 1)
-    positions = tuple(map(str, places))
     names = tuple(given.get(place, {}).get("feature_id") or str(place) for place in places)
     if len(set(names)) < len(names):
         raise CatBoostError("the model's feature names are not distinct")
     dropped = tuple(place not in given for place in places)  # By drop_unused_features.
     unknown = (_core.Reading(),) * len(names)
-    return Schema(names, tuple(x in kinds for x in places), dropped, names != positions, unknown)
+    is_named = any(feature.get("feature_id") for feature in given.values())
+    return Schema(names, tuple(x in kinds for x in places), dropped, is_named, unknown)
 
 
 def _read(data: Any, schema: Schema) -> _core.Table:
-    if type(data).__module__.lstrip("_").startswith("catboost"):
-        raise TypeError(
-            "data must be the training frame or array: a catboost.Pool holds only hashes"
-        )
     given = as_dataset(data).container
     hashed = given._replace(column=lambda index: _booleans_as_numbers(given.column(index)))
     return schema.read(hashed, "data", "the CatBoost model")

@@ -1,17 +1,18 @@
-"""Importing a CatBoost model."""
+"""From the content of a CatBoost model's file to one of our models."""
 
 import json
 import math
+import struct
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tabbyboost import _core
+from tabbyboost._compat.importing.category_tables import Json
+from tabbyboost._compat.importing.files import read_model
+from tabbyboost._compat.importing.splits import Converter
 from tabbyboost._errors import CatBoostError
-from tabbyboost._estimators.functions import estimator_of
-from tabbyboost._from_catboost.files import Json, read_model
-from tabbyboost._from_catboost.splits import Converter
 from tabbyboost._input.columns import Array
 from tabbyboost._model.metadata import ModelMetadata, Task
 from tabbyboost._model.predictor import Predictor
@@ -24,43 +25,39 @@ _CLASSIFIER_LINKS = {
     "MultiClass": _core.Link.SOFTMAX,
     "MultiClassOneVsAll": _core.Link.SIGMOID_OF_EACH,
     "MultiLogloss": _core.Link.SIGMOID_OF_EACH,
+    "MultiCrossEntropy": _core.Link.SIGMOID_OF_EACH,
+    "Focal": _core.Link.SIGMOID,
 }
-_PLAIN_REGRESSIONS = "RMSE MAE MAPE Quantile MultiQuantile Expectile Huber LogCosh Lq MultiRMSE"
 _LINKS = {
     **_CLASSIFIER_LINKS,
-    **dict.fromkeys(_PLAIN_REGRESSIONS.split(), _core.Link.IDENTITY),
     **dict.fromkeys(("Poisson", "Tweedie"), _core.Link.EXPONENT),
     "RMSEWithUncertainty": _core.Link.MEAN_AND_VARIANCE,
 }
+_RANKINGS = ("Yeti", "Pair", "Query", "Group", "Lambda", "Stochastic")
 _LABEL_TYPES = {"Integer": np.int64, "Float": np.float64, "Boolean": np.bool_}
+_SIGNS_OF_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RecursionError,
+    struct.error,
+)
 
 
-def from_catboost(model_or_path: Any, data: Any = None) -> Any:
-    """Convert a CatBoost model of symmetric trees to an estimator that predicts the same.
-
-    The result saves and serves without CatBoost.
-
-    Parameters
-    ----------
-    model_or_path : fitted CatBoost estimator, or path
-        A path names its JSON or ``.cbm`` file.
-    data : array, frame or list of rows, optional
-        The training rows, which a model with categorical features needs: CatBoost keeps only the
-        hashes of categories.
-
-    Returns
-    -------
-    CatBoostClassifier or CatBoostRegressor
-
-    Raises
-    ------
-    CatBoostError
-        If the result could predict differently, as when `data` lacks some categories.
-    """
-    source = read_model(model_or_path)
+def import_model(content: bytes, data: Any = None) -> Predictor:
+    """Convert a ``.cbm`` or JSON file. With the training rows as `data`, categories get names."""
+    if type(data).__module__.lstrip("_").startswith("catboost"):
+        raise TypeError(
+            "data must be the training frame or array: a catboost.Pool holds only hashes"
+        )
     try:
-        return estimator_of(_convert(source, data))
-    except (KeyError, IndexError, AttributeError) as error:
+        with np.errstate(all="ignore"):
+            return _convert(read_model(content), data)
+    except CatBoostError:
+        raise
+    except _SIGNS_OF_DAMAGE as error:
         raise CatBoostError(f"this is not a whole CatBoost model: {error!r}") from None
 
 
@@ -69,7 +66,7 @@ def _convert(source: Json, data: Any) -> Predictor:
     converter = Converter(source, data)
     trees = source["oblivious_trees"]
     parts = _core.ModelParts()
-    parts.link = _LINKS[loss.name]
+    parts.link = _LINKS.get(loss.name, _core.Link.IDENTITY)
     parts.features, parts.tables = converter.features, converter.tables
     parts.depths = np.array([len(tree["splits"] or ()) for tree in trees])
     parts.splits = [converter.splits[x["split_index"]] for t in trees for x in t["splits"] or ()]
@@ -89,17 +86,11 @@ def _check_supported(source: Json) -> Spec:
     if source["features_info"].keys() & unsupported:
         raise CatBoostError("a model with text or embedding features cannot be imported")
     info = source["model_info"]
-    if float(info.get("binclass_probability_threshold", 0.5)) != 0.5:
-        raise CatBoostError("a probability threshold other than 0.5 cannot be imported")
     loss = info.get("loss_function") or info["params"]["loss_function"]
     loss = json.loads(loss) if isinstance(loss, str) else loss  # As after sum_models.
-    if loss["type"] in ("MultiRMSE", "MultiLogloss") and source["features_info"].get("ctrs"):
-        raise CatBoostError(
-            "a model with several targets and category statistics cannot be imported, "
-            "since CatBoost exports the statistics of only one target"
-        )
-    if loss["type"] not in _LINKS:
-        raise CatBoostError(f"a model of the loss {loss['type']} cannot be imported")
+    if loss["type"].startswith("PythonUserDefined") and info.get("class_params"):
+        is_binary = len(source["scale_and_bias"][1]) == 1
+        return Spec("Logloss" if is_binary else "MultiClass", {})
     return Spec(loss["type"], {k: v for k, v in loss["params"].items() if not k.startswith("__")})
 
 
@@ -111,7 +102,8 @@ def _set_leaves(parts: _core.ModelParts, source: Json) -> bool:
         np.reshape(x["leaf_values"], (n, -1)).T * scale for x, n in zip(trees, sizes, strict=True)
     ]
     weights = [
-        np.array(x.get("leaf_weights") or [1] * n, float) for x, n in zip(trees, sizes, strict=True)
+        np.array(x["leaf_weights"] if len(x.get("leaf_weights", ())) else [1] * n, float)
+        for x, n in zip(trees, sizes, strict=True)
     ]
     bias = np.zeros(len(values[0])) + bias
     # Where the trees carry a large common offset, float32 leaves would lose the differences.
@@ -143,19 +135,26 @@ def _classes(info: Json, outputs: int) -> Array:
 
 def _metadata(source: Json, loss: Spec, outputs: int) -> ModelMetadata:
     info, trees, is_multilabel = source["model_info"], source["oblivious_trees"], False
-    task, classes = Task.REGRESSION, None
+    task, classes = Task.RANKING if loss.name.startswith(_RANKINGS) else Task.REGRESSION, None
     if loss.name in _CLASSIFIER_LINKS:
-        task, is_multilabel = Task.CLASSIFICATION, loss.name == "MultiLogloss"
+        task, is_multilabel = (
+            Task.CLASSIFICATION,
+            loss.name in ("MultiLogloss", "MultiCrossEntropy"),
+        )
         classes = np.arange(outputs) if is_multilabel else _classes(info, outputs)
     rate = info.get("params", {}).get("boosting_options", {}).get("learning_rate", 0.03)
     given = {"iterations": len(trees), "learning_rate": rate, "loss_function": str(loss)}
     given["depth"] = max(max(len(tree["splits"] or ()) for tree in trees), 1)
+    weights = info.get("params", {}).get("data_processing_options", {}).get("class_weights")
     parameters = resolve_parameters({}) | given
     return ModelMetadata(
         task,
         parameters,
         parameters | {"random_state": 0},
         classes=classes,
+        class_weights=np.array(weights, float) if weights else None,
         is_multilabel=is_multilabel,
+        threshold=float(info.get("binclass_probability_threshold", 0.5)),
+        is_imported=True,
         rate_sum=rate * len(trees),
     )

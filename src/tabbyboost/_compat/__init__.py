@@ -1,0 +1,1 @@
+"""All that exists only so that CatBoost's scripts, files and neighbours work here."""
