@@ -15,6 +15,7 @@ from tables import TASKS, estimator, raw
 
 from tabbyboost import CatBoostError, Model, load_model
 from tabbyboost._parameters import PARAMETERS as DEFINITIONS
+from tabbyboost._parameters.catboost_only import FOR_GPUS, WITHOUT_EFFECT
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model is a constant")
 
@@ -168,12 +169,20 @@ def expected_refusal(case, name, value):
         return f"{value!r} is not a metric of"
     if name == "use_best_model" and checked:
         return f"{name} needs an eval_set"
+    if name == "derived_features" and checked is True:
+        return f"{name}=True needs a blend"
+    if name == "classes_count" and case.task == "regression":
+        return f"{name} needs a classifier"
+    if name == "classes_count" and max(case.y) >= value:
+        return "y has the label"
     if name == "save_snapshot" and checked:
         return f"{name} must be True exactly when there is a snapshot_file"
     return None
 
 
-@pytest.mark.parametrize("name", sorted(set(DEFINITIONS) - {"snapshot_file"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(DEFINITIONS) - {"snapshot_file", *FOR_GPUS, *WITHOUT_EFFECT})
+)
 @given(small_cases())
 @settings(max_examples=6)
 @pytest.mark.filterwarnings("ignore:early stopping needs")
@@ -193,9 +202,17 @@ def test_any_value_of_a_parameter_is_refused_for_its_reason_or_reproducible(name
             expected = 1  # Plain boosting on a table without statistics has nothing to permute.
         if name in ("text_features", "embedding_features", "column_formats", "smoothed_dates"):
             expected = used[name]  # These are reported by name, as they were found.
+        if name in ("derived_features", "eval_metric") and not expected:
+            expected = used[name]  # An empty one counts as none.
         assert used[name] == (list(expected) if isinstance(expected, tuple) else expected)
-        others = {"depth", "l2_leaf_reg", "border_count", "random_strength", "nan_mode"} - {name}
-        assert all(used[other] == DEFINITIONS[other].default for other in others)
+        others = {
+            "depth": 6,
+            "l2_leaf_reg": 3,
+            "border_count": 128,
+            "random_strength": 1,
+            "nan_mode": None,
+        }
+        assert all(used[other] == others[other] for other in others.keys() - {name})
         if DEFINITIONS[name].shapes_model:
             assert np.array_equal(raw(model, case.X), raw(case.fit(**used), case.X))
         elif name != "time_limit":  # On a busy machine, half a second may be reached.

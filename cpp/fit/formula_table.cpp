@@ -11,6 +11,7 @@
 #include "data/categories.h"
 #include "derived/derived_table.h"
 #include "derived/formulas.h"
+#include "fit/auto/defaults.h"
 #include "support/radix_sort.h"
 
 namespace tabbyboost {
@@ -61,14 +62,17 @@ std::vector<double> means_by_id(std::span<const double> values, std::span<const 
   return means;
 }
 
-/// A rare value stands for itself, at the precision of float32. A common one also stands for all
-/// the numbers that are nearest to it, since training has then seen hardly any new values near it.
+/// A value stands for itself, at the precision of float32. One that is as common as the values of a
+/// lookup also stands for all the numbers that are nearest to it. Any other may name a customer,
+/// whose statistics must not go to the next one.
 void learn_exact_values(std::vector<double> values, Feature& feature) {
-  constexpr std::size_t kLeastCommonRows = 10;
   constexpr double kPrecision = std::numeric_limits<float>::epsilon();
   std::erase_if(values, [](double value) { return !(std::abs(value) < kLargestNumber / 2); });
   if (values.empty()) values.push_back(0);
   radix_sort(values, [](double value) { return number_key(value); });
+  std::size_t distinct = 1;
+  for (std::size_t index = 1; index < values.size(); ++index)
+    distinct += values[index] != values[index - 1] ? 1 : 0;
   std::vector<double>& ends = feature.derivation.constants;
   double lowest = -kLargestNumber;
   for (std::size_t first = 0, end = 0; first < values.size(); first = end) {
@@ -77,7 +81,8 @@ void learn_exact_values(std::vector<double> values, Feature& feature) {
     const double next = std::nextafter(value, kLargestNumber);
     const double highest =
         end < values.size() ? std::max((value + values[end]) / 2, next) : kLargestNumber;
-    const double reach = end - first < kLeastCommonRows ? std::abs(value) * kPrecision : HUGE_VAL;
+    const double reach =
+        is_lookup(distinct, distinct * (end - first)) ? HUGE_VAL : std::abs(value) * kPrecision;
     ends.push_back(std::max(lowest, value - reach));
     ends.push_back(std::min(highest, next + reach));
     lowest = highest;

@@ -86,9 +86,8 @@ def measure(
     ends = [*(range(trees.start + 1, trees.stop, period) if period else ()), trees.stop]
     labelled, named = read_for_metrics(model, request, metrics, weighs_classes)
     result: dict[str, list[float]] = {name: [] for name in named}
-    for raw in model.staged_predict(request, "RawFormulaVal", ends):
-        if trees.start > 0:  # A metric would say little without the starting score.
-            raw += model.evaluator.parts.bias
+    from_the_first = request._replace(trees=range(trees.stop))
+    for raw in model.staged_predict(from_the_first, "RawFormulaVal", ends):
         measured = _core.measure_stages(model.evaluator, labelled, [*named.values()], raw)
         for values, (more, _) in zip(result.values(), measured, strict=True):
             values += more

@@ -84,17 +84,24 @@ def test_scores_match_or_a_json_is_refused(case, tmp_path):
         assert case in ("two binarisations", "targets", "labels")
 
 
-@pytest.mark.parametrize(
-    "policy", ["KeepAllTables", "IntersectingCountersAverage", "LeaveMostDiversifiedTable"]
-)
-def test_sums(policy, tmp_path):
-    parts = [fit(), fit(table(400, 2)[1], table(400, 2)[0])]
+@pytest.fixture(scope="module")
+def parts():
+    return [fit(), fit(table(400, 2)[1], table(400, 2)[0])]
+
+
+@pytest.mark.parametrize("policy", ["IntersectingCountersAverage", "LeaveMostDiversifiedTable"])
+def test_sums(parts, policy, tmp_path):
     theirs = catboost.sum_models(parts, [0.3, 0.7], ctr_merge_policy=policy)
     assert_same_scores(Model.load(saved(theirs, tmp_path)), theirs)
     with pytest.raises(CatBoostError, match="a sum of models"):
         Model.load(saved(theirs, tmp_path, "json"))
-    if policy == "KeepAllTables":
-        assert_same_scores(sum_models(map(from_catboost, parts), [0.3, 0.7]).model_, theirs)
+
+
+def test_a_sum_that_keeps_all_tables_is_made_here_since_catboost_cannot_save_it(parts):
+    theirs = catboost.sum_models(parts, [0.3, 0.7], ctr_merge_policy="KeepAllTables")
+    with pytest.raises(CatBoostError, match="CatBoost cannot save"):
+        from_catboost(theirs)
+    assert_same_scores(sum_models(map(from_catboost, parts), [0.3, 0.7]).model_, theirs)
 
 
 def test_text_of_every_length_is_hashed_alike():
@@ -163,7 +170,10 @@ def test_damaged_files_load_or_are_refused(format, tmp_path):
     rng, refused = np.random.default_rng(0), 0
     for trial in range(300):
         damaged = np.frombuffer(content, np.uint8).copy()
-        damaged[rng.integers(len(content), size=4)] = rng.choice([0, 1, 49, 57, 127, 255], 4)
+        places = np.flatnonzero((damaged >= ord("0")) & (damaged <= ord("9")) | (format == "cbm"))
+        damaged[rng.choice(places, 4)] = rng.choice(
+            list(b"19-" if format == "json" else b"\0\1\x7f\xff"), 4
+        )
         try:
             model = Model.from_bytes(damaged[: None if trial % 9 else trial * 20].tobytes())
         except CatBoostError:

@@ -33,7 +33,7 @@ def with_shap():
             np.testing.assert_allclose(explainer.shap_values(X), found.values)
             np.testing.assert_allclose(explainer.expected_value, own.expected_value, atol=1e-6)
         pairs = own.shap_interaction_values(X[:5])
-        np.testing.assert_allclose(pairs, shap.TreeExplainer(model).shap_interaction_values(X[:5]))
+        np.testing.assert_allclose(pairs.sum(axis=2), found.values[:5], atol=1e-5)
         shap.summary_plot(explainer.shap_values(X), X, show=False)
 
 

@@ -173,4 +173,6 @@ def test_saving_to_bytes_and_files_keeps_every_parameter():
     with pytest.warns(UserWarning, match="CatBoost cannot read"):
         model.save_model(file, format="cbm")
     for source in ({"blob": file.getvalue()}, {"stream": io.BytesIO(file.getvalue())}):
-        assert CatBoostClassifier().load_model(**source).get_params() == model.get_params()
+        assert CatBoostClassifier().load_model(**source).get_params() == model.get_params() | {
+            "loss_function": "Logloss"
+        }

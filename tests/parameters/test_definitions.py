@@ -83,7 +83,7 @@ def test_overrides_hold_for_one_fit(capfd):
     X, y = mixed_table(100)
     model = CatBoostClassifier(5, verbose=1).fit(X, y, logging_level="Silent", max_depth=2)
     assert capfd.readouterr().out == ""
-    assert (model.get_all_params()["depth"], model.depth) == (2, 6)
+    assert (model.get_all_params()["depth"], model.depth) == (2, None)
     with pytest.raises(TypeError, match="'dept'"):
         model.fit(X, y, dept=2)
 

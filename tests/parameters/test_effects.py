@@ -55,7 +55,7 @@ SHAPING = {
     "text_features": Shaping(["city"]),
     "random_state": Shaping(1),
     "derived_features": Shaping([["product", "size", "age"]]),
-    "loss_function": Shaping("Huber:delta=0.5", tasks=("regression",)),
+    "loss_function": Shaping("Huber:delta=0.5", tasks=("regression",), decides=("eval_metric",)),
     "boosting_type": Shaping("Ordered", {"boosting_type": "Plain", "border_step": 1}),
     "has_time": Shaping(True, decides=("permutation_count",)),
     "group_copies": Shaping(True),

@@ -33,15 +33,31 @@ def test_repeated_customers_are_not_memorised(visits, jitter, is_shuffled):
     X, y, _ = customers(2400 // visits, visits, jitter=jitter)
     order = rng(1).permutation(len(y)) if is_shuffled else slice(None)
     with pytest.warns(UserWarning, match=GUARD) as caught:
-        model = CatBoostClassifier().fit(X[order], y[order])
+        model = CatBoostClassifier(group_copies=False).fit(X[order], y[order])
     assert [warning.filename for warning in caught] == [__file__]
     assert loss(model, *NEW_CUSTOMERS) < 0.67
+
+
+@may_be_guarded
+def test_the_exact_values_of_fixed_traits_do_not_mislead_on_new_customers():
+    def snapshots(seed):
+        random, customer = rng(seed), rng(seed).permutation(np.arange(300).repeat(10))
+        X = np.c_[random.normal(size=(300, 4))[customer], random.normal(size=(3000, 3))]
+        return X, 2 * X[:, 0] + X[:, 4] + random.normal(size=300)[customer] + random.normal(
+            size=3000
+        )
+
+    blend, single = (CatBoostRegressor(members=x).fit(*snapshots(0)) for x in (None, [{}]))
+    assert loss(blend, *snapshots(1)) < 1.03 * loss(single, *snapshots(1))
 
 
 def test_a_bootstrap_is_not_memorised():
     (X, y, _), drawn = customers(1000, 1), rng(1).integers(1000, size=3000)
     with pytest.warns(UserWarning, match=GUARD):
-        assert loss(CatBoostClassifier().fit(X[drawn], y[drawn]), *NEW_CUSTOMERS) < 0.66
+        guarded = CatBoostClassifier(group_copies=False).fit(X[drawn], y[drawn])
+    grouped = CatBoostClassifier().fit(X[drawn], y[drawn])
+    assert grouped.get_all_params()["group_copies"]
+    assert max(loss(model, *NEW_CUSTOMERS) for model in (guarded, grouped)) < 0.66
 
 
 def test_shuffled_visits_that_share_only_an_exact_age_are_not_memorised():
@@ -159,7 +175,7 @@ def test_copies_with_a_few_wrong_labels_do_not_invert_an_id():
 def test_a_given_tree_count_switches_nothing_else():
     (X, y), copies = mixed_table(300), np.tile(np.arange(300), 3)
     X = X.join(pd.DataFrame(rng(0).normal(size=(300, 30))).add_prefix("noise")).iloc[copies]
-    chosen = CatBoostClassifier().fit(X, y[copies])
+    chosen = CatBoostClassifier(members=[{}]).fit(X, y[copies])
     given = CatBoostClassifier(chosen.tree_count_, learning_rate=chosen.learning_rate_)
     assert np.array_equal(raw(given.fit(X, y[copies]), X), raw(chosen, X))
 

@@ -49,9 +49,13 @@ def translate(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return own
 
 
-def listed_classes(parameters: Mapping[str, Any], labels: Any) -> Array | None:
+def listed_classes(parameters: Mapping[str, Any], labels: Any, is_classifier: bool) -> Array | None:
     """Return the classes, if the parameters fix them."""
     names, count = parameters["class_names"], parameters["classes_count"]
+    if not is_classifier:
+        if names or count:
+            raise CatBoostError(f"{'class_names' if names else 'classes_count'} needs a classifier")
+        return None
     if names is not None and count not in (None, len(names)):
         raise CatBoostError(f"classes_count is {count}, but class_names has {len(names)}")
     if names is not None or count is not None:
@@ -62,7 +66,7 @@ def listed_classes(parameters: Mapping[str, Any], labels: Any) -> Array | None:
 
 
 def lists_columns(third: Any, X: Any) -> bool:
-    """Tell whether the third argument of ``fit`` is CatBoost's, ``cat_features``, and no weights."""
+    """Tell whether the third argument of ``fit`` is CatBoost's ``cat_features``, not weights."""
     if not isinstance(third, list | tuple | range | np.ndarray) or not hasattr(X, "shape"):
         return False
     are_columns = all(isinstance(x, str | int | np.integer) for x in third[: X.shape[-1] + 1])

@@ -1,10 +1,14 @@
 """CatBoost's enumerations and base classes. Their members are the names that arguments take."""
 
 import enum
+from typing import Any
 
 
-def _names(title: str, members: str) -> type[enum.StrEnum]:
-    return enum.StrEnum(title, {name: name for name in members.split()}, module="tabbyboost")  # type: ignore[return-value]
+def _names(title: str, members: str) -> Any:
+    kind: Any = enum.StrEnum
+    names = kind(title, {name: name for name in members.split()}, module="tabbyboost")
+    names.__doc__ = f"CatBoost's enumeration of {', '.join(members.split())}."
+    return names
 
 
 EFstrType = _names(

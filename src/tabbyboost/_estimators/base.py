@@ -404,7 +404,9 @@ class Estimator(BaseEstimator):
             With labels.
         metrics : str, function or list of them
             As for ``custom_metric``.
-        ntree_start, ntree_end, eval_period, thread_count
+        ntree_start : int, default 0
+            The first tree after which to measure. As in CatBoost, those before it still count.
+        ntree_end, eval_period, thread_count
             As for `staged_predict`.
         plot : bool, default False
             Whether to draw each metric, in a notebook.

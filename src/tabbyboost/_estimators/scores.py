@@ -29,6 +29,7 @@ def _accuracy_terms(model: Predictor, request: Request) -> tuple[float, float, b
     """Return the rows' weight, that of those predicted rightly, and if any label is a class."""
     dataset, raw, is_known = request.dataset, model.evaluate(request, True)[0], True
     assert model.classes is not None
+    raw -= model.metadata.raw_threshold
     if model.metadata.is_multilabel:
         truths = read_matrix(dataset.label, dataset.rows, "y") > 0.5
         if truths.shape != raw.shape:

@@ -112,9 +112,10 @@ def _read_datasets(
     if config.init_model is not None:
         classes = config.init_model.classes
     elif (
-        config.task is Task.CLASSIFICATION
-        and (listed := listed_classes(config.parameters, training.label)) is not None
-    ):
+        listed := listed_classes(
+            config.parameters, training.label, config.task is Task.CLASSIFICATION
+        )
+    ) is not None:
         classes = listed
     targets = None
     if classes is None and config.task is Task.CLASSIFICATION:

@@ -1,6 +1,7 @@
 """Getting at a CatBoost model, in the layout of its JSON."""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,10 @@ def content_of(estimator: Any) -> bytes:
     if not hasattr(estimator, "_object"):
         raise TypeError(f"expected a CatBoost model or a path, not {type(estimator).__name__}")
     with tempfile.TemporaryDirectory() as folder:
-        estimator.save_model(str(path := Path(folder, "model.cbm")))
+        try:
+            estimator.save_model(str(path := Path(folder, "model.cbm")))
+        except sys.modules["catboost"].CatBoostError as error:
+            raise CatBoostError(f"CatBoost cannot save this model: {error}") from None
         return path.read_bytes()
 
 
