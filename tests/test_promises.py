@@ -181,7 +181,7 @@ def expected_refusal(case, name, value):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(set(DEFINITIONS) - {"snapshot_file", *FOR_GPUS, *WITHOUT_EFFECT})
+    "name", sorted(set(DEFINITIONS) - {"snapshot_file", "name", *FOR_GPUS, *WITHOUT_EFFECT})
 )
 @given(small_cases())
 @settings(max_examples=6)

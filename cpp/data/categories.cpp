@@ -132,7 +132,8 @@ CategoryId find_level(const Feature& feature, std::string_view text) {
   if (feature.is_hashed) {
     if (feature.levels_are_numbers && (text == "True" || text == "False"))
       text = text == "True" ? "1" : "0";
-    return static_cast<CategoryId>(city_hash(text));
+    const auto hash = static_cast<CategoryId>(city_hash(text));
+    return feature.has_hashes_for_ids() ? hash : feature.levels.find(spell(hash));
   }
   const Dictionary& levels = feature.levels;
   CategoryId id = levels.find(text);

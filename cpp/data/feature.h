@@ -69,8 +69,8 @@ struct Feature {
   double origin = 0;         ///< Numeric: subtracted from each value before it meets a border.
   Dictionary levels = {};
   bool levels_are_numbers = false;  ///< Then text that spells a number is read as that number.
-  /// Whether a category's id is CatBoost's hash of its text. Then there are no levels, and
-  /// `levels_are_numbers` says that True and False are hashed as 1 and 0.
+  /// Whether categories are known by CatBoost's hash of their text. Any levels then spell hashes,
+  /// and `levels_are_numbers` says that True and False are hashed as 1 and 0.
   bool is_hashed = false;
   Reading reading = {};
   Derivation derivation = {};
@@ -80,6 +80,7 @@ struct Feature {
     return derivation.operation >= Operation::kDifference &&
            derivation.operation <= Operation::kExactValue;
   }
+  bool has_hashes_for_ids() const { return is_hashed && levels.size() == 0; }
   bool has_scorer() const { return derivation.scorer != nullptr; }
   /// Whether trees may split on it, and not just on what is derived from it.
   bool has_own_values() const { return is_categorical || !reading.is_scored(); }

@@ -37,6 +37,12 @@ bool is_only_spelling(const Feature& feature, CategoryId id, std::string_view ri
 /// levels becomes that level, since a level of its own would hide it from their trees.
 std::vector<CategoryId> merge_levels(const Feature& part, Feature& merged) {
   std::vector<CategoryId> ids = {kMissingCategory};
+  if (part.is_hashed) {
+    merged.levels_are_numbers |= part.levels_are_numbers;
+    for (CategoryId id = 1; id <= part.levels.size(); ++id)
+      ids.push_back(merged.levels.insert(part.levels.level(id)));
+    return ids;
+  }
   if (part.had_missing) {
     if (!part.levels.by_plain_spelling().contains("")) ids[0] = merged.missing_id();
     merged.had_missing |= ids[0] == kMissingCategory;
@@ -151,13 +157,24 @@ std::vector<Renumbering> merge_features(std::span<const Model* const> models,
   return all;
 }
 
+void require_alike_hashes(const Model& part, const Renumbering& places, const Model& sum) {
+  for (std::size_t index = 0; index < part.features.size(); ++index) {
+    const Feature& feature = part.features[index];
+    if (feature.has_hashes_for_ids() == sum.features[places.features[index]].has_hashes_for_ids())
+      continue;
+    throw std::invalid_argument(
+        "the models key column '" + feature.name +
+        "' in different ways; give from_catboost the training rows as data");
+  }
+}
+
 Split renumber(Split split, const Model& part, const Renumbering& places, const Model& sum) {
   if (split.kind == SplitKind::kStatistic) {
     split.source += static_cast<std::uint32_t>(sum.category_tables.size());
     return split;
   }
   const FeatureIndex source = std::exchange(split.source, places.features[split.source]);
-  if (!part.features[source].is_hashed) split.value = places.ids[source][split.value];
+  if (!part.features[source].has_hashes_for_ids()) split.value = places.ids[source][split.value];
   split.border += part.features[source].origin - sum.features[split.source].origin;
   return split;
 }
@@ -171,7 +188,7 @@ CategoryTable renumber(const CategoryTable& category_table, const Model& part,
   for (const FeatureIndex feature : category_table.features) {
     moved.features.push_back(places.features[feature]);
   }
-  if (!moved.features.empty() && sum.features[moved.features.front()].is_hashed) {
+  if (!moved.features.empty() && sum.features[moved.features.front()].has_hashes_for_ids()) {
     moved.keys = category_table.keys;
     moved.bins = category_table.bins;
     return moved;
@@ -248,6 +265,8 @@ Model sum_models(std::span<const Model* const> models, std::span<const double> w
     sum.scale = std::max(sum.scale, std::abs(part->scale));
   }
   if (sum.scale == 0) sum.scale = 1;
+  for (std::size_t index = 0; index < models.size(); ++index)
+    require_alike_hashes(*models[index], places[index], sum);
   for (std::size_t index = 0; index < models.size(); ++index) {
     const Model& part = *models[index];
     for (const Split& split : part.splits) {

@@ -39,7 +39,8 @@ void validate_split(const Model& model, const Split& split) {
   require(!feature.reading.is_unused && feature.has_own_values(),
           "a split is on a column that has no values");
   require(!std::isnan(split.border), "a border is not a number");
-  require(feature.is_hashed || split.value <= feature.levels.size(), "a split names no category");
+  require(feature.has_hashes_for_ids() || split.value <= feature.levels.size(),
+          "a split names no category");
 }
 
 void validate_table(const Model& model, const CategoryTable& category_table) {
@@ -53,9 +54,9 @@ void validate_table(const Model& model, const CategoryTable& category_table) {
     require(feature < model.features.size() && model.features[feature].is_categorical &&
                 !model.features[feature].reading.is_unused,
             "a category table names no categorical feature");
-    require(
-        model.features[feature].is_hashed == model.features[category_table.features[0]].is_hashed,
-        "a category table mixes hashes with levels");
+    require(model.features[feature].has_hashes_for_ids() ==
+                model.features[category_table.features[0]].has_hashes_for_ids(),
+            "a category table mixes hashes with levels");
   }
   const auto space =
       key_space(model.features, category_table.features, category_table.conditions.size());
@@ -150,7 +151,7 @@ void validate_features(std::span<const Feature> features) {
 std::optional<std::uint64_t> key_space(std::span<const Feature> features,
                                        std::span<const FeatureIndex> members,
                                        std::size_t conditions) {
-  if (!members.empty() && features[members.front()].is_hashed)
+  if (!members.empty() && features[members.front()].has_hashes_for_ids())
     return std::uint64_t{1} << kHashedKeyBits;
   std::uint64_t space = std::uint64_t{1} << conditions;
   for (const FeatureIndex member : members) {

@@ -50,7 +50,10 @@ std::optional<Metric> make_loss_metric(Spec& spec, Task task, Labels labels) {
   if (!loss) return {};
   const bool is_of_points =
       has_points(task) && loss->link == Link::kIdentity && loss->outputs() == 1;
-  if (!is_of_points && (loss->link != task.link || loss->outputs() != task.outputs)) {
+  // An imported model of one class against all leaves its sigmoids as they are.
+  const bool means_the_same = loss->link == task.link || (loss->link == Link::kSigmoidShares &&
+                                                          task.link == Link::kSigmoidOfEach);
+  if (!is_of_points && (!means_the_same || loss->outputs() != task.outputs)) {
     spec.refuse("cannot measure a model of this loss_function");
   }
   const auto evaluate = [=](ThreadPool& pool, Labels rows, Scores scores) {

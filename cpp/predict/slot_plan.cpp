@@ -128,7 +128,8 @@ void SlotPlan::plan_lookups(const Model& model, std::span<const std::uint32_t> p
     const CategoryTable& category_table = model.category_tables[index];
     next.condition_count = static_cast<std::uint32_t>(category_table.conditions.size());
     next.member_count = static_cast<std::uint32_t>(category_table.features.size());
-    next.has_hashed_keys = next.member_count > 0 && model.features[next.members->feature].is_hashed;
+    next.has_hashed_keys =
+        next.member_count > 0 && model.features[next.members->feature].has_hashes_for_ids();
     next.offset = add_slots(bytes, category_table.statistics.size());
     std::fill_n(buckets, lookup_storage_[index].bucket_count(), KeyBucket{});
     lookup_storage_[index].build(buckets, lookups.emplace_back(next));

@@ -70,7 +70,7 @@ bool is_openmp_safe() { return true; }
 #ifdef __GLIBC__
 /// A thread's first exception allocates its thread-local data, and glibc ends the process if there
 /// is no memory for that. This makes the allocation at a moment of our choosing.
-bool prepare_for_exceptions() {
+bool prepare_for_exceptions() noexcept {
   const volatile int in_flight = std::uncaught_exceptions();
   return in_flight == 0;
 }

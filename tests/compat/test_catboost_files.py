@@ -15,6 +15,7 @@ from tables import mixed_table, raw
 
 import tabbyboost
 from tabbyboost import CatBoostError, CatBoostRegressor, Model, Pool, from_catboost, sum_models
+from tabbyboost._compat.importing import splits
 
 CATEGORICAL = ["city", "shop", "colour", "flag"]
 QUIET = {"verbose": False, "allow_writing_files": False, "thread_count": 1}
@@ -46,6 +47,12 @@ def assert_same_scores(ours, theirs, rows=NEW):
     np.testing.assert_allclose(ours.predict_raw(rows), expected, 0, 1e-5 * np.ptp(expected))
 
 
+@pytest.fixture(params=["listed", "hashed"])
+def either_keys(request, monkeypatch):
+    if request.param == "hashed":
+        monkeypatch.setattr(splits, "_MOST_LISTED_KEYS", -1)
+
+
 def both(statistic):
     return {"simple_ctr": statistic, "combinations_ctr": statistic}
 
@@ -73,10 +80,12 @@ GRID = {
 
 
 @pytest.mark.parametrize("case", GRID)
-def test_scores_match_or_a_json_is_refused(case, tmp_path):
+def test_scores_match_or_a_json_is_refused(case, tmp_path, monkeypatch):
     theirs = fit(GRID[case][0], **GRID[case][1])
     assert_same_scores(Model.load(saved(theirs, tmp_path)), theirs)
     assert_same_scores(from_catboost(theirs, X).model_, theirs)
+    monkeypatch.setattr(splits, "_MOST_LISTED_KEYS", -1)
+    assert_same_scores(from_catboost(theirs).model_, theirs)
     try:
         assert_same_scores(Model.load(saved(theirs, tmp_path, "json")), theirs)
     except CatBoostError as error:
@@ -97,7 +106,7 @@ def test_sums(parts, policy, tmp_path):
         Model.load(saved(theirs, tmp_path, "json"))
 
 
-def test_a_sum_that_keeps_all_tables_is_made_here_since_catboost_cannot_save_it(parts):
+def test_a_sum_that_keeps_all_tables_is_made_here_since_catboost_cannot_save_it(parts, either_keys):
     theirs = catboost.sum_models(parts, [0.3, 0.7], ctr_merge_policy="KeepAllTables")
     with pytest.raises(CatBoostError, match="CatBoost cannot save"):
         from_catboost(theirs)
@@ -116,7 +125,7 @@ def theirs():
     return fit(iterations=40, one_hot_max_size=2)
 
 
-def test_rows_the_c_library_and_shap_agree(theirs):
+def test_rows_the_c_library_and_shap_agree(theirs, either_keys):
     ours = from_catboost(theirs)
     expected = raw(ours, NEW)
     assert list(map(ours.predict_one, NEW.to_dict("records"))) == expected.tolist()

@@ -184,6 +184,9 @@ def test_scores_may_start_at_zero():
 def test_cat_features_may_come_third():
     for listed in ([2], ["c"], np.array([2])):
         assert CatBoostClassifier(2).fit(X, Y, listed).get_cat_feature_indices() == [2]
+    assert CatBoostClassifier(2, verbose=-1).fit(
+        [[1, 2]] * 2 + [[3, 4]], [0, 0, 1], [1]
+    ).get_cat_feature_indices() == [1]
     assert CatBoostClassifier(2).fit(X[:2], [0, 1], [1, 2]).get_cat_feature_indices() == []
 
 

@@ -1,7 +1,7 @@
 """What the estimators do with CatBoost's own parameters, objects and ways of calling."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -67,10 +67,15 @@ def listed_classes(parameters: Mapping[str, Any], labels: Any, is_classifier: bo
 
 def lists_columns(third: Any, X: Any) -> bool:
     """Tell whether the third argument of ``fit`` is CatBoost's ``cat_features``, not weights."""
-    if not isinstance(third, list | tuple | range | np.ndarray) or not hasattr(X, "shape"):
+    if not isinstance(third, list | tuple | range | np.ndarray):
         return False
-    are_columns = all(isinstance(x, str | int | np.integer) for x in third[: X.shape[-1] + 1])
-    return are_columns and X.shape[0] != len(third) <= X.shape[-1]
+    shape: tuple[int, ...] = (
+        (len(X), len(X[0]) if X and isinstance(X[0], Sized) else 0)
+        if isinstance(X, list)
+        else getattr(X, "shape", ())
+    )
+    is_short = len(shape) == 2 and shape[0] != len(third) <= shape[1]
+    return is_short and all(isinstance(x, str | int | np.integer) for x in third)
 
 
 def as_loss_function(loss: Any) -> Any:

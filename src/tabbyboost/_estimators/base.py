@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self, SupportsIndex
+from typing import Any, ClassVar, Self, SupportsIndex, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -667,7 +667,7 @@ class Estimator(BaseEstimator):
         self.model_ = Model(keep_trees(self._fitted(), ntree_start, ntree_end))
         return self
 
-    @also_takes(fname="path")
+    @also_takes("export_parameters", "pool", fname="path")
     def save_model(self, path: Any, format: str = "tbm") -> None:
         """Save the fitted estimator. If that fails, a file that was there stays whole.
 
@@ -836,7 +836,7 @@ class Estimator(BaseEstimator):
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         # A fitted model is worth more than a local function that pickle cannot name.
-        make, arguments, state = super().__reduce_ex__(max(int(protocol), 2))[:3]
+        make, arguments, state = cast(Any, super().__reduce_ex__(max(int(protocol), 2)))[:3]
         return make, arguments, without_local_functions(state) if self.is_fitted() else state
 
     def __copy__(self) -> Self:
@@ -846,7 +846,7 @@ class Estimator(BaseEstimator):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = copy.copy(self)
-        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ _IDLE_KINDS = {
     "ctr_merge_policy": choice(*_MERGES.split()),
     "shap_calc_type": choice("Regular", "Approximate", "Exact"),
     "shap_mode": choice("Auto", "UsePreCalc", "NoPreCalc"),
-    "pool": ANYTHING,
+    **dict.fromkeys(("export_parameters", "pool"), ANYTHING),
     "tmp_dir": PATH,
     "train_size": real(0, 1, above=True),
 }

@@ -131,7 +131,9 @@ def _flag(value: Any) -> bool:
 
 
 def _verbosity(value: Any) -> Any:
-    return bool(value) if isinstance(value, bool | np.bool_) else _COUNT.convert(value)
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    return max(integer(-1, _LARGEST).convert(value), 0)  # LightGBM's users write -1.
 
 
 def _labels(value: Any) -> list[Any]:
@@ -226,7 +228,9 @@ LABELS = Kind("a list of two or more distinct labels", {"type": "array", "minIte
 PATH = Kind("a path", {"type": "string"}, os.fsdecode)
 SEED = Kind("an integer from 0, or a NumPy generator", _UINT64.schema, _seed)
 VERBOSITY = Kind(
-    "True, False or a number of trees", _COUNT.schema | {"type": ["boolean", "integer"]}, _verbosity
+    "True, False or a number of trees",
+    _COUNT.schema | {"type": ["boolean", "integer"], "minimum": -1},
+    _verbosity,
 )
 BYTE_SIZE = Kind(
     "a number of bytes, or a size such as '512mb'",

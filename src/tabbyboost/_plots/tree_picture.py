@@ -102,7 +102,8 @@ def _condition(split: _core.Split, features: list[_core.Feature], limit: int) ->
     feature = features[split.source]
     name = shorten(feature.name, limit)
     if feature.is_hashed:
-        return f"{name} has the hash {split.value:08x}"
+        hashed = feature.levels[split.value - 1] if feature.levels else split.value
+        return f"{name} has the hash {hashed}"
     if split.kind == _core.SplitKind.ONE_HOT:
         level = show(feature.reading, [MISSING, *feature.levels][split.value])
         return f"{name} = {shorten(level, 20)}"

@@ -12,7 +12,7 @@ def read_formulas(listed: Any, schema: Schema) -> list[_core.Formula] | None:
     """Return the formulas that the parameter lists, or None to let the fit find some."""
     if listed is None or listed is True:
         return None
-    found = [
+    found: list[tuple[Any, ...]] = [
         (name, *(schema.positions([x], "derived_features").pop() for x in columns))
         for name, *columns in listed or ()
     ]

@@ -16,7 +16,7 @@ def member_parameters(parameters: dict[str, Any]) -> list[dict[str, Any]]:
         {name: x if name == "weight" else PARAMETERS[name].check(x) for name, x in own.items()}
         for own in parameters["members"] or ()
     ]
-    counts = [member.get("iterations") for member in members]
+    counts = [member.get("iterations") or 0 for member in members]
     if not any(counts):
         if any("weight" in member or member.get("learning_rate") for member in members):
             raise CatBoostError("members with a weight or a learning_rate need their iterations")

@@ -1,8 +1,8 @@
 """CatBoost's category statistics, as category tables.
 
-A model knows its categories only by their hashes, so a table is keyed by those. If the training
-rows are at hand, it can be keyed by the categories themselves: each combination of values in the
-rows is hashed and looked up, and every key of the model must be reached in that way.
+A model knows its categories only by their hashes, so a table can always be keyed by those. But our
+own keys are quicker to look up. To get them, each combination of values in the training rows, or
+else each possible one, is hashed and looked up. Every key of the model must be reached in that way.
 """
 
 import math
@@ -17,6 +17,10 @@ from tabbyboost._input.columns import Array
 Json = dict[str, Any]
 
 _FACTOR = np.uint64(_core.HASHED_KEY_FACTOR)
+
+
+class UnresolvedError(CatBoostError):
+    """Some of a model's keys cannot be traced to known categories."""
 
 
 class Counts(NamedTuple):
@@ -42,8 +46,7 @@ class Part(NamedTuple):
 
 def hashed_table(ctrs: list[Json], stored: dict[str, Counts]) -> _core.CategoryTable:
     """Convert the statistics of one combination. The caller adds its features and conditions."""
-    names = {ctr["identifier"] for ctr in ctrs}
-    hashes = np.unique(np.concatenate([stored[name].hashes for name in names]))
+    hashes = _all_hashes(ctrs, stored)
     keys = hashes >> np.uint64(64 - _core.HASHED_KEY_BITS)
     if (keys[1:] == keys[:-1]).any():
         raise CatBoostError("two of the model's hashes are too alike; pass from_catboost the data")
@@ -67,10 +70,11 @@ def named_table(
     hashes: Array = np.zeros(len(keys), np.uint64)
     for part in parts:
         hashes = _FACTOR * (hashes + _FACTOR * part.hashes[part.ids[present[firsts]]])
-    for name in {ctr["identifier"] for ctr in ctrs}:
-        if lacking := len(np.setdiff1d(stored[name].hashes, hashes)):
-            raise unresolved(f"a statistic with {lacking} keys")
-    table = _table(keys, hashes, ctrs, stored)
+    known = _all_hashes(ctrs, stored)
+    is_known = known[np.minimum(np.searchsorted(known, hashes), len(known) - 1)] == hashes
+    if lacking := len(known) - len(np.unique(hashes[is_known])):
+        raise unresolved(f"a statistic with {lacking} keys")
+    table = _table(keys[is_known], hashes[is_known], ctrs, stored)
     table.conditions = [part.condition for part in conditions if part.condition]
     table.features = [part.feature for part in features]
     return table
@@ -82,13 +86,18 @@ def hashes_of_categories(counts: Counts) -> Array:
     return (counts.hashes * inverse).astype(np.uint32)
 
 
-def unresolved(what: str) -> CatBoostError:
+def unresolved(what: str) -> UnresolvedError:
     """Return the error for hashes that no known value has."""
-    return CatBoostError(
+    return UnresolvedError(
         f"the model has {what} whose categories are not in data. Leave data out, or pass all the "
         "training rows, with the categories spelled as CatBoost was given them, and the eval_set's "
         "too if counter_calc_method was Full"
     )
+
+
+def _all_hashes(ctrs: list[Json], stored: dict[str, Counts]) -> Array:
+    names = {ctr["identifier"] for ctr in ctrs}
+    return np.unique(np.concatenate([stored[name].hashes for name in names]))
 
 
 def _table(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tabbyboost import _core
-from tabbyboost._compat.importing.category_tables import Json
+from tabbyboost._compat.importing.category_tables import Json, UnresolvedError
 from tabbyboost._compat.importing.files import read_model
 from tabbyboost._compat.importing.splits import Converter
 from tabbyboost._errors import CatBoostError
@@ -63,7 +63,12 @@ def import_model(content: bytes, data: Any = None) -> Predictor:
 
 def _convert(source: Json, data: Any) -> Predictor:
     loss = _check_supported(source)
-    converter = Converter(source, data)
+    try:
+        converter = Converter(source, data, lists_hashes=True)
+    except UnresolvedError:
+        if data is not None:
+            raise
+        converter = Converter(source, None, lists_hashes=False)
     trees = source["oblivious_trees"]
     parts = _core.ModelParts()
     parts.link = _LINKS.get(loss.name, _core.Link.IDENTITY)

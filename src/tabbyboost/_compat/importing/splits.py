@@ -1,6 +1,8 @@
 """The features and splits of a CatBoost model, in our terms."""
 
 import json
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,13 +22,15 @@ from tabbyboost._input.columns import Array, Codes, Numbers, TableColumn, withou
 from tabbyboost._input.schema import Schema
 from tabbyboost._pool import as_dataset
 
+_MOST_LISTED_KEYS = 20_000_000  # Trying so many takes about two seconds.
 _OUTCOMES = np.array([0, 1], np.uint64)
 
 
 class Converter:
     """Holds the features, the tables, and the split for each of CatBoost's split indices."""
 
-    def __init__(self, model: Json, data: Any) -> None:
+    def __init__(self, model: Json, data: Any, *, lists_hashes: bool) -> None:
+        """With no `data`, `lists_hashes` makes levels of hashes, or raises `UnresolvedError`."""
         info = model["features_info"]
         self._numeric = {x["feature_index"]: x for x in info.get("float_features", ())}
         self._categorical = {x["feature_index"]: x for x in info.get("categorical_features", ())}
@@ -39,7 +43,7 @@ class Converter:
             self.features[feature["flat_feature_index"]].had_missing = feature["has_nans"]
         self._counts: dict[str, Counts] = model["ctr_data"]
         if self._table is None:
-            self._mark_hashed(info.get("ctrs", ()))
+            self._mark_hashed(info.get("ctrs", ()), lists_hashes)
         else:
             self._learn_levels(self._table)
         self.splits = [
@@ -52,8 +56,7 @@ class Converter:
         ]
         self.tables = self._convert_statistics(model)
 
-    def _mark_hashed(self, ctrs: list[Json]) -> None:
-        """CatBoost hashes True as 1 and the text "True" as it is, and we cannot tell them apart."""
+    def _mark_hashed(self, ctrs: list[Json], lists_hashes: bool) -> None:
         known = {
             index: np.array(x.get("values", []), np.int64).astype(np.uint32)
             for index, x in self._categorical.items()
@@ -67,14 +70,21 @@ class Converter:
         for index, own in self._categorical.items():
             feature = self.features[own["flat_feature_index"]]
             feature.is_hashed = True
+            # CatBoost hashes True as 1 and the text "True" as it is. To us they are the same.
             feature.levels_are_numbers = not np.isin(words, known[index]).any()
+            if lists_hashes:
+                hashes = known[index].tolist() or [0]
+                self._set_levels(own["flat_feature_index"], list(map(str, hashes)), hashes)
 
     def _learn_levels(self, table: _core.Table) -> None:
         for place in (feature["flat_feature_index"] for feature in self._categorical.values()):
             self._ids[place], levels = table.column(place).factorize(table.rows)
-            self.features[place].levels = levels
-            by_id = np.array([0, *map(_core.hash_category, levels), 0], np.uint32)
-            self._hashes[place] = by_id.view(np.int32).astype(np.uint64)  # The sign is extended.
+            self._set_levels(place, levels, map(_core.hash_category, levels))
+
+    def _set_levels(self, place: int, levels: list[str], hashes: Iterable[int]) -> None:
+        self.features[place].levels = levels
+        by_id = np.array([0, *hashes, 0], np.uint32)
+        self._hashes[place] = by_id.view(np.int32).astype(np.uint64)  # The sign is extended.
 
     def _numeric_split(self, feature: Json, border: float) -> _core.Split:
         return _core.Split(
@@ -86,7 +96,7 @@ class Converter:
 
     def _one_hot(self, feature: Json, hashed: int) -> _core.Split:
         place = feature["flat_feature_index"]
-        if self._table is None:
+        if not self._hashes:
             return _core.Split(_core.SplitKind.ONE_HOT, source=place, value=hashed & 0xFFFFFFFF)
         ids = np.flatnonzero(self._hashes[place][1:-1].astype(np.uint32) == hashed & 0xFFFFFFFF) + 1
         if len(ids) != 1:
@@ -106,12 +116,25 @@ class Converter:
                 for place in range(len(ctr["borders"]))
             ]
             own.append(ctr)
+        if self._hashes and self._table is None:
+            sizes = (
+                map(len, map(self._every_value, own[0]["elements"]))
+                for own in combinations.values()
+            )
+            if sum(map(math.prod, sizes)) > _MOST_LISTED_KEYS:
+                raise unresolved("too many combinations")
         return list(map(self._convert_combination, combinations.values()))
 
     def _convert_combination(self, ctrs: list[Json]) -> _core.CategoryTable:
         elements = ctrs[0]["elements"]
         if self._table is not None:
             return named_table([self._part(x, self._table) for x in elements], ctrs, self._counts)
+        if self._hashes:
+            values = np.meshgrid(*map(self._every_value, elements), copy=False)
+            parts = [
+                self._part_with(x, own.ravel()) for x, own in zip(elements, values, strict=True)
+            ]
+            return named_table(parts, ctrs, self._counts)
         table, conditions = hashed_table(ctrs, self._counts), list(map(self._condition, elements))
         table.conditions = list(filter(None, conditions))
         table.features = [
@@ -131,16 +154,25 @@ class Converter:
             return self._one_hot(self._categorical[element["cat_feature_index"]], element["value"])
         return None
 
+    def _every_value(self, element: Json) -> Array:
+        if element["combination_element"] != "cat_feature_value":
+            return np.arange(2, dtype=np.uint32)
+        return np.arange(1, len(self._hashes[self._place(element)]) - 1, dtype=np.uint32)
+
     def _part(self, element: Json, table: _core.Table) -> Part:
         if (split := self._condition(element)) is None:
-            place = self._place(element)
-            return Part(self._ids[place], self._hashes[place], None, place)
+            return self._part_with(element, self._ids[self._place(element)])
         if split.kind == _core.SplitKind.ONE_HOT:
             outcomes = self._ids[split.source] == split.value
         else:
             values = table.column(split.source).numbers()
             outcomes = np.where(np.isnan(values), split.missing_goes_right, values > split.border)
-        return Part(outcomes.astype(np.uint8), _OUTCOMES, split, split.source)
+        return self._part_with(element, outcomes.astype(np.uint8))
+
+    def _part_with(self, element: Json, ids: Array) -> Part:
+        if split := self._condition(element):
+            return Part(ids, _OUTCOMES, split, split.source)
+        return Part(ids, self._hashes[self._place(element)], None, self._place(element))
 
 
 def _schema(numeric: dict[int, Json], categorical: dict[int, Json]) -> Schema:
