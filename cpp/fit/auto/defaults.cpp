@@ -122,8 +122,9 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.derived_features = options.derived_features.value_or(std::vector<Formula>());
   // The table may hold the formulas of other plans.
   std::size_t dense = plan.derived_features.size();
-  auto with_ids = static_cast<std::size_t>(
+  const auto exact_values = static_cast<std::size_t>(
       std::ranges::count(plan.derived_features, Operation::kExactValue, &Formula::operation));
+  std::size_t with_ids = exact_values;
   for (std::size_t index = 0; index < count_without_formulas(table.features); ++index) {
     dense += table.columns[index].is_sparse() ? 0 : 1;
     with_ids += table.columns[index].has_ids() ? 1 : 0;
@@ -144,6 +145,8 @@ Plan make_plan(const Options& options, const BinnedTable& table, const Objective
   plan.combinations_per_depth = all_rows > kLargeRows
                                     ? kCombinationsPerDepthIfLarge
                                     : spending_of(options.effort).combinations_per_depth;
+  // Exact values alone are few, and their combinations would take most of a member's time.
+  if (with_ids == exact_values) plan.combinations_per_depth /= 2;
   plan.border_step = options.border_step.value_or(border_step_for(rows, objective, plan.ordered));
   plan.features_per_tree = options.features_per_tree.value_or(features_per_tree_for(dense));
   if (options.row_sampling != RowSampling::kNone) {

@@ -17,7 +17,7 @@ struct Spending {
 };
 
 constexpr Spending spending_of(Effort effort) {
-  constexpr Spending kFast = {2, 2, 4, 3, 0.25, 100};
+  constexpr Spending kFast = {2, 2, 4, 3, 0.32, 100};
   constexpr Spending kUsual = {3, 4, 1, 1, 1, 800};
   constexpr Spending kBest = {4, 6, 1, 1, 1.3, 3000};
   return effort == Effort::kFast ? kFast : effort == Effort::kBest ? kBest : kUsual;

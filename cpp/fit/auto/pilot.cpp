@@ -139,17 +139,34 @@ class Pilot {
       if (!are_given && !options_.derived_features)
         member.derived_features = audition(member, trials.front());
       trials.push_back(try_out(member));
+      members_.push_back(member);
     }
+  }
+
+  /// Tells whether the guard allows a further member. If it objects, the member is tried again
+  /// without the exact values that it found, since those most easily name a customer or a place.
+  bool passes_guard(Options member, Trial& trial) {
+    if (!guard_ || !guard_->objects_to(trial)) return true;
+    const auto is_exact = [](const Formula& own) {
+      return own.operation == Operation::kExactValue;
+    };
+    if (!job_.members.empty() || options_.derived_features || !runner_.has_time_left() ||
+        std::erase_if(member.derived_features.emplace(trial.plan.derived_features), is_exact) ==
+            0) {
+      return false;
+    }
+    trial = try_out(member);
+    return !guard_->objects_to(trial);
   }
 
   /// Only the members that would get some weight are worth guarding.
   std::vector<Choice> choose(std::vector<Trial> trials) {
     std::vector<double> weights = weigh_members(context_, folds_, trials);
     for (std::size_t index = trials.size() - 1; index > 0; --index) {
-      if (weights[index] == 0 || (guard_ && guard_->objects_to(trials[index])))
+      if (weights[index] == 0 || !passes_guard(members_[index - 1], trials[index]))
         trials.erase(trials.begin() + static_cast<std::ptrdiff_t>(index));
     }
-    if (trials.size() < weights.size()) weights = weigh_members(context_, folds_, trials);
+    weights = weigh_members(context_, folds_, trials);
     std::vector<Choice> choices;
     for (std::size_t index = 0; index < trials.size(); ++index) {
       const double rate_sum = trials[index].best_rate_sum();
@@ -170,6 +187,7 @@ class Pilot {
   double rows_;  ///< Of all the workers.
   std::vector<Fold> folds_;
   std::optional<Guard> guard_;
+  std::vector<Options> members_;  ///< Those that were tried after the first.
   double steps_ = 0;
   bool is_settled_ = false;  ///< Whether the latest trial came to its end in the time that it had.
 };
