@@ -13,6 +13,8 @@ CAPABILITIES = (
     "oblivious trees",
     "missing values",
     "dates, amounts, free text and vectors",
+    "derived numeric features",
+    "blends of unlike boosters",
     "sample weights",
     "Bayesian bagging",
     "row and column sampling",
