@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from exports import exported
+from matplotlib.figure import Figure
 from tables import mixed_table, raw
 
 import tabbyboost
@@ -133,7 +134,7 @@ def test_rows_the_c_library_and_shap_agree(theirs, either_keys):
     assert np.array_equal(c_library.predict(handle, NEW.to_numpy())[:, 0], expected)
     np.testing.assert_allclose(ours.get_feature_importance(NEW, "ShapValues").sum(axis=1), expected)
     assert np.array_equal(ours.predict(NEW, ntree_end=9), ours.copy().shrink(9).predict(NEW))
-    assert all(ours.plot_tree(tree).has_data() for tree in range(3))
+    assert all(ours.plot_tree(tree, ax=Figure().subplots()).has_data() for tree in range(3))
 
 
 @pytest.mark.parametrize(

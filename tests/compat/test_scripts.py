@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from exports import run_onnx
+from matplotlib.figure import Figure
 from scipy.stats import uniform
 from tables import raw
 
@@ -115,7 +116,7 @@ def test_objects_name_losses_metrics_and_importances():
     model = CatBoostRegressor(5, loss_function=metrics.Quantile(alpha=0.9)).fit(X, Y)
     assert model.get_all_params()["eval_metric"] == "Quantile:alpha=0.9"
     assert model.get_feature_importance(X, EFstrType.ShapValues, shap_calc_type="Regular").ndim == 2
-    assert model.plot_tree(0, pool=Pool(X)).has_data()
+    assert model.plot_tree(0, pool=Pool(X), ax=Figure().subplots()).has_data()
 
 
 class Squares:
@@ -208,6 +209,13 @@ def test_a_large_one_hot_limit_is_ours():
         CatBoostClassifier(2, one_hot_max_size=1024).fit(X, Y).get_all_params()["one_hot_max_size"]
         == 254
     )
+
+
+def test_a_search_takes_catboosts_values_too():
+    model = CatBoostClassifier(2)
+    model.grid_search({"one_hot_max_size": [1024], "langevin": [True]}, X, Y)
+    used = model.get_all_params()
+    assert (used["one_hot_max_size"], used["posterior_sampling"]) == (254, True)
 
 
 def test_random_candidates_are_distinct_and_counted():

@@ -34,8 +34,8 @@ def with_defaults(given: Mapping[str, Any], estimator: str) -> dict[str, Any]:
     return {**_DEFAULTS, **given}
 
 
-def translate(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Return our own parameters that CatBoost's stand for, and warn of those with no effect."""
+def warn_of_idle(parameters: Mapping[str, Any]) -> None:
+    """Warn of the parameters that ask for something that will not happen."""
     if parameters["task_type"] == "GPU":
         warn("task_type='GPU': tabbyboost has no GPU mode, so it trains on the CPU")
     idle = [name for name in WITHOUT_EFFECT if parameters[name] is not None]
@@ -43,10 +43,14 @@ def translate(parameters: Mapping[str, Any]) -> dict[str, Any]:
         idle.append("leaf_estimation_method")
     if idle:
         warn(f"these tune parts of CatBoost that we lack, and do nothing: {', '.join(idle)}")
+
+
+def translate(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Return the parameters, with those of our own that CatBoost's values stand for."""
     own: dict[str, Any] = {"posterior_sampling": True} if parameters["langevin"] else {}
     if parameters["one_hot_max_size"] > _MOST_ONE_HOT_LEVELS:
         own["one_hot_max_size"] = _MOST_ONE_HOT_LEVELS
-    return own
+    return parameters | own
 
 
 def listed_classes(parameters: Mapping[str, Any], labels: Any, is_classifier: bool) -> Array | None:

@@ -935,7 +935,7 @@ def configure(
     if "eval_set" in overrides:
         raise CatBoostError("cross-validation takes no eval_set")
     config = FitConfig(task, resolve_parameters(given), resolve_overrides(overrides))
-    config = config.overridden(**compat.translate(config.parameters))
+    compat.warn_of_idle(config.parameters)
     listeners = list(map(adapt_callback, callbacks or ()))
     return config._replace(
         init_model=None if init_model is None else as_predictor(init_model, "init_model"),

@@ -173,10 +173,11 @@ def _members(value: Any) -> list[dict[str, Any]]:
     _require(all(isinstance(member, Mapping) for member in value), TypeError)
     _require(0 < len(value) <= _MOST_MEMBERS and all(set(x) <= set(MEMBER_KEYS) for x in value))
     weight = real(0, 1e30, above=True)
-    return [
-        {name: weight.convert(x) if name == "weight" else x for name, x in member.items()}
-        for member in value
+    members = [
+        {name: x.item() if isinstance(x, np.generic) else x for name, x in own.items()}
+        for own in value
     ]
+    return [x | {"weight": weight.convert(x["weight"])} if "weight" in x else x for x in members]
 
 
 def _formats(value: Any) -> Any:

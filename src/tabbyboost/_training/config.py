@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tabbyboost._compat.arguments import translate
 from tabbyboost._model.metadata import Task
 from tabbyboost._model.predictor import Predictor
 from tabbyboost._parameters import PARAMETERS
@@ -24,7 +25,7 @@ class FitConfig(NamedTuple):
     @property
     def parameters(self) -> dict[str, Any]:
         """The parameters that apply."""
-        return {**self.given, **self.overrides}
+        return translate({**self.given, **self.overrides})
 
     @property
     def loss(self) -> Any:
