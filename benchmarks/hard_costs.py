@@ -31,7 +31,8 @@ def many_classes(_: argparse.Namespace) -> None:
 def small(arguments: argparse.Namespace) -> None:
     """Print default fits of small tables with many classes or columns."""
     for name in ("covertype_15k@4000", "classes60:2000x10", "binary:120x3000"):
-        ours, peer = (measure(Job(x, name, arguments.data)) for x in ("tabbyboost", "lightgbm"))
+        ours = measure(Job("tabbyboost", name, arguments.data, {"members": [{}]}))
+        peer = measure(Job("lightgbm", name, arguments.data))
         print(
             f"{name}: {ours['fit']:.1f} s, {ours['fit'] / peer['fit']:.1f}× LightGBM's, "
             f"loss {ours['loss']:.4f} against {peer['loss']:.4f}"
@@ -74,7 +75,7 @@ def onnx_row(arguments: argparse.Namespace) -> None:
     for name in ("adult", "amazon", "kick"):
         table = tables.load(name, Path(arguments.data))
         if not (path := arguments.models / f"{name}.tbm").exists():
-            CatBoostClassifier().fit(table.train, table.train_target).save_model(path)
+            CatBoostClassifier(members=[{}]).fit(table.train, table.train_target).save_model(path)
         CatBoostClassifier().load_model(path).save_model(file := io.BytesIO(), format="onnx")
         session, row = onnxruntime.InferenceSession(file.getvalue()), table.test[:1]
         given = {

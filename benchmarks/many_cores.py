@@ -25,7 +25,7 @@ PLAIN = EQUAL_WORK | {"boosting_type": "Plain"}
 FITS = {
     "binary:1000000x28": PLAIN,
     "binary:1000000x0+10x100000": PLAIN | {"iterations": 100},
-    "adult": {},
+    "adult": {"members": [{}]},
 }
 LOOPS = 100_000
 

@@ -146,7 +146,9 @@ class Pilot {
   /// Tells whether the guard allows a further member. If it objects, the member is tried again
   /// without the exact values that it found, since those most easily name a customer or a place.
   bool passes_guard(Options member, Trial& trial) {
-    if (!guard_ || !guard_->objects_to(trial)) return true;
+    if (!guard_) return true;
+    Guard& guard = *guard_;
+    if (!guard.objects_to(trial)) return true;
     const auto is_exact = [](const Formula& own) {
       return own.operation == Operation::kExactValue;
     };
@@ -156,7 +158,7 @@ class Pilot {
       return false;
     }
     trial = try_out(member);
-    return !guard_->objects_to(trial);
+    return !guard.objects_to(trial);
   }
 
   /// Only the members that would get some weight are worth guarding.
